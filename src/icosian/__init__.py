@@ -1,0 +1,49 @@
+"""Shortest tours, with answers that say how good they are and that anyone can check.
+
+The public names are the ones listed here and those of `icosian.classic`. Each is imported on
+first use, so that commands which need no NumPy start without it.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from icosian import classic as classic
+    from icosian._checking import check as check
+    from icosian.core.answer import Status as Status
+    from icosian.core.claims import CheckReport as CheckReport
+    from icosian.core.errors import CheckError as CheckError
+    from icosian.core.errors import InputError as InputError
+    from icosian.core.progress import Interrupted as Interrupted
+    from icosian.core.progress import Progress as Progress
+    from icosian.tours.answer import Tour as Tour
+    from icosian.tours.problem import Places as Places
+    from icosian.tours.read import read_places as read_places
+    from icosian.tours.solve import shortest_tour as shortest_tour
+
+_HOMES = {
+    "CheckError": "core.errors",
+    "CheckReport": "core.claims",
+    "InputError": "core.errors",
+    "Interrupted": "core.progress",
+    "Places": "tours.problem",
+    "Progress": "core.progress",
+    "Status": "core.answer",
+    "Tour": "tours.answer",
+    "check": "_checking",
+    "read_places": "tours.read",
+    "shortest_tour": "tours.solve",
+}
+
+if not TYPE_CHECKING:  # Hidden from type checkers, so that they still catch a misspelt name.
+    __all__ = [*_HOMES, "classic"]
+
+    def __getattr__(name: str) -> object:
+        if name == "classic":
+            return import_module("icosian.classic")
+        if name in _HOMES:
+            return getattr(import_module(f"icosian.{_HOMES[name]}"), name)
+        raise AttributeError(f"module 'icosian' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return sorted(__all__)

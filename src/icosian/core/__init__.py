@@ -1,0 +1,1 @@
+"""What every family shares: answers, errors, limits and progress."""

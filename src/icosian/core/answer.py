@@ -1,0 +1,74 @@
+"""What every answer says: its value, how good that is, and why the solver stopped."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any, ClassVar, Literal
+
+JSON_FORMAT = 1
+
+# With real costs, `optimal` means that value and bound differ by at most this part of the value.
+REAL_TOLERANCE = 1e-6
+
+Stopped = Literal["done", "time", "work", "interrupt"]
+
+
+class Status(StrEnum):
+    """How good an answer is. Each member equals its name in JSON."""
+
+    OPTIMAL = "optimal"
+    FEASIBLE = "feasible"
+    INFEASIBLE = "infeasible"
+    UNKNOWN = "unknown"
+
+
+def relative_gap(value: float | None, bound: float | None) -> float | None:
+    """The most by which `value` can exceed the optimum, as a part of `value`."""
+    if value is None or bound is None:
+        return None
+    return 0.0 if value == bound else (value - bound) / value
+
+
+def proves_optimal(value: float, bound: float | None) -> bool:
+    """Whether `bound` meets `value`: exactly for an integer, within the tolerance otherwise."""
+    if bound is None:
+        return False
+    slack = 0 if isinstance(value, int) else REAL_TOLERANCE * value
+    return value - bound <= slack
+
+
+@dataclass(frozen=True, kw_only=True)
+class Answer:
+    """The part of an answer that is the same for every problem."""
+
+    problem: ClassVar[str]
+
+    status: Status
+    value: float
+    bound: float | None
+    unit: str | None
+    stopped: Stopped
+    seconds: float
+    input: str = field(repr=False)
+    options: Mapping[str, Any] = field(repr=False, hash=False)
+
+    @property
+    def gap(self) -> float | None:
+        """(value - bound) / value, or None without a bound."""
+        return relative_gap(self.value, self.bound)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The answer as `--json` prints it."""
+        return {
+            "format": JSON_FORMAT,
+            "problem": self.problem,
+            "status": self.status.value,
+            "value": self.value,
+            "bound": self.bound,
+            "gap": self.gap,
+            "unit": self.unit,
+            "stopped": self.stopped,
+            "seconds": self.seconds,
+            "input": self.input,
+            "options": dict(self.options),
+        }

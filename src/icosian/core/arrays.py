@@ -1,0 +1,33 @@
+"""Names for the kinds of array in use, and the door through which users' numbers come in."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from icosian.core.errors import InputError
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.int32]
+Integers = NDArray[np.int64]
+
+
+def as_floats(values: ArrayLike, what: str) -> Floats:
+    """A private copy of a list, array or data frame of real numbers. None and masked are NaN."""
+    try:
+        if np.iscomplexobj(values):
+            raise TypeError("they are complex")
+        if isinstance(values, np.ma.MaskedArray):
+            values = np.where(np.ma.getmaskarray(values), np.nan, values.data)
+        floats = np.array(values, dtype=np.float64, order="C")
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InputError(f"{what} must be real numbers, in rows of one length: {error}") from None
+    floats += 0.0  # Turns -0.0 into 0.0, so that equal input has equal bytes.
+    return floats
+
+
+def first(flags: NDArray[Any]) -> tuple[int, ...] | None:
+    """The index of the first true element, if there is one."""
+    if not flags.any():
+        return None
+    return tuple(int(i) for i in np.unravel_index(np.argmax(flags), flags.shape))

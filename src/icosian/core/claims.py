@@ -1,0 +1,88 @@
+"""Checking what every answer claims, whatever its problem."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any
+
+from icosian.core.answer import JSON_FORMAT, Status, proves_optimal, relative_gap
+from icosian.core.errors import CheckError, InputError, excerpt
+
+# Another machine's maths library may change a real value by this part of it.
+REAL_ROUNDING = 1e-9
+
+Claims = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class CheckReport:
+    """The claims that `check` found true, and those that it had no way to test, by name."""
+
+    verified: tuple[str, ...]
+    unverified: tuple[str, ...]
+
+
+def require_answer(claims: object) -> Claims:
+    """Refuse what is no answer at all, or one in a format that this version does not know."""
+    if not isinstance(claims, Mapping) or not {"format", "problem"} <= claims.keys():
+        raise InputError("this is not an answer: it needs the keys that --json writes")
+    if not is_whole(claims["format"]) or claims["format"] != JSON_FORMAT:
+        raise InputError(
+            f"the answer has format {excerpt(claims['format'])}, and this version of icosian "
+            f"reads format {JSON_FORMAT}"
+        )
+    return claims
+
+
+def is_whole(value: object) -> bool:
+    return isinstance(value, Integral) and not isinstance(value, bool)
+
+
+def check_input(claims: Claims, digest: str, unit: str | None) -> None:
+    if claims.get("input") != digest:
+        raise CheckError("the answer is for another input: the digests differ")
+    if claims.get("unit") != unit:
+        raise CheckError(f"the unit is {unit or 'not known'}, not {excerpt(claims.get('unit'))}")
+
+
+def check_value(claims: Claims, value: float) -> None:
+    claimed = _number(claims, "value")
+    rounding = 0 if isinstance(value, int) else REAL_ROUNDING * value
+    if claimed is None or (claimed != value and not 0 < abs(claimed - value) <= rounding):
+        raise CheckError(f"the value is {value}, not {claimed}")
+
+
+def check_quality(claims: Claims, value: float, known_bound: float) -> CheckReport:
+    """Check that status, bound and gap agree, and verify them as far as `known_bound` goes."""
+    status, bound, gap = claims.get("status"), _number(claims, "bound"), _number(claims, "gap")
+    if status not in (Status.OPTIMAL, Status.FEASIBLE):
+        raise CheckError(f"the status is {excerpt(status)}, but the answer has a solution")
+    rounding = 0 if isinstance(value, int) else REAL_ROUNDING * value
+    if bound is not None and bound > value + rounding:
+        raise CheckError(f"the bound {bound} is above the answer's own value, {value}")
+    if bound is not None and bound < 0:
+        raise CheckError(f"the bound {bound} is negative")
+    true_gap = relative_gap(value, bound)
+    if (gap is None) != (true_gap is None) or abs((gap or 0) - (true_gap or 0)) > REAL_ROUNDING:
+        raise CheckError(f"the gap between this value and bound is {true_gap}, not {gap}")
+    if status == Status.OPTIMAL and not proves_optimal(value, bound and bound + rounding):
+        raise CheckError(f"the status is optimal, but the bound {bound} does not meet the value")
+
+    holds = {}
+    if bound is not None:
+        holds["bound"] = bound <= known_bound
+    if status == Status.OPTIMAL:
+        holds["optimal"] = proves_optimal(value, known_bound)
+    return CheckReport(
+        verified=tuple(claim for claim in holds if holds[claim]),
+        unverified=tuple(claim for claim in holds if not holds[claim]),
+    )
+
+
+def _number(claims: Claims, key: str) -> float | None:
+    number: float | None = claims.get(key)
+    if number is None:
+        return None
+    if isinstance(number, bool) or not isinstance(number, Real) or not abs(number) < 1e300:
+        raise CheckError(f"the {key} is {excerpt(number)}, not a finite number")
+    return number

@@ -1,0 +1,72 @@
+"""The options that every solver takes, checked once, and the budget that they set."""
+
+import math
+import os
+from numbers import Integral, Real
+
+from icosian.core.answer import Stopped
+from icosian.core.errors import InputError
+from icosian.core.meter import Clock, Meter
+
+DEFAULT_SECONDS = 10.0
+MOST_THREADS = 1024
+STEPS_PER_WORK_UNIT = 1000
+_ENDLESS_STEPS = 2**62
+
+
+class Budget:
+    """The time, work and threads of one solve. Its clock starts when it is made."""
+
+    def __init__(
+        self, *, time_limit: float | None, work_limit: int | None, seed: int, threads: int | None
+    ) -> None:
+        if time_limit is None:
+            time_limit = DEFAULT_SECONDS if work_limit is None else math.inf
+        if not (isinstance(time_limit, Real) and time_limit >= 0):
+            raise InputError(f"the time limit must be 0 or more seconds, not {time_limit!r}")
+        self.clock = Clock(time_limit)
+        self.seed = _whole("the seed", seed, least=0)
+        self.threads = _usable_cores()
+        if threads is not None:
+            self.threads = _whole("the number of threads", threads, least=1, most=MOST_THREADS)
+        self.counts_work = work_limit is not None
+        self._steps_left = _ENDLESS_STEPS
+        if work_limit is not None:
+            steps = _whole("the work limit", work_limit, least=0) * STEPS_PER_WORK_UNIT
+            self._steps_left = min(steps, _ENDLESS_STEPS)
+
+    def turns(self, count: int, *, steps: int, seconds: float) -> list[Meter]:
+        """Meters for `count` turns that run side by side.
+
+        Under a work limit a turn is measured in steps, which makes the solve repeatable. Otherwise
+        it is measured in seconds, so that no thread waits for another.
+        """
+        if self.counts_work:
+            steps, seconds = min(steps, -(-self._steps_left // count)), math.inf
+        else:
+            steps = _ENDLESS_STEPS
+        return [Meter(self.clock, steps, seconds) for _ in range(count)]
+
+    def charge(self, meters: list[Meter]) -> None:
+        """Take what these turns used from the work that is left."""
+        self._steps_left -= sum(meter.steps for meter in meters)
+
+    @property
+    def exhausted(self) -> Stopped | None:
+        """The limit that has been reached, if any."""
+        if self.clock.is_over:
+            return "time"
+        return "work" if self._steps_left <= 0 else None
+
+
+def _whole(what: str, number: int, *, least: int, most: float = math.inf) -> int:
+    if isinstance(number, Integral) and least <= number <= most:
+        return int(number)
+    allowed = f"{least} or more" if most == math.inf else f"{least} to {most}"
+    raise InputError(f"{what} must be a whole number, {allowed}, not {number!r}")
+
+
+def _usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1

@@ -1,0 +1,40 @@
+"""Values, bounds and gaps for people to read. Rounding never makes an answer look better."""
+
+from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Decimal
+
+
+def value_text(value: float, unit: str | None = None) -> str:
+    """
+    >>> value_text(26234.31982, "km"), value_text(0.4), value_text(7542)
+    ('26,234.320 km', '0.4', '7,542')
+    """
+    return _rounded(value, unit, ROUND_HALF_EVEN)
+
+
+def bound_text(bound: float, unit: str | None = None) -> str:
+    """Rounded down, so that it stays a bound.
+
+    >>> bound_text(26234.31982)
+    '26,234.319'
+    """
+    return _rounded(bound, unit, ROUND_FLOOR)
+
+
+def gap_text(gap: float) -> str:
+    """Rounded up, so that only a gap of 0 shows as 0.
+
+    >>> gap_text(0.00001)
+    '0.01%'
+    """
+    return f"{Decimal(repr(gap)).scaleb(2).quantize(Decimal('0.01'), ROUND_CEILING)}%"
+
+
+def _rounded(number: float, unit: str | None, rounding: str) -> str:
+    exact = Decimal(repr(number))
+    if isinstance(number, int):
+        text = f"{number:,}"
+    elif 10 <= number < 1e15:
+        text = f"{exact.quantize(Decimal('0.001'), rounding):,}"
+    else:
+        text = f"{float(exact.quantize(Decimal(1).scaleb(exact.adjusted() - 5), rounding)):g}"
+    return f"{text} {unit}" if unit else text
