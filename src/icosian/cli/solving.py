@@ -1,0 +1,101 @@
+"""What solving commands share: live progress, Ctrl-C, and delivering the answer."""
+
+import os
+import signal
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TypeVar, cast
+
+from icosian.cli.exits import Exit
+from icosian.core.answer import Answer, Status
+from icosian.core.errors import InputError
+from icosian.core.progress import Interrupted, Progress
+from icosian.core.wording import bound_text, gap_text, value_text
+from icosian.files.answers import answer_json
+from icosian.files.output import output_format
+
+Solved = TypeVar("Solved", bound=Answer)
+Reporter = Callable[[Progress], None]
+
+_STOPPED = {
+    "done": "finished",
+    "time": "stopped at the time limit",
+    "work": "stopped at the work limit",
+    "interrupt": "interrupted",
+}
+
+
+def check_outputs(paths: Sequence[str], formats: Sequence[str], *, source: str) -> None:
+    """Refuse, before any time is spent, the files that could not or should not be written."""
+    for path in paths:
+        output_format(path, formats)
+        if os.path.realpath(path) == os.path.realpath(source):
+            raise InputError("cannot be written: it is the input", file=path)
+
+
+def solve(solver: Callable[[Reporter | None], Solved], *, unit: str | None, quiet: bool) -> Solved:
+    """The solver's answer or, after Ctrl-C, its best so far."""
+    try:
+        with _live_progress(unit, shown=not quiet and sys.stderr.isatty()) as report:
+            return solver(report)
+    except Interrupted as interrupted:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # A second Ctrl-C must not lose the answer.
+        return cast(Solved, interrupted.answer)
+
+
+def deliver(
+    answer: Answer, text: str | None, paths: Sequence[str], save: Callable[[str], None], *, as_json: bool
+) -> None:
+    """Write the files, print the answer and exit. One file that fails does not stop the rest."""
+    status, written = Exit.INTERRUPTED if answer.stopped == "interrupt" else 0, []
+    for path in paths:
+        try:
+            save(path)
+            written.append(path)
+        except InputError as error:
+            print(f"icosian: {error}", file=sys.stderr)
+            status = Exit.BAD_INPUT
+    if as_json:
+        print(answer_json(answer), end="")
+    elif text is not None:
+        print(text, *(line("wrote", path) for path in written), sep="\n")
+    sys.stdout.flush()
+    sys.exit(status)
+
+
+def line(label: str, text: str) -> str:
+    return f"{label:<8}{text}"
+
+
+def quality_lines(answer: Answer, value_name: str) -> list[str]:
+    """The part of a summary that says how good the answer is."""
+    lines = [line(value_name, value_text(answer.value, answer.unit))]
+    if answer.bound is not None and answer.gap is not None:
+        if answer.status is Status.OPTIMAL:  # The two agree within the stated tolerance.
+            bound, gap = value_text(answer.bound, answer.unit), f"{answer.gap:.2%}"
+        else:
+            bound, gap = bound_text(answer.bound, answer.unit), gap_text(answer.gap)
+        lines += [line("bound", bound), line("gap", gap)]
+    ended = f"{_STOPPED[answer.stopped]} after {answer.seconds:.2f} s"
+    return [*lines, line("status", f"{answer.status} ({ended})")]
+
+
+@contextmanager
+def _live_progress(unit: str | None, *, shown: bool) -> Iterator[Reporter | None]:
+    if not shown:
+        yield None
+        return
+    from rich.console import Console
+
+    with Console(stderr=True).status("Starting") as status:
+
+        def report(progress: Progress) -> None:
+            parts = [f"{progress.seconds:.1f} s"]
+            if progress.value is not None:
+                parts.append(f"best {value_text(progress.value, unit)}")
+            if progress.bound and progress.gap is not None:
+                parts += [f"bound {bound_text(progress.bound)}", f"gap {gap_text(progress.gap)}"]
+            status.update("  ".join([*parts, "[dim]Ctrl-C keeps the best[/dim]"]))
+
+        yield report

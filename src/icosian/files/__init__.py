@@ -1,0 +1,1 @@
+"""Text and tables in, the same out. Nothing here knows a solver."""

@@ -1,0 +1,105 @@
+"""How far apart two places are, for each kind of input.
+
+These functions define the problem: values are computed, and answers checked, with them alone.
+The kernels repeat the same arithmetic in `space/metric.pxd`, and tests hold the two together.
+"""
+
+from enum import StrEnum
+
+import numpy as np
+
+from icosian.core.arrays import Floats
+
+EARTH_RADIUS_KM = 6371.0088
+GEO_RADIUS = 6378.388
+GEO_PI = 3.141592
+
+
+class Metric(StrEnum):
+    """A rule for costs. The values go into the digests of stored answers, so they never change."""
+
+    MATRIX = "matrix"
+    EUCLIDEAN = "euclidean"
+    SPHERE = "sphere"
+    # TSPLIB's rules, which all give whole numbers.
+    EUC = "tsplib-euc"
+    CEIL = "tsplib-ceil"
+    ATT = "tsplib-att"
+    MAN = "tsplib-man"
+    MAX = "tsplib-max"
+    GEO = "tsplib-geo"
+    XRAY1 = "tsplib-xray1"
+    XRAY2 = "tsplib-xray2"
+
+
+def distances(metric: Metric, a: Floats, b: Floats, radius: float) -> Floats:
+    """The distance from each row of coordinates in `a` to the same row of `b`."""
+    if metric is Metric.SPHERE:
+        return radius * _angles(unit_vectors(a), unit_vectors(b))
+    if metric is Metric.GEO:
+        return _geo_distances(geo_radians(a), geo_radians(b))
+    return flat_distances(metric, np.abs(a - b))
+
+
+def flat_distances(metric: Metric, apart: Floats) -> Floats:
+    """Distances from rows of absolute differences, for the metrics that depend on no more."""
+    match metric:
+        case Metric.EUCLIDEAN:
+            return np.sqrt(_squares(apart))
+        case Metric.EUC:
+            return _halves_up(np.sqrt(_squares(apart)))
+        case Metric.CEIL:
+            return np.ceil(np.sqrt(_squares(apart)))
+        case Metric.ATT:
+            return np.ceil(np.sqrt(_squares(apart) / 10))
+        case Metric.MAN:
+            return _halves_up(apart.sum(axis=1))
+        case Metric.MAX:
+            return _halves_up(apart.max(axis=1))
+        case Metric.XRAY1 | Metric.XRAY2:
+            turn = np.minimum(apart[:, 0], np.abs(apart[:, 0] - 360))
+            speeds = (1.25, 1.5, 1.15) if metric is Metric.XRAY2 else (1, 1, 1)
+            times = np.column_stack([turn, apart[:, 1:]]) / speeds
+            return _halves_up(100 * times.max(axis=1))
+    raise ValueError(f"{metric} is not flat")
+
+
+def unit_vectors(latlon: Floats) -> Floats:
+    """Points on the unit sphere. One position gives one vector, at a pole or the date line too."""
+    lat, lon = latlon[:, 0], latlon[:, 1]
+    lon = np.radians(np.where(lon >= 180, lon - 360, np.where(lon < -180, lon + 360, lon)))
+    across = np.where(np.abs(lat) == 90, 0.0, np.cos(np.radians(lat)))
+    return np.column_stack([across * np.cos(lon), across * np.sin(lon), np.sin(np.radians(lat))])
+
+
+def geo_degrees(written: Floats) -> Floats:
+    """Degrees from TSPLIB's DDD.MM. The published optima need truncating, not rounding."""
+    degrees = np.trunc(written)
+    return degrees + 5 * (written - degrees) / 3
+
+
+def geo_radians(written: Floats) -> Floats:
+    return GEO_PI * geo_degrees(written) / 180
+
+
+def _angles(a: Floats, b: Floats) -> Floats:
+    """Angles between unit vectors. Unlike an arc cosine, this is accurate near 0 and near pi."""
+    return 2 * np.arctan2(np.sqrt(_squares(a - b)), np.sqrt(_squares(a + b)))
+
+
+def _geo_distances(a: Floats, b: Floats) -> Floats:
+    q1 = np.cos(a[:, 1] - b[:, 1])
+    q2 = np.cos(a[:, 0] - b[:, 0])
+    q3 = np.cos(a[:, 0] + b[:, 0])
+    cosine = np.clip(0.5 * ((1 + q1) * q2 - (1 - q1) * q3), -1, 1)
+    whole: Floats = np.floor(GEO_RADIUS * np.arccos(cosine) + 1)
+    return whole
+
+
+def _squares(vectors: Floats) -> Floats:
+    sums: Floats = (vectors * vectors).sum(axis=1)
+    return sums
+
+
+def _halves_up(values: Floats) -> Floats:
+    return np.floor(values + 0.5)

@@ -1,0 +1,1 @@
+"""Lower bounds that hold for every tour, and the exact methods built on them."""

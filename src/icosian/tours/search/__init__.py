@@ -1,0 +1,1 @@
+"""Short tours: a greedy start, then chained Lin-Kernighan."""

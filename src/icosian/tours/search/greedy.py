@@ -1,0 +1,42 @@
+"""The greedy tour (Bentley, 1992): the cheapest edges first, as long as they make only paths."""
+
+import numpy as np
+
+from icosian.core.arrays import Indices
+from icosian.core.meter import Clock
+from icosian.tours.search.fragments import Fragments
+from icosian.tours.space.candidates import Candidates, find_candidates, site_numbers
+from icosian.tours.space.kdtree import Space
+
+
+# How much a shaken cost may grow. More makes tours differ more, and takes longer to repair.
+SHAKE = 0.5
+
+
+def greedy_tour(
+    space: Space, candidates: Candidates, clock: Clock, shake: np.random.Generator | None = None
+) -> Indices:
+    """Join paths by candidate edges, and then by the edges between their nearest ends.
+
+    With `shake`, each cost is raised by a random part, which gives another tour each time.
+    If the clock runs out, the paths so far are strung together as they lie.
+    """
+    fragments = Fragments(space.size)
+    places, site_of = space.places(), site_numbers(space)
+    sites = np.arange(space.size, dtype=np.int32)
+    found: Candidates | None = candidates
+    nearest = 4
+    while found is not None and not clock.is_over:
+        before = fragments.count
+        tails, heads, costs = found.edges()
+        noise = 1 if shake is None else shake.uniform(1, 1 + SHAKE, len(costs))
+        cheapest = np.argsort(costs * noise, kind="stable")
+        fragments.join(sites[tails[cheapest]], sites[heads[cheapest]])
+        if fragments.count == 1:
+            break
+        if fragments.count > 0.75 * before:  # The ends all want the same few partners.
+            nearest *= 2
+        ends = Space(space.costs, places[fragments.ends()], clock)
+        sites = site_of[ends.places()]
+        found = find_candidates(ends, clock, nearest=min(nearest, ends.size), per_quadrant=0)
+    return fragments.order()

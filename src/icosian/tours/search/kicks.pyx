@@ -1,0 +1,113 @@
+"""Chained Lin-Kernighan (Martin, Otto and Felten, 1991): kick the tour, repair it, and compare.
+
+A kick is a double bridge, which no chain of Lin-Kernighan steps can undo. It is kept local, so
+that the repair costs about the same whatever the number of sites.
+"""
+
+import numpy as np
+
+from libc.math cimport log
+from libc.stdint cimport int64_t, uint64_t
+from libcpp.algorithm cimport sort
+from libcpp.vector cimport vector
+
+from icosian.core.meter cimport Meter
+from icosian.core.random cimport random_below, random_fraction
+from icosian.tours.search.lin_kernighan cimport LinKernighan
+from icosian.tours.search.path cimport Path, first_site, last_site, locate, reverse, wrapped
+from icosian.tours.search.tour cimport ArrayTour
+from icosian.tours.space.metric cimport cost
+
+# Wider kicks escape from deeper local optima, but take longer to repair and fail more often.
+cdef enum:
+    WALK = 50    # steps along candidate edges, for a kick that is local in space
+    REACH = 300  # stops along the tour, for a kick that is local on the tour
+
+
+cdef class Chain:
+    """A walk among local optima. One that is longer by d is accepted with chance exp(-d / T)."""
+
+    cdef public double temperature
+    cdef readonly int64_t kicks
+    cdef LinKernighan search
+    cdef ArrayTour tour
+    cdef uint64_t random
+    cdef int64_t best_length
+    cdef vector[int] best_order  # empty while the tour that is kept is the best
+
+    def __init__(self, LinKernighan search not None, uint64_t seed):
+        self.search, self.tour, self.random = search, search.tour, seed
+        self.best_length = self.tour.length
+
+    def run(self, Meter meter not None):
+        """Go on until the meter is spent. A repair that is cut short resumes in the next call."""
+        with nogil:
+            while self.search.descend(meter, self.tour.kept_length if self.kicks else -1):
+                self.settle()
+                self.kick()
+            if not self.kicks:
+                self.settle()
+
+    def tours(self):
+        """The tour that the walk has reached and, if that is not its best, also the best."""
+        reached = np.array(<int[:self.tour.size]>self.tour.kept_order.data())
+        if self.best_order.empty():
+            return [reached]
+        return [reached, np.array(<int[:self.tour.size]>self.best_order.data())]
+
+    cdef void settle(self) noexcept nogil:
+        """Keep the repaired tour, or go back to the one before the kick."""
+        cdef int64_t rise = self.tour.length - self.tour.kept_length
+        if rise > 0:
+            if rise > -self.temperature * log(random_fraction(&self.random)):
+                self.tour.revert()
+                return
+            if self.best_order.empty():
+                self.best_order = self.tour.kept_order
+        self.tour.keep()
+        if self.tour.length <= self.best_length:
+            self.best_length = self.tour.length
+            self.best_order.clear()
+
+    cdef void kick(self) noexcept nogil:
+        """Cut the tour in four and reverse each piece, which as a cycle is the double bridge."""
+        cdef Path* path = &self.search.path
+        cdef int start = random_below(&self.random, self.tour.size), i
+        cdef int cuts[5]
+        cdef int64_t gain = 0
+        self.tour.open(path, start, 1)
+        self.choose_cuts(start, &cuts[1])
+        cuts[0], cuts[4] = 0, path.size
+        for i in range(4):
+            gain += self.tour.leg[wrapped(path.origin + cuts[i] - 1, path.size)]
+            reverse(path, cuts[i], cuts[i + 1])
+        for i in range(4):
+            gain -= cost(
+                self.search.metric,
+                last_site(path, &path.pieces[i]),
+                first_site(path, &path.pieces[(i + 1) % 4]),
+            )
+        self.search.apply(gain)
+        self.kicks += 1
+
+    cdef void choose_cuts(self, int start, int* cuts) noexcept nogil:
+        """Three different ranks above 0, ascending, near `start` in space or on the tour."""
+        cdef int size = self.tour.size, i, rank
+        cdef bint in_space = random_below(&self.random, 2)
+        for i in range(3):
+            if in_space:
+                rank = locate(&self.search.path, self.wander(start)).rank
+            else:
+                rank = random_below(&self.random, min(size, <int>REACH))
+            while rank == 0 or (i > 0 and rank == cuts[0]) or (i > 1 and rank == cuts[1]):
+                rank = (rank + 1) % size
+            cuts[i] = rank
+        sort(cuts, cuts + 3)
+
+    cdef int wander(self, int site) noexcept nogil:
+        cdef int width = self.search.candidates.shape[1], other
+        for _ in range(WALK):
+            other = self.search.candidates[site, random_below(&self.random, width)]
+            if other >= 0:
+                site = other
+        return site

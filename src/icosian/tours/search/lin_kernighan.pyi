@@ -1,0 +1,6 @@
+from icosian.core.arrays import Indices, Integers
+from icosian.tours.search.tour import ArrayTour
+
+class LinKernighan:
+    def __init__(self, tour: ArrayTour, candidates: Indices, candidate_costs: Integers) -> None: ...
+    def wake_all(self, sites: Indices) -> None: ...

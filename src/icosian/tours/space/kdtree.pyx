@@ -1,0 +1,119 @@
+"""Some of the places, numbered in the order of a k-d tree (Bentley, 1990).
+
+Kernels call them sites. Sites that are close in space are close in memory, and each box of the
+tree holds a range of them. Box 0 is the root, and a box comes before its halves. A matrix has no
+geometry, so its tree is one leaf, and a query is a scan. Building takes O(n log n).
+"""
+
+import numpy as np
+
+from libc.stdint cimport int64_t
+from libcpp cimport bool
+from libcpp.algorithm cimport nth_element
+
+from icosian.core.meter cimport Clock
+from icosian.tours.space cimport metric as kinds
+from icosian.tours.space.metric cimport Site, cost
+
+# Larger leaves mean fewer boxes to test but more sites to measure.
+cdef enum:
+    LEAF_SIZE = 8
+
+KINDS = {
+    "MATRIX": kinds.MATRIX, "EUCLIDEAN": kinds.EUCLIDEAN, "SPHERE": kinds.SPHERE,
+    "EUC": kinds.EUC, "CEIL": kinds.CEIL, "ATT": kinds.ATT, "MAN": kinds.MAN, "MAX": kinds.MAX,
+    "GEO": kinds.GEO, "XRAY1": kinds.XRAY1, "XRAY2": kinds.XRAY2,
+}
+
+
+cdef class Space:
+    """The places `members` under `costs`. If the clock runs out, the tree has larger leaves."""
+
+    def __init__(self, costs, const int[::1] members, Clock clock not None):
+        cdef const double[:, ::1] points = costs.points
+        cdef const double[:, ::1] table = costs.table
+        cdef int site, axis
+        self.costs = costs  # keeps the table alive
+        self.size = members.shape[0]
+        self.sites.resize(self.size)
+        self.metric.kind = KINDS[costs.metric.name]
+        self.metric.sites = self.sites.data()
+        self.metric.table = &table[0, 0]
+        self.metric.row_length = table.shape[1]
+        self.metric.radius = costs.radius
+        self.metric.ceiling = costs.ceiling
+        self.metric.scale = costs.scale
+        with nogil:
+            for site in range(self.size):
+                self.sites[site].place = members[site]
+                for axis in range(points.shape[1]):
+                    self.sites[site].at[axis] = points[members[site], axis]
+            self.add_box(0, self.size)
+            if self.metric.kind != kinds.MATRIX:
+                self.split(0, clock)
+
+    cdef void add_box(self, int begin, int end) noexcept nogil:
+        cdef Box box
+        cdef int site, axis
+        box.begin, box.end, box.children = begin, end, 0
+        for axis in range(3):
+            box.low[axis] = box.high[axis] = self.sites[begin].at[axis]
+        for site in range(begin, end):
+            for axis in range(3):
+                box.low[axis] = min(box.low[axis], self.sites[site].at[axis])
+                box.high[axis] = max(box.high[axis], self.sites[site].at[axis])
+        self.boxes.push_back(box)
+
+    cdef void split(self, int index, Clock clock) noexcept nogil:
+        """Halve a box across its longest side, and then its halves."""
+        cdef Box box = self.boxes[index]
+        cdef int middle = (box.begin + box.end) // 2, children = self.boxes.size()
+        cdef double width = box.high[0] - box.low[0], depth = box.high[1] - box.low[1]
+        cdef double height = box.high[2] - box.low[2]
+        cdef Site* sites = self.sites.data()
+        if box.end - box.begin <= LEAF_SIZE or clock.over():
+            return
+        if width >= max(depth, height):
+            nth_element(sites + box.begin, sites + middle, sites + box.end, by_x)
+        elif depth >= height:
+            nth_element(sites + box.begin, sites + middle, sites + box.end, by_y)
+        else:
+            nth_element(sites + box.begin, sites + middle, sites + box.end, by_z)
+        self.boxes[index].children = children
+        self.add_box(box.begin, middle)
+        self.add_box(middle, box.end)
+        self.split(children, clock)
+        self.split(children + 1, clock)
+
+    def places(self):
+        """The input index of each site."""
+        cdef int[::1] places = np.empty(self.size, dtype=np.int32)
+        cdef int site
+        for site in range(self.size):
+            places[site] = self.sites[site].place
+        return np.asarray(places)
+
+    def between(self, const int[::1] a, const int[::1] b):
+        """The cost from each site in `a` to the one beside it in `b`."""
+        cdef int64_t[::1] costs = np.empty(a.shape[0], dtype=np.int64)
+        cdef Py_ssize_t i
+        with nogil:
+            for i in range(a.shape[0]):
+                costs[i] = cost(&self.metric, a[i], b[i])
+        return np.asarray(costs)
+
+    def length(self, order):
+        """The cost of the round trip through the sites in this order."""
+        return int(self.between(order, np.roll(order, -1)).sum())
+
+
+cdef bool by_x(const Site& a, const Site& b) noexcept nogil:
+    return a.at[0] < b.at[0]
+
+
+cdef bool by_y(const Site& a, const Site& b) noexcept nogil:
+    return a.at[1] < b.at[1]
+
+
+cdef bool by_z(const Site& a, const Site& b) noexcept nogil:
+    return a.at[2] < b.at[2]

@@ -1,0 +1,125 @@
+"""Integer costs between sites, computed when they are needed.
+
+A cost is the distance of `tours/metrics.py`, cut off at `ceiling`, times `scale`, rounded down.
+Neither step can raise it, so a lower bound on these costs is one on the real distances too.
+"""
+
+from libc.math cimport M_PI, acos, asin, cos, fabs, sqrt
+from libc.stdint cimport int64_t
+
+cdef extern from *:
+    """
+    static const int64_t UNREACHABLE = INT64_C(1) << 62;
+    """
+    # Above every cost and every tour: `space/scale.py` keeps a tour's length below 2**59.
+    const int64_t UNREACHABLE
+
+cdef enum Kind:
+    MATRIX, EUCLIDEAN, SPHERE, EUC, CEIL, ATT, MAN, MAX, GEO, XRAY1, XRAY2
+
+
+cdef struct Site:
+    double at[3]  # flat coordinates padded with 0, or a unit vector
+    int place     # its index in the input
+
+
+cdef struct Metric:
+    Kind kind
+    const Site* sites
+    const double* table  # a row for each place: the matrix, or GEO's two angles
+    int64_t row_length
+    double radius
+    double ceiling
+    double scale
+
+
+cdef inline int64_t cost(const Metric* metric, int a, int b) noexcept nogil:
+    cdef const Site* p = &metric.sites[a]
+    cdef const Site* q = &metric.sites[b]
+    cdef double length
+    if metric.kind == MATRIX:
+        length = metric.table[p.place * metric.row_length + q.place]
+    elif metric.kind == SPHERE:
+        length = metric.radius * angle(&p.at[0], &q.at[0])
+    elif metric.kind == GEO:
+        length = geo_length(&metric.table[2 * p.place], &metric.table[2 * q.place])
+    else:
+        length = flat_length(
+            metric.kind, fabs(p.at[0] - q.at[0]), fabs(p.at[1] - q.at[1]), fabs(p.at[2] - q.at[2])
+        )
+    return scaled(metric, length)
+
+
+cdef inline int64_t least_cost(
+    const Metric* metric, int a, const double* low, const double* high
+) noexcept nogil:
+    """A cost that no site inside the box undercuts, seen from site `a`."""
+    cdef const double* at = &metric.sites[a].at[0]
+    cdef double dx = max(0.0, low[0] - at[0], at[0] - high[0])
+    cdef double dy = max(0.0, low[1] - at[1], at[1] - high[1])
+    cdef double dz = max(0.0, low[2] - at[2], at[2] - high[2])
+    cdef double arc
+    if metric.kind == MATRIX:
+        return 0
+    if metric.kind == SPHERE or metric.kind == GEO:
+        # The margins are far above the rounding errors of either formula.
+        arc = 2 * asin(min(1.0, sqrt(dx * dx + dy * dy + dz * dz) / 2)) * (1 - 1e-6)
+        if metric.kind == GEO:
+            return scaled(metric, <double><int64_t>(6378.388 * arc + 0.999))
+        return scaled(metric, metric.radius * arc)
+    if metric.kind == XRAY1 or metric.kind == XRAY2:
+        # The first axis is an angle, so the far side of the box may be the nearer one.
+        dx = min(dx, max(0.0, 360 - max(high[0] - at[0], at[0] - low[0])))
+    # Each formula grows with dx, dy and dz, and so does every rounded operation in it.
+    return scaled(metric, flat_length(metric.kind, dx, dy, dz))
+
+
+cdef inline int64_t scaled(const Metric* metric, double length) noexcept nogil:
+    return <int64_t>(min(length, metric.ceiling) * metric.scale)
+
+
+cdef inline double flat_length(Kind kind, double dx, double dy, double dz) noexcept nogil:
+    cdef double squares = dx * dx + dy * dy + dz * dz
+    if kind == EUC:
+        return halves_up(sqrt(squares))
+    if kind == EUCLIDEAN:
+        return sqrt(squares)
+    if kind == CEIL:
+        return rounded_up(sqrt(squares))
+    if kind == ATT:
+        return rounded_up(sqrt(squares / 10))
+    if kind == MAN:
+        return halves_up(dx + dy + dz)
+    if kind == MAX:
+        return halves_up(max(dx, dy, dz))
+    dx = min(dx, fabs(dx - 360))
+    if kind == XRAY1:
+        return halves_up(100 * max(dx, dy, dz))
+    return halves_up(100 * max(dx / 1.25, dy / 1.5, dz / 1.15))
+
+
+cdef inline double angle(const double* p, const double* q) noexcept nogil:
+    """The angle between unit vectors, from the chord to `q` or, if shorter, to its antipode."""
+    cdef double x = p[0] - q[0], y = p[1] - q[1], z = p[2] - q[2]
+    cdef double squares = x * x + y * y + z * z
+    if squares <= 2:
+        return 2 * asin(sqrt(squares) / 2)
+    x, y, z = p[0] + q[0], p[1] + q[1], p[2] + q[2]
+    return M_PI - 2 * asin(sqrt(x * x + y * y + z * z) / 2)
+
+
+cdef inline double geo_length(const double* p, const double* q) noexcept nogil:
+    cdef double q1 = cos(p[1] - q[1]), q2 = cos(p[0] - q[0]), q3 = cos(p[0] + q[0])
+    cdef double cosine = min(1.0, max(-1.0, 0.5 * ((1 + q1) * q2 - (1 - q1) * q3)))
+    return <double><int64_t>(6378.388 * acos(cosine) + 1)
+
+
+# Casts stand in for floor and ceil, which are library calls on baseline x86-64.
+
+cdef inline double halves_up(double length) noexcept nogil:
+    return <double><int64_t>(length + 0.5)
+
+
+cdef inline double rounded_up(double length) noexcept nogil:
+    cdef double whole = <double><int64_t>length
+    return whole + (whole < length)

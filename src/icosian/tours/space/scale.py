@@ -1,0 +1,83 @@
+"""From the user's distances to the kernels' 64-bit integers, and from a bound on those back."""
+
+import math
+from fractions import Fraction
+
+import numpy as np
+
+from icosian.core.answer import REAL_TOLERANCE
+from icosian.core.arrays import Floats
+from icosian.tours.metrics import GEO_RADIUS, Metric, geo_radians, unit_vectors
+from icosian.tours.problem import Places
+
+# A tour stays below 2**59, which leaves a bound room to add penalties of twice the dearest edge.
+TOUR_BITS = 59
+# A kernel's real distance and NumPy's differ by a few parts in 10**16. This covers that amply.
+REAL_MARGIN = 1e-13
+# A scale is given up once its ceiling is this many times the length of a known tour.
+COARSE = 256
+
+
+class Costs:
+    """The places' distances, cut off at `ceiling`, times `scale`, rounded down.
+
+    An edge that is dearer than a known tour is in no better one, so the ceiling loses nothing. It
+    keeps a matrix that marks bad links with 10**18 from squeezing its real costs to zero. The
+    scale is a power of two, so that multiplying by it is exact.
+    """
+
+    def __init__(self, places: Places, known_length: float) -> None:
+        self.metric = places._metric
+        self.radius = places._radius
+        self.whole = places._whole
+        self.points, self.table = _geometry(places)
+        self.ceiling = min(2.0 * known_length, _beyond_all(places))
+        exponent = TOUR_BITS - math.frexp(self.ceiling * len(places))[1]
+        self.scale = 2.0 ** min(exponent, 1000)
+
+    @property
+    def dearest(self) -> int:
+        """No cost is above this."""
+        return int(self.ceiling * self.scale)
+
+    def too_coarse_for(self, known_length: float) -> bool:
+        return known_length * COARSE < self.ceiling
+
+    def true_bound(self, bound: int) -> float:
+        """What a bound on the integer costs of all tours says of their real lengths."""
+        exact = max(bound, 0) / Fraction(self.scale)
+        return math.ceil(exact) if self.whole else float(exact) * (1 - REAL_MARGIN)
+
+    def cutoff(self, length: int) -> int:
+        """The least bound that proves optimal a tour of this integer length."""
+        if self.whole:
+            return length - max(int(self.scale), 1) + 1
+        return length - int(length * REAL_TOLERANCE / 2)
+
+
+def _beyond_all(places: Places) -> float:
+    """A distance that no edge exceeds."""
+    match places._metric:
+        case Metric.MATRIX:
+            return float(places._data.max())
+        case Metric.SPHERE:
+            return 4 * places._radius
+        case Metric.GEO:
+            return 4 * GEO_RADIUS
+    stretch = 100 if places._metric in (Metric.XRAY1, Metric.XRAY2) else 1
+    return 2 * stretch * sum(float(np.ptp(axis)) for axis in places._data.T) + places._whole
+
+
+def _geometry(places: Places) -> tuple[Floats, Floats]:
+    """Points for the k-d tree, and the table that `metric.pxd` looks distances up in."""
+    data = places._data
+    match places._metric:
+        case Metric.MATRIX:
+            return np.zeros((len(data), 1)), data
+        case Metric.SPHERE:
+            return unit_vectors(data), data
+        case Metric.GEO:
+            angles = geo_radians(data)
+            return unit_vectors(np.degrees(angles)), angles
+        case _:
+            return data, data

@@ -1,0 +1,130 @@
+"""What places must satisfy. They are checked here, once, so that kernels need not."""
+
+from collections.abc import Sequence
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from icosian.core.arrays import Floats, as_floats, first
+from icosian.core.errors import InputError
+from icosian.tours.metrics import Metric
+
+MOST_PLACES = 10_000_000
+MOST_MATRIX_PLACES = 15_000
+# Squares and sums of these stay far from overflow and underflow.
+LARGEST = 1e100
+SMALLEST_EXTENT = 1e-100
+# TSPLIB's distances are whole numbers, which a float holds exactly only up to 2**53.
+LARGEST_TSPLIB_COORDINATE = 1e13
+# The two ways of computing one real distance may differ by this part of it, from rounding.
+ROUNDING = 1e-9
+
+
+def count(places: int, *, as_matrix: bool) -> None:
+    """Readers call this before they allocate anything."""
+    most, kind = (MOST_MATRIX_PLACES, " in a matrix") if as_matrix else (MOST_PLACES, "")
+    if places > most:
+        raise InputError(f"{places:,} places are more than the limit of {most:,}{kind}")
+    if places < 1:
+        raise InputError("there are no places")
+
+
+def size(metric: Metric, data: Floats, names: Sequence[str] | None) -> None:
+    count(len(data) if data.ndim else 0, as_matrix=metric is Metric.MATRIX)
+    if metric is Metric.MATRIX and data.shape != (len(data), len(data)):
+        raise InputError(f"a matrix of costs must be square, not of shape {data.shape}")
+    if names is not None and len(names) != len(data):
+        raise InputError(f"there are {len(data)} places but {len(names)} names")
+
+
+def pairs(one: ArrayLike, other: ArrayLike | None) -> Floats:
+    """Rows of two coordinates, from such rows or from two columns."""
+    data = as_floats(one, "coordinates")
+    if other is not None:
+        second = as_floats(other, "coordinates")
+        if data.ndim != 1 or data.shape != second.shape:
+            raise InputError(
+                f"the coordinates must be two columns of one length, not of shapes {data.shape} "
+                f"and {second.shape}"
+            )
+        return np.column_stack([data, second])
+    if data.size and data.shape[1:] != (2,):
+        raise InputError(f"each place needs two coordinates, but the shape is {data.shape}")
+    return data.reshape(-1, 2)
+
+
+def coordinates(metric: Metric, data: Floats) -> None:
+    if at := first(~np.isfinite(data)):
+        raise InputError(f"a coordinate is {data[at]}, not a finite number", row=at[0])
+    if metric is Metric.SPHERE:
+        _degrees(data[:, 0], data[:, 1])
+    largest = LARGEST if metric is Metric.EUCLIDEAN else LARGEST_TSPLIB_COORDINATE
+    if at := first(np.abs(data) > largest):
+        raise InputError(f"the coordinate {data[at]:g} is past the limit of {largest:g}", row=at[0])
+    if 0 < np.ptp(data, axis=0).max() < SMALLEST_EXTENT:
+        raise InputError(f"the places all lie within {SMALLEST_EXTENT:g}: use a smaller unit")
+
+
+def _degrees(lat: Floats, lon: Floats) -> None:
+    if at := first(np.abs(lat) > 90):
+        cause = f"the latitude {lat[at]:.10g} is not between -90 and 90"
+        if np.abs(lon).max() <= 90 and np.abs(lat).max() <= 360:
+            cause += "; every longitude is, so the two may be swapped"
+        raise InputError(cause, row=at[0])
+    if at := first(np.abs(lon) > 360):
+        raise InputError(f"the longitude {lon[at]:.10g} is not between -360 and 360", row=at[0])
+
+
+def radius(value: float) -> float:
+    if not (isinstance(value, Real) and SMALLEST_EXTENT <= value <= LARGEST):
+        raise InputError(f"the radius must be from {SMALLEST_EXTENT:g} to {LARGEST:g}, not {value!r}")
+    return float(value)
+
+
+def matrix(costs: Floats, names: Sequence[str] | None) -> None:
+    """Check the costs, and where the two ways differ by rounding alone, keep the smaller."""
+
+    def link(a: int, b: int) -> str:
+        ends = (repr(names[a]), repr(names[b])) if names else (f"place {a + 1}", f"place {b + 1}")
+        return f"from {ends[0]} to {ends[1]}"
+
+    if at := first(~((costs >= 0) & (costs <= LARGEST))):
+        rule = f"costs must be from 0 to {LARGEST:g}"
+        if np.isnan(costs[at]) or costs[at] == np.inf:
+            rule = "missing links are not supported"
+        raise InputError(f"the cost {link(*at)} is {costs[at]:g}: {rule}", row=at[0])
+    for a in np.flatnonzero((costs != costs.T).any(axis=1)):
+        there, back = costs[a], costs[:, a]
+        smaller = np.minimum(there, back)
+        both_whole = (there == np.floor(there)) & (back == np.floor(back))
+        if at := first(np.abs(there - back) > np.where(both_whole, 0, ROUNDING * smaller)):
+            raise InputError(
+                f"the cost {link(a, *at)} is {there[at]:.16g}, but {back[at]:.16g} the other way: "
+                "only symmetric costs are supported",
+                row=int(a),
+            )
+        costs[a] = costs[:, a] = smaller
+
+
+def aligned(costs: Any) -> tuple[ArrayLike, list[str] | None]:
+    """A matrix and its labels. A data frame's columns are put in the order of its rows."""
+    if not hasattr(costs, "columns"):
+        return costs, None
+    columns, rows = list(costs.columns), list(getattr(costs, "index", ()))
+    if len(rows) == len(set(rows)) == len(columns) and set(rows) == set(columns):
+        costs, columns = costs[rows], rows
+    return costs, None if columns == list(range(len(columns))) else list(map(str, columns))
+
+
+def exact_floats(costs: ArrayLike) -> Floats:
+    """The costs as floats. An integer that this would change is refused: `optimal` is exact."""
+    floats = as_floats(costs, "costs")
+    if floats.ndim == 2 and floats.size and (large := np.argwhere(floats >= 2**53)).size:
+        given = costs if isinstance(costs, list | tuple) else np.asarray(costs)
+        for a, b in large[large[:, 0] != large[:, 1]].tolist():
+            cost = given[a][b]  # type: ignore[index]
+            if isinstance(cost, Integral) and int(cost) != int(floats[a, b]):
+                raise InputError(f"the cost {cost} is above 2**53 and cannot be held exactly", row=a)
+    return floats
