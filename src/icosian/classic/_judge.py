@@ -13,7 +13,9 @@ Number = TypeVar("Number", int, float)
 def answer_domino(lines: Lines) -> str:
     (count,) = _numbers(lines[0], int, 1, "the number of pieces")
     if count != len(lines) - 1:
-        raise InputError(f"{count} pieces are announced, but {len(lines) - 1} follow", line=lines[0][0])
+        raise InputError(
+            f"{count} pieces are announced, but {len(lines) - 1} follow", line=lines[0][0]
+        )
     pieces = [_numbers(line, int, 2, "two whole numbers") for line in lines[1:]]
     with on_lines([number for number, _ in lines[1:]]):
         chain = domino(pieces)

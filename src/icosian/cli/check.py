@@ -21,7 +21,9 @@ _READING = {"matrix": bool, **dict.fromkeys(("encoding", "lat", "lon", "x", "y",
 def check(
     file: Annotated[str, Argument(metavar="FILE", help="The input that was solved.")],
     answer: Annotated[str, Argument(metavar="ANSWER", help="Its answer, as JSON.")],
-    strict: Annotated[bool, Option("--strict", help="Also reject claims that cannot be verified.")] = False,
+    strict: Annotated[
+        bool, Option("--strict", help="Also reject claims that cannot be verified.")
+    ] = False,
     as_json: options.Json = False,
     encoding: options.Encoding = None,
 ) -> None:
@@ -44,7 +46,12 @@ def check(
         reason = str(error)
 
     if as_json:
-        verdict = {"accepted": not reason, "verified": verified, "unverified": unverified, "reason": reason}
+        verdict = {
+            "accepted": not reason,
+            "verified": verified,
+            "unverified": unverified,
+            "reason": reason,
+        }
         print(json.dumps({"format": JSON_FORMAT, **verdict}))
     elif reason:
         print(f"rejected      {reason}")

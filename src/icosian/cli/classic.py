@@ -20,7 +20,9 @@ class Problem(StrEnum):
 
 def classic(
     problem: Annotated[Problem, Argument(help="Which contest problem the input is.")],
-    file: Annotated[str, Argument(metavar="[FILE]", help="Its input; - is standard input.")] = STANDARD_INPUT,
+    file: Annotated[
+        str, Argument(metavar="[FILE]", help="Its input; - is standard input.")
+    ] = STANDARD_INPUT,
     encoding: Encoding = None,
 ) -> None:
     """Solve one of the four original contest problems, and print only the answer."""

@@ -9,25 +9,46 @@ READING = "Reading"
 
 TimeLimit = Annotated[
     float | None,
-    Option(metavar="SECONDS", help="Stop after this long: 10, unless there is a work limit.", rich_help_panel=_SOLVING),
+    Option(
+        metavar="SECONDS",
+        help="Stop after this long: 10, unless there is a work limit.",
+        rich_help_panel=_SOLVING,
+    ),
 ]
 WorkLimit = Annotated[
     int | None,
-    Option(metavar="UNITS", help="Stop after this much work, for a repeatable answer. A core does about 50,000 a second.", rich_help_panel=_SOLVING),
+    Option(
+        metavar="UNITS",
+        help="Stop after this much work, for a repeatable answer. A core does about 50,000 a second.",
+        rich_help_panel=_SOLVING,
+    ),
 ]
-Seed = Annotated[int, Option(metavar="N", help="Seed of the random choices.", rich_help_panel=_SOLVING)]
+Seed = Annotated[
+    int, Option(metavar="N", help="Seed of the random choices.", rich_help_panel=_SOLVING)
+]
 Threads = Annotated[
-    int | None, Option(metavar="N", help="Threads to use: one a core, if not given.", rich_help_panel=_SOLVING)
+    int | None,
+    Option(metavar="N", help="Threads to use: one a core, if not given.", rich_help_panel=_SOLVING),
 ]
-Json = Annotated[bool, Option("--json", help="Print JSON instead of a summary.", rich_help_panel=_OUTPUT)]
+Json = Annotated[
+    bool, Option("--json", help="Print JSON instead of a summary.", rich_help_panel=_OUTPUT)
+]
 Quiet = Annotated[
     bool, Option("--quiet", "-q", help="Print no summary and no progress.", rich_help_panel=_OUTPUT)
 ]
 Out = Annotated[
     list[str] | None,
-    Option("--out", "-o", metavar="FILE", help="Write a .csv, .json, .png or .svg file. Repeatable.", rich_help_panel=_OUTPUT),
+    Option(
+        "--out",
+        "-o",
+        metavar="FILE",
+        help="Write a .csv, .json, .png or .svg file. Repeatable.",
+        rich_help_panel=_OUTPUT,
+    ),
 ]
 Encoding = Annotated[
     str | None,
-    Option(metavar="NAME", help="The file's text encoding, such as cp1252.", rich_help_panel=READING),
+    Option(
+        metavar="NAME", help="The file's text encoding, such as cp1252.", rich_help_panel=READING
+    ),
 ]

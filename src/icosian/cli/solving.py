@@ -45,7 +45,12 @@ def solve(solver: Callable[[Reporter | None], Solved], *, unit: str | None, quie
 
 
 def deliver(
-    answer: Answer, text: str | None, paths: Sequence[str], save: Callable[[str], None], *, as_json: bool
+    answer: Answer,
+    text: str | None,
+    paths: Sequence[str],
+    save: Callable[[str], None],
+    *,
+    as_json: bool,
 ) -> None:
     """Write the files, print the answer and exit. One file that fails does not stop the rest."""
     status, written = Exit.INTERRUPTED if answer.stopped == "interrupt" else 0, []

@@ -21,10 +21,14 @@ def _column(flag: str, what: str) -> object:
 def tour(
     file: Annotated[
         str,
-        Argument(metavar="FILE", help="A table of latitude and longitude or x and y, a TSPLIB file, or the Travel format; - is standard input."),
+        Argument(
+            metavar="FILE",
+            help="A table of latitude and longitude or x and y, a TSPLIB file, or the Travel format; - is standard input.",
+        ),
     ],
     matrix: Annotated[
-        bool, Option("--matrix", help="The file is a square table of costs.", rich_help_panel=READING)
+        bool,
+        Option("--matrix", help="The file is a square table of costs.", rich_help_panel=READING),
     ] = False,
     lat: Annotated[str | None, _column("--lat", "latitudes")] = None,
     lon: Annotated[str | None, _column("--lon", "longitudes")] = None,
@@ -47,15 +51,24 @@ def tour(
     from icosian.tours.write import FORMATS
 
     solving.check_outputs(out or [], FORMATS, source=file)
-    places = read_places(file, matrix=matrix, lat=lat, lon=lon, x=x, y=y, name=name, encoding=encoding)
+    places = read_places(
+        file, matrix=matrix, lat=lat, lon=lon, x=x, y=y, name=name, encoding=encoding
+    )
     answer = solving.solve(
         lambda progress: shortest_tour(
-            places, time_limit=time_limit, work_limit=work_limit, seed=seed, threads=threads, progress=progress
+            places,
+            time_limit=time_limit,
+            work_limit=work_limit,
+            seed=seed,
+            threads=threads,
+            progress=progress,
         ),
         unit=places.unit,
         quiet=quiet,
     )
-    solving.deliver(answer, None if quiet else _summary(answer), out or [], answer.save, as_json=as_json)
+    solving.deliver(
+        answer, None if quiet else _summary(answer), out or [], answer.save, as_json=as_json
+    )
 
 
 def _summary(answer: "Tour") -> str:
@@ -65,13 +78,19 @@ def _summary(answer: "Tour") -> str:
     places, order = answer.places, (*answer.order, answer.order[0])
     columns = ", ".join(map(_one_line, places._source.columns))
     cut = len(places) > MOST_STOPS_SHOWN
-    stops = [_one_line(name_of(places, place)) for place in (order[:12] + order[-4:] if cut else order)]
+    stops = [
+        _one_line(name_of(places, place)) for place in (order[:12] + order[-4:] if cut else order)
+    ]
     if cut:
         stops.insert(12, f"({len(order) - 16:,} more: --out tour.csv lists all)")
     # Lines break between stops, never inside a name.
     chain = " > ".join(stop.replace(" ", "\0") for stop in stops).replace(" >", "\0>")
     wrapped = textwrap.fill(
-        line("stops", chain), 80, subsequent_indent=line("", ""), break_long_words=False, break_on_hyphens=False
+        line("stops", chain),
+        80,
+        subsequent_indent=line("", ""),
+        break_long_words=False,
+        break_on_hyphens=False,
     )
     return "\n".join(
         [

@@ -34,7 +34,9 @@ class Interrupted(KeyboardInterrupt):
         self.answer = answer
 
 
-def supervise(job: Callable[[], None], *, report: Callable[[], None], halt: Callable[[], None]) -> bool:
+def supervise(
+    job: Callable[[], None], *, report: Callable[[], None], halt: Callable[[], None]
+) -> bool:
     """Run `job` to its end, calling `report` now and then. Return whether Ctrl-C was pressed.
 
     The job has a thread of its own, because Python delivers Ctrl-C to the main thread only: so it

@@ -52,7 +52,9 @@ def draw_globe(axes: Axes, *, coasts: bool) -> None:
     (west, east), (south, north) = axes.get_xlim(), axes.get_ylim()
     axes.set_ylim(max(south, -90), min(north, 90))
     axes.set_aspect(1 / max(np.cos(np.radians((south + north) / 2)), 0.2))
-    axes.xaxis.set_major_formatter(FuncFormatter(lambda x, _: _degrees((x + 180) % 360 - 180, "EW")))
+    axes.xaxis.set_major_formatter(
+        FuncFormatter(lambda x, _: _degrees((x + 180) % 360 - 180, "EW"))
+    )
     axes.yaxis.set_major_formatter(FuncFormatter(lambda y, _: _degrees(y, "NS")))
     if coasts and max(east - west, north - south) >= COASTS_FROM:
         axes.set_facecolor(SEA)

@@ -18,7 +18,12 @@ from icosian.core.arrays import Floats
 INK = "#22303c"
 LONGEST_LABEL = 28
 # Where a label may stand beside its point, best first: its offset in points, and its alignment.
-_SPOTS = [((3, 2), "left", "bottom"), ((3, -2), "left", "top"), ((-3, 2), "right", "bottom"), ((-3, -2), "right", "top")]
+_SPOTS = [
+    ((3, 2), "left", "bottom"),
+    ((3, -2), "left", "top"),
+    ((-3, 2), "right", "bottom"),
+    ((-3, -2), "right", "top"),
+]
 
 
 def new_axes(title: str) -> Axes:
@@ -37,13 +42,23 @@ def label_points(axes: Axes, points: Floats, labels: Sequence[str], size: float)
     taken = [Bbox.from_bounds(x - 2, y - 2, 4, 4) for x, y in axes.transData.transform(points)]
     for point, label in zip(np.asarray(points).tolist(), labels, strict=True):
         text = axes.annotate(
-            _printable(label), point, (0, 0), textcoords="offset points", size=size, color=INK, parse_math=False
+            _printable(label),
+            point,
+            (0, 0),
+            textcoords="offset points",
+            size=size,
+            color=INK,
+            parse_math=False,
         )
         for offset, across, down in _SPOTS:
             text.set(position=offset, horizontalalignment=across, verticalalignment=down)
             with _without_font_warnings():
                 box = text.get_window_extent()
-            if not box.count_overlaps(taken) and axes.bbox.contains(*box.min) and axes.bbox.contains(*box.max):
+            if (
+                not box.count_overlaps(taken)
+                and axes.bbox.contains(*box.min)
+                and axes.bbox.contains(*box.max)
+            ):
                 taken.append(box)
                 break
         else:
@@ -53,9 +68,17 @@ def label_points(axes: Axes, points: Floats, labels: Sequence[str], size: float)
 def picture_bytes(axes: Axes, extension: str) -> bytes:
     """PNG or SVG. The same picture gives the same bytes, and text in an SVG can be searched."""
     content = io.BytesIO()
-    with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "icosian", "agg.path.chunksize": 20_000}), _without_font_warnings():
+    with (
+        matplotlib.rc_context(
+            {"svg.fonttype": "none", "svg.hashsalt": "icosian", "agg.path.chunksize": 20_000}
+        ),
+        _without_font_warnings(),
+    ):
         axes.figure.figure.savefig(
-            content, format=extension[1:], bbox_inches="tight", metadata={"Date": None} if extension == ".svg" else None
+            content,
+            format=extension[1:],
+            bbox_inches="tight",
+            metadata={"Date": None} if extension == ".svg" else None,
         )
     return content.getvalue()
 

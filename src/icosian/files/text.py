@@ -50,7 +50,9 @@ def decode(data: bytes, encoding: str | None) -> str:
     except LookupError:
         raise InputError(f"{encoding!r} is not a known text encoding") from None
     except UnicodeError as error:
-        raise InputError(f"it is not {encoding} text; name its encoding with --encoding ({error})") from None
+        raise InputError(
+            f"it is not {encoding} text; name its encoding with --encoding ({error})"
+        ) from None
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     if not text.translate(INVISIBLE).strip():
         raise InputError("it is empty")

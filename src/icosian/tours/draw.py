@@ -64,7 +64,10 @@ def _draw_route(axes: Axes, line: Floats, stops: Floats) -> None:
     low, high = np.nanmin(line, axis=0), np.nanmax(line, axis=0)
     span = max((high - low).max(), 1e-9 * np.abs(high).max()) if (high > low).any() else 1
     margin = np.maximum(0.03 * span, (span / 4 - (high - low)) / 2)
-    axes.set(xlim=(low[0] - margin[0], high[0] + margin[0]), ylim=(low[1] - margin[1], high[1] + margin[1]))
+    axes.set(
+        xlim=(low[0] - margin[0], high[0] + margin[0]),
+        ylim=(low[1] - margin[1], high[1] + margin[1]),
+    )
 
 
 def _draw_direction(axes: Axes, leg: Floats) -> None:

@@ -132,7 +132,9 @@ class _Solve:
             prover = Prover(whole.space, candidates, whole.to_sites(self.order))
             self._take_turns(searcher, merged, prover, whole)
 
-    def _take_turns(self, searcher: Searcher, searched: Layout, prover: Prover, proved: Layout) -> None:
+    def _take_turns(
+        self, searcher: Searcher, searched: Layout, prover: Prover, proved: Layout
+    ) -> None:
         budget, costs = self._budget, proved.space.costs
         walkers = [Walker(searcher, budget.seed, number) for number in range(budget.threads)]
         seconds = max(SHORTEST_TURN, TURN_PER_SITE * proved.space.size)
@@ -148,7 +150,9 @@ class _Solve:
                 proving = not prover.finished and (budget.threads > 1 or turn % 2 == 1)
                 walking = walkers[: budget.threads - proving]
                 tasks = [walker.advance for walker in walking] + [prover.advance] * proving
-                meters = budget.turns(len(tasks), steps=int(seconds * STEPS_PER_SECOND), seconds=seconds)
+                meters = budget.turns(
+                    len(tasks), steps=int(seconds * STEPS_PER_SECOND), seconds=seconds
+                )
                 list(pool.map(lambda task, meter: task(meter), tasks, meters))
                 budget.charge(meters)
 

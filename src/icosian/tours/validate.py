@@ -79,7 +79,9 @@ def _degrees(lat: Floats, lon: Floats) -> None:
 
 def radius(value: float) -> float:
     if not (isinstance(value, Real) and SMALLEST_EXTENT <= value <= LARGEST):
-        raise InputError(f"the radius must be from {SMALLEST_EXTENT:g} to {LARGEST:g}, not {value!r}")
+        raise InputError(
+            f"the radius must be from {SMALLEST_EXTENT:g} to {LARGEST:g}, not {value!r}"
+        )
     return float(value)
 
 
@@ -126,5 +128,7 @@ def exact_floats(costs: ArrayLike) -> Floats:
         for a, b in large[large[:, 0] != large[:, 1]].tolist():
             cost = given[a][b]  # type: ignore[index]
             if isinstance(cost, Integral) and int(cost) != int(floats[a, b]):
-                raise InputError(f"the cost {cost} is above 2**53 and cannot be held exactly", row=a)
+                raise InputError(
+                    f"the cost {cost} is above 2**53 and cannot be held exactly", row=a
+                )
     return floats

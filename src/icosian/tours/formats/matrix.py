@@ -48,7 +48,10 @@ def read_matrix(text: str, options: dict[str, object]) -> Places:
         )
     with on_lines(lines):
         return Places(
-            Metric.MATRIX, np.reshape(numbers, (size, size)), names=names, source=Source(options=options)
+            Metric.MATRIX,
+            np.reshape(numbers, (size, size)),
+            names=names,
+            source=Source(options=options),
         )
 
 

@@ -35,14 +35,20 @@ def read_table(text: str, chosen: Mapping[str, str], options: dict[str, object])
     if name is None and "name" not in chosen:
         name = _first_text_column(rows)
     elif name is None:
-        raise InputError(f"no single column is called {excerpt(chosen['name'])}; {_listed(headings)}")
-    names = None if name is None else [row[name].strip("".join(map(chr, INVISIBLE))) for row in rows]
+        raise InputError(
+            f"no single column is called {excerpt(chosen['name'])}; {_listed(headings)}"
+        )
+    names = (
+        None if name is None else [row[name].strip("".join(map(chr, INVISIBLE))) for row in rows]
+    )
     used = (*columns.values(), *(() if name is None else (name,)))
     source = Source(
         options=options, table=Table(headings, rows), columns=tuple(headings[i] for i in used)
     )
     with on_lines(lines):
-        return Places(Metric.SPHERE if on_sphere else Metric.EUCLIDEAN, data, names=names, source=source)
+        return Places(
+            Metric.SPHERE if on_sphere else Metric.EUCLIDEAN, data, names=names, source=source
+        )
 
 
 def _find_header(
@@ -52,7 +58,9 @@ def _find_header(
     for index, row in enumerate(rows[:MOST_TITLE_ROWS]):
         if columns := find_coordinates(row, chosen):
             return index, columns
-        if sum(map(is_number, row)) >= 2 and any(map(is_number, rows[min(index + 1, len(rows) - 1)])):
+        if sum(map(is_number, row)) >= 2 and any(
+            map(is_number, rows[min(index + 1, len(rows) - 1)])
+        ):
             break
     likeliest = max(range(index + 1), key=lambda i: sum(map(bool, rows[i])))
     wanted = [excerpt(heading) for role, heading in chosen.items() if role != "name"]

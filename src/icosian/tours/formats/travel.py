@@ -26,5 +26,8 @@ def read_travel(text: str, options: dict[str, object]) -> Places:
     degrees = parse_numbers(words, lambda i: (cities[i // 2][0], "a coordinate"), grouped=False)
     with on_lines([line for line, _ in cities]):
         return Places(
-            Metric.SPHERE, degrees.reshape(-1, 2), radius=float(radius), source=Source(options=options)
+            Metric.SPHERE,
+            degrees.reshape(-1, 2),
+            radius=float(radius),
+            source=Source(options=options),
         )

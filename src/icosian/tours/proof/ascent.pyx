@@ -36,8 +36,12 @@ cdef class Ascent:
             self.restart(FIRST_PACE)
 
     @property
-    def converged(self):
+    def stalled(self):
         return self.pace < SLOWEST
+
+    def spur(self):
+        """Take long steps again, in the direction that has been learnt."""
+        self.pace = FIRST_PACE
 
     def move_to(self, Graph graph not None):
         """Go on with other edges between the same sites."""

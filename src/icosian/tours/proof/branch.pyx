@@ -15,6 +15,10 @@ from icosian.tours.proof.ascent cimport Ascent
 from icosian.tours.proof.graph cimport EXCLUDED, FREE, REQUIRED, Graph
 from icosian.tours.space.metric cimport UNREACHABLE
 
+# A case starts from its parent's penalties. A longer ascent means fewer cases, each slower.
+cdef int CASE_STEPS = 12
+cdef double CASE_PACE = 0.2
+
 
 cdef cppclass Case:
     int64_t bound
@@ -33,14 +37,11 @@ cdef class Branching:
     cdef vector[int] uses            # how many of this case's 1-trees had each edge
     cdef vector[int] depth           # of each site in the last 1-tree
     cdef vector[int] tour            # the edges of a tour below the cutoff, once one is found
-    cdef public int steps, cases
-    cdef public double pace
 
     def __init__(self, Ascent ascent not None):
         self.ascent, self.graph = ascent, ascent.graph
         self.floor = UNREACHABLE
         self.depth.resize(self.graph.size)
-        self.steps, self.pace = 30, 0.5
         self.add_case(ascent.best)
 
     @property
@@ -73,14 +74,13 @@ cdef class Branching:
         self.graph.state.swap(self.open_cases.back().state)
         self.ascent.penalties.swap(self.open_cases.back().penalties)
         self.open_cases.pop_back()
-        self.cases += 1
         self.graph.link()
         if self.closes(inherited) or not self.propagate():
             return self.graph.arcs.size()
 
         self.uses.assign(self.graph.state.size(), 0)
-        self.ascent.restart(self.pace)
-        while trees < self.steps and self.ascent.best < self.cutoff and not self.ascent.found_tour:
+        self.ascent.restart(CASE_PACE)
+        while trees < CASE_STEPS and self.ascent.best < self.cutoff and not self.ascent.found_tour:
             self.ascent.step(length)
             trees += 1
             for index in range(self.graph.size):

@@ -7,6 +7,7 @@
 """
 
 from collections.abc import Iterator
+from itertools import count
 
 import numpy as np
 
@@ -25,6 +26,9 @@ MOST_SITES_TO_BRANCH = 250
 # Ascent steps between two bounds on the complete graph, each of which costs 10 to 20 of them.
 FIRST_CLIMB = 15
 LONGEST_CLIMB = 100
+# A stalled ascent starts again, until an attempt closes less than this part of the gap.
+WORTHWHILE = 0.01
+LEAST_ATTEMPTS = 3
 
 
 class Prover:
@@ -37,6 +41,7 @@ class Prover:
         self._space = space
         self._stages = self._run(candidates, tour)
         self._meter: Meter
+        self._edges: Indices  # of the sparse graph
         self._length = space.length(tour)
 
     def know_tour(self, length: int) -> None:
@@ -56,24 +61,36 @@ class Prover:
         yield
         tails, heads, _ = candidates.edges()
         # With a tour among its edges, the sparse graph's bound cannot rise for ever.
-        edges = _distinct(np.vstack([np.c_[tails, heads], np.c_[tour, np.roll(tour, 1)], tree]))
+        self._edges = _distinct(
+            np.vstack([np.c_[tails, heads], np.c_[tour, np.roll(tour, 1)], tree])
+        )
         yield
-        ascent = Ascent(self._graph(edges), self._space.costs.dearest)
-        climb = FIRST_CLIMB
-        while not ascent.converged and self.bound < self._cutoff:
-            until = ascent.steps + climb
-            while ascent.steps < until and ascent.best < self._cutoff and not ascent.converged:
-                ascent.climb(self._meter, until, self._length, self._cutoff)
-                yield
-            tree = self._price(ascent.best_penalties())
-            if self.bound < ascent.best:
-                edges = _distinct(np.vstack([edges, tree]))
-                ascent.move_to(self._graph(edges))
-            climb = min(climb + climb // 2, LONGEST_CLIMB)
-            yield
+        ascent = Ascent(self._graph(self._edges), self._space.costs.dearest)
+        # Where many edges tie, the first attempts go by in learning the direction.
+        for attempt in count(1):
+            before = self.bound
+            yield from self._climb(ascent)
+            gain, gap = self.bound - before, self._length - self.bound
+            if self.bound >= self._cutoff or (
+                attempt >= LEAST_ATTEMPTS and gain <= WORTHWHILE * gap
+            ):
+                break
+            ascent.spur()
         if size <= MOST_SITES_TO_BRANCH and self.bound < self._cutoff:
             ascent.move_to(self._graph(np.column_stack(np.triu_indices(size, 1)).astype(np.int32)))
             yield from self._branch(Branching(ascent))
+
+    def _climb(self, ascent: Ascent) -> Iterator[None]:
+        while not ascent.stalled and self.bound < self._cutoff:
+            until = ascent.steps + min(FIRST_CLIMB + ascent.steps // 2, LONGEST_CLIMB)
+            while ascent.steps < until and ascent.best < self._cutoff:
+                ascent.climb(self._meter, until, self._length, self._cutoff)
+                yield
+            tree = self._price(ascent.best_penalties())
+            yield
+            if self.bound < ascent.best:
+                self._edges = _distinct(np.vstack([self._edges, tree]))
+                ascent.move_to(self._graph(self._edges))
 
     def _branch(self, branching: Branching) -> Iterator[None]:
         while not branching.finished:

@@ -8,7 +8,6 @@ from icosian.tours.search.fragments import Fragments
 from icosian.tours.space.candidates import Candidates, find_candidates, site_numbers
 from icosian.tours.space.kdtree import Space
 
-
 # How much a shaken cost may grow. More makes tours differ more, and takes longer to repair.
 SHAKE = 0.5
 

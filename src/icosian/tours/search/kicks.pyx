@@ -22,6 +22,8 @@ from icosian.tours.space.metric cimport cost
 cdef enum:
     WALK = 50    # steps along candidate edges, for a kick that is local in space
     REACH = 300  # stops along the tour, for a kick that is local on the tour
+    LONG_EDGE_ODDS = 8  # one kick in this many starts at the longest of
+    RIVALS = 100        # this many edges
 
 
 cdef class Chain:
@@ -72,7 +74,7 @@ cdef class Chain:
     cdef void kick(self) noexcept nogil:
         """Cut the tour in four and reverse each piece, which as a cycle is the double bridge."""
         cdef Path* path = &self.search.path
-        cdef int start = random_below(&self.random, self.tour.size), i
+        cdef int start = self.choose_start(), i
         cdef int cuts[5]
         cdef int64_t gain = 0
         self.tour.open(path, start, 1)
@@ -89,6 +91,19 @@ cdef class Chain:
             )
         self.search.apply(gain)
         self.kicks += 1
+
+    cdef int choose_start(self) noexcept nogil:
+        """A random site or, now and then, the one before the longest of many random edges.
+
+        The few long edges between clusters decide much of the length, and would rarely be hit.
+        """
+        cdef int position = random_below(&self.random, self.tour.size), rival
+        if random_below(&self.random, LONG_EDGE_ODDS) == 0:
+            for _ in range(RIVALS):
+                rival = random_below(&self.random, self.tour.size)
+                if self.tour.leg[rival] > self.tour.leg[position]:
+                    position = rival
+        return self.tour.order[position]
 
     cdef void choose_cuts(self, int start, int* cuts) noexcept nogil:
         """Three different ranks above 0, ascending, near `start` in space or on the tour."""

@@ -23,8 +23,9 @@ POLISHING = 1.0
 FIRST_EXCURSION = 3.0
 GROWTH = 1.15
 # An excursion's first temperature, in mean edges of the best tour.
-WARMTH = 0.3
-FRESH = 2
+WARMTH = 0.5
+# The part of an excursion after which it is cold, and settles into its nearest optimum.
+COOLING = 0.9
 
 
 class Searcher:
@@ -68,7 +69,7 @@ class Walker:
             self._start_excursion()
         assert self._chain is not None
         if self._excursions:
-            left = max(0.0, 1 - 1.1 * self._chain.kicks / self._kicks_planned)
+            left = max(0.0, 1 - self._chain.kicks / (COOLING * self._kicks_planned))
             self._chain.temperature = WARMTH * left * searcher.length / searcher.space.size
         self._chain.run(meter)
 
@@ -84,7 +85,7 @@ class Walker:
         searcher = self._searcher
         self._kicks_planned = FIRST_EXCURSION * GROWTH**self._excursions * searcher.space.size
         self._excursions += 1
-        self._fresh = not self._fresh if FRESH == 2 else FRESH
+        self._fresh = not self._fresh
         if self._fresh:
             start = greedy_tour(searcher.space, searcher.candidates, searcher.clock, self._random)
             self._start(start, descend=True)

@@ -5,7 +5,6 @@ from fractions import Fraction
 
 import numpy as np
 
-from icosian.core.answer import REAL_TOLERANCE
 from icosian.core.arrays import Floats
 from icosian.tours.metrics import GEO_RADIUS, Metric, geo_radians, unit_vectors
 from icosian.tours.problem import Places
@@ -14,6 +13,9 @@ from icosian.tours.problem import Places
 TOUR_BITS = 59
 # A kernel's real distance and NumPy's differ by a few parts in 10**16. This covers that amply.
 REAL_MARGIN = 1e-13
+# With real costs, branching sets aside tours that could be shorter by no more than this part. It is
+# well inside the promised tolerance, so that a proved bound prints like its value.
+PRUNING_TOLERANCE = 1e-9
 # A scale is given up once its ceiling is this many times the length of a known tour.
 COARSE = 256
 
@@ -52,7 +54,7 @@ class Costs:
         """The least bound that proves optimal a tour of this integer length."""
         if self.whole:
             return length - max(int(self.scale), 1) + 1
-        return length - int(length * REAL_TOLERANCE / 2)
+        return length - int(length * PRUNING_TOLERANCE)
 
 
 def _beyond_all(places: Places) -> float:

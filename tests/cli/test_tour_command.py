@@ -1,0 +1,123 @@
+import json
+import os
+import pty
+import signal
+import subprocess
+
+import numpy as np
+import pytest
+from support import CAPITALS, COMMAND
+
+SQUARE = "name,x,y\nA,0,0\nC,1,1\nB,0,1\nD,1,0\n"
+KEYS = ["format", "problem", "status", "value", "bound", "gap", "unit", "stopped", "seconds", "input", "options", "order"]
+
+
+def test_summary(run, file):
+    result = run("tour", file(SQUARE))
+    assert (result.returncode, result.stderr) == (0, "")
+    for part in ("length  4", "bound   4", "gap     0.00%", "optimal", "A > B > C > D > A"):
+        assert part in result.stdout
+
+
+def test_json_from_standard_input(run):
+    answer = json.loads(run("tour", "-", "--json", stdin=SQUARE).stdout)
+    assert list(answer) == KEYS
+    assert (answer["format"], answer["problem"], answer["stopped"]) == (1, "tour", "done")
+    assert (answer["value"], answer["unit"], sorted(answer["order"])) == (4, None, [0, 1, 2, 3])
+
+
+def test_the_demo_writes_every_format_and_checks(run, tmp_path):
+    names = ["t.csv", "t.json", "t.PNG", "t.svg"]
+    result = run("tour", CAPITALS, "--work-limit", 5000, "-q", *(f"--out={n}" for n in names))
+    assert (result.returncode, result.stdout, result.stderr) == (0, "", "")
+    assert sorted(path.name for path in tmp_path.iterdir()) == sorted(names)
+    checked = run("check", CAPITALS, "t.json")
+    assert checked.returncode == 0
+    assert "verified      input, order, value\nnot verified  bound" in checked.stdout
+    assert run("check", CAPITALS, "t.json", "--strict").returncode == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "flags"),
+    [("0,1,2\n1,0,3\n2,3,0\n", ["--matrix"]), ("a,b\n1,2\n3,4\n", ["--lat", "b", "--lon", "a"])],
+)
+def test_check_reads_the_input_as_the_solver_did(run, file, text, flags):
+    path = file(text)
+    run("tour", path, *flags, "--out", "t.json")
+    verdict = json.loads(run("check", path, "t.json", "--json", "--strict").stdout)
+    assert verdict["accepted"]
+    assert verdict["verified"] == ["input", "order", "value", "bound", "optimal"]
+
+
+def test_check_rejects_with_status_1(run, file):
+    path = file(SQUARE)
+    answer = json.loads(run("tour", path, "--json").stdout) | {"order": [0, 1, 2, 3]}
+    result = run("check", path, "-", stdin=json.dumps(answer))
+    assert result.returncode == 1
+    assert "the value is 4.828" in result.stdout
+
+
+@pytest.mark.parametrize(
+    "answer",
+    ["{", "[]", "[" * 10**5, '{"format": 1, "problem": "tour", "options": {"lat": 3}}'],
+    ids=len,
+)
+def test_check_refuses_what_is_no_answer(run, file, answer):
+    result = run("check", file(SQUARE), file(answer, "answer.json"))
+    assert (result.returncode, result.stderr.count("\n")) == (2, 1)
+    assert "answer.json" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--out", "tour.doc"], "extension"),
+        (["--out", "nowhere/tour.csv"], "folder does not exist"),
+        (["--out", "places.csv"], "it is the input"),
+        (["--time-limit", "-1"], "time limit"),
+        (["--threads", "0"], "threads"),
+        (["--encoding", "morse"], "encoding"),
+        (["--name", "who"], "'who'"),
+    ],
+)
+def test_bad_usage_exits_2_with_one_line(run, file, flags, message):
+    path = file(SQUARE)
+    result = run("tour", path, *flags)
+    assert (result.returncode, result.stdout, result.stderr.count("\n")) == (2, "", 1)
+    assert message in result.stderr
+    assert path.read_text() == SQUARE
+
+
+def test_names_cannot_send_codes_to_the_terminal(run):
+    result = run(
+        "tour",
+        "-",
+        "--encoding=utf-8",
+        stdin="name,x,y\n\x1b[2Jé,0,0\nb,1,1\n",
+        PYTHONIOENCODING="ascii",
+    )
+    assert result.returncode == 0
+    assert "\x1b" not in result.stdout
+
+
+def test_a_terminal_shows_progress_and_ctrl_c_keeps_the_best_tour(run, file, tmp_path):
+    points = np.random.default_rng(0).random((3000, 2))
+    path = file("x,y\n" + "\n".join(f"{x},{y}" for x, y in points))
+    screen, terminal = pty.openpty()
+    process = subprocess.Popen(
+        [COMMAND, "tour", path, "--time-limit=100", "--json", f"--out={tmp_path / 't.json'}"],
+        stdout=subprocess.PIPE,
+        stderr=terminal,
+        env={"TERM": "xterm", "COLUMNS": "120"},
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    os.close(terminal)
+    shown = b""
+    while b"gap" not in shown:
+        shown += os.read(screen, 4096)
+    process.send_signal(signal.SIGINT)
+    answer = json.loads(process.communicate(timeout=50)[0])
+    os.close(screen)
+    assert (process.returncode, answer["stopped"]) == (130, "interrupt")
+    assert answer["value"] < 60  # The input order is about 1,560 long.
+    assert run("check", path, "t.json").returncode == 0

@@ -1,0 +1,75 @@
+import csv
+import os
+import subprocess
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+from support import COMMAND, ROOT
+
+
+def stale_kernels(sources, built_file):
+    """The kernels that are not built, or are older than their source or than any header."""
+    headers = [path.stat().st_mtime for path in sources.rglob("*.pxd")]
+    for source in sources.rglob("*.pyx"):
+        module = ".".join(source.relative_to(sources).with_suffix("").parts)
+        built = built_file(module)
+        if built is None or built.stat().st_mtime < max([source.stat().st_mtime, *headers]):
+            yield module
+
+
+def imported_file(module):
+    spec = find_spec(module)
+    return spec and Path(spec.origin)
+
+
+def pytest_sessionstart(session):
+    if stale := list(stale_kernels(ROOT / "src", imported_file)):
+        pytest.exit(f"These kernels are stale; `make test` rebuilds them: {', '.join(stale)}", 4)
+
+
+@pytest.fixture
+def find_stale():
+    return stale_kernels
+
+
+@pytest.fixture(scope="session")
+def data():
+    if "ICOSIAN_DATA" not in os.environ:
+        pytest.skip("ICOSIAN_DATA does not name the folder of real inputs")
+    return Path(os.environ["ICOSIAN_DATA"])
+
+
+@pytest.fixture(scope="session")
+def optima(data):
+    with (data / "tsplib" / "optima.csv").open() as file:
+        return {row["name"]: int(row["optimum"]) for row in csv.DictReader(file)}
+
+
+@pytest.fixture
+def file(tmp_path):
+    """Writes text or bytes to a file, and gives its path."""
+
+    def write(content, name="places.csv"):
+        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return tmp_path / name
+
+    return write
+
+
+@pytest.fixture
+def run(tmp_path):
+    """Runs the installed command."""
+
+    def run(*arguments, stdin="", **environment):
+        return subprocess.run(
+            [COMMAND, *map(str, arguments)],
+            input=stdin,
+            capture_output=True,
+            encoding="utf-8",
+            cwd=tmp_path,
+            env=os.environ | environment,
+            timeout=120,
+        )
+
+    return run

@@ -1,0 +1,116 @@
+"""Seeded inputs of every kind, and slow but plain answers for them."""
+
+import math
+import sys
+from functools import cache
+from itertools import permutations
+from pathlib import Path
+
+import numpy as np
+
+from icosian import Places
+from icosian.core.meter import Clock, Meter
+from icosian.tours.metrics import Metric, distances
+from icosian.tours.space.kdtree import Space
+from icosian.tours.space.scale import Costs
+
+ROOT = Path(__file__).parent.parent
+COMMAND = Path(sys.executable).with_name("icosian")
+CAPITALS = ROOT / "examples" / "world_capitals.csv"
+
+
+def symmetric(costs):
+    return Places.from_matrix(np.triu(costs, 1) + np.triu(costs, 1).T)
+
+
+def clusters(rng, n):
+    return Places.from_xy(rng.random((4, 2))[rng.integers(0, 4, n)] + rng.normal(0, 1e-3, (n, 2)))
+
+
+def globe(rng, n):
+    return np.column_stack([rng.uniform(-90, 90, n), rng.uniform(-180, 180, n)])
+
+
+def tsplib(metric, axes, span):
+    return lambda rng, n: Places(metric, rng.integers(0, 4 * span, (n, axes)) / 4)
+
+
+KINDS = {
+    "plane": lambda rng, n: Places.from_xy(rng.random((n, 2))),
+    "clusters": clusters,
+    "grid": lambda rng, n: Places.from_xy(rng.integers(0, 5, (n, 2))),
+    "line": lambda rng, n: Places.from_xy(rng.random(n), np.zeros(n)),
+    "tiny": lambda rng, n: Places.from_xy(1e-40 * rng.random((n, 2))),
+    "globe": lambda rng, n: Places.from_latlon(globe(rng, n)),
+    "town": lambda rng, n: Places.from_latlon(1e-7 * globe(rng, n) + (52, 13)),
+    "poles and date line": lambda rng, n: Places.from_latlon(
+        rng.choice([-90, -89, 0, 1, 89.5, 90], n), rng.choice([-180, -179, 0, 179, 180], n)
+    ),
+    "whole matrix": lambda rng, n: symmetric(rng.integers(0, 1000, (n, n))),
+    "tied matrix": lambda rng, n: symmetric(rng.integers(0, 3, (n, n))),
+    "real matrix": lambda rng, n: symmetric(rng.random((n, n)) ** 8),
+    "huge matrix": lambda rng, n: symmetric(10**14 + rng.integers(0, 9, (n, n))),
+    "barred links": lambda rng, n: symmetric(
+        np.where(rng.random((n, n)) < 0.2, 1e30, rng.random((n, n)))
+    ),
+    "EUC_2D with duplicates": tsplib(Metric.EUC, 2, 1),
+    "EUC_3D": tsplib(Metric.EUC, 3, 30),
+    "CEIL_2D": tsplib(Metric.CEIL, 2, 10),
+    "ATT": tsplib(Metric.ATT, 2, 100),
+    "MAN_3D": tsplib(Metric.MAN, 3, 10),
+    "MAX_2D": tsplib(Metric.MAX, 2, 20),
+    "GEO": lambda rng, n: Places(Metric.GEO, globe(rng, n).round(2)),
+    "XRAY1": lambda rng, n: Places(Metric.XRAY1, rng.random((n, 3)) * (720, 20, 20)),
+    "XRAY2": lambda rng, n: Places(Metric.XRAY2, rng.random((n, 3)) * (360, 50, 50)),
+}
+
+
+def make(kind, n, seed):
+    return KINDS[kind](np.random.default_rng([seed, n]), n)
+
+
+def full_matrix(places):
+    if places._metric is Metric.MATRIX:
+        return places._data
+    a, b = np.divmod(np.arange(len(places) ** 2), len(places))
+    flat = distances(places._metric, places._data[a], places._data[b], places._radius)
+    return flat.reshape(len(places), -1) * (1 - np.eye(len(places)))
+
+
+def brute_force(costs):
+    """The shortest round trip, from every order."""
+    costs = np.asarray(costs).tolist()
+    return min(
+        math.fsum(costs[a][b] for a, b in zip((0, *rest), (*rest, 0), strict=True))
+        for rest in permutations(range(1, len(costs)))
+    )
+
+
+def by_subsets(costs):
+    """The shortest round trip, by a recursion that shares nothing with the solver."""
+    costs = np.asarray(costs).tolist()
+
+    @cache
+    def rest(here, left):
+        if not left:
+            return costs[here][0]
+        return min(costs[here][there] + rest(there, left - {there}) for there in left)
+
+    return rest(0, frozenset(range(1, len(costs))))
+
+
+def endless():
+    return Clock(math.inf)
+
+
+def meter(steps=2**60):
+    return Meter(endless(), steps, math.inf)
+
+
+def space_of(places):
+    return Space(Costs(places, math.inf), np.arange(len(places), dtype=np.int32), endless())
+
+
+def integer_costs(space):
+    a, b = np.divmod(np.arange(space.size**2, dtype=np.int32), np.int32(space.size))
+    return space.between(a, b).reshape(space.size, -1)

@@ -1,0 +1,52 @@
+import os
+import re
+import shlex
+import subprocess
+import sys
+
+import pytest
+from support import ROOT
+
+import icosian
+
+
+def test_every_public_name_loads():
+    assert all(getattr(icosian, name) for name in icosian.__all__)
+    with pytest.raises(AttributeError):
+        icosian.longest_tour  # noqa: B018
+
+
+@pytest.mark.parametrize("arguments", [["--help"], ["tour", "--help"], ["classic", "domino"]])
+def test_light_commands_load_no_numpy(run, arguments):
+    result = run(*arguments, stdin="1\n1 2\n", PYTHONPROFILEIMPORTTIME="1")
+    loaded = set(re.findall(r"\| +(\w+)$", result.stderr, re.MULTILINE))
+    assert result.returncode == 0
+    assert "typer" in loaded
+    assert not loaded & {"numpy", "scipy", "matplotlib"}
+
+
+def test_a_kernel_older_than_its_source_or_a_header_is_stale(find_stale, file, tmp_path):
+    source, header, built = (file("", name) for name in ("a.pyx", "b.pxd", "a.so"))
+
+    def stale(*times):
+        for path, time in zip((source, header, built), times, strict=True):
+            os.utime(path, (time, time))
+        return list(find_stale(tmp_path, lambda module: built))
+
+    assert stale(1, 1, 2) == []
+    assert stale(3, 1, 2) == stale(1, 3, 2) == ["a"]
+    assert list(find_stale(tmp_path, lambda module: None)) == ["a"]
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/tours.md", "docs/classic.md", "docs/api.md"])
+def test_the_examples_in_the_docs_run(page, run, tmp_path):
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    text = (ROOT / page).read_text(encoding="utf-8")
+    commands = re.findall(r"^(?:\$ )?icosian (.*)$", text, re.MULTILINE)
+    programs = re.findall(r"```python\n(.*?)```", text, re.DOTALL)
+    assert commands or programs
+    for command in commands:
+        result = run(*shlex.split(command, comments=True))
+        assert result.returncode == 0, result.stderr
+    for program in programs:
+        subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)

@@ -1,0 +1,127 @@
+"""Tables, matrices and the Travel format, as people really save them."""
+
+import pytest
+
+from icosian import InputError, Places, read_places, shortest_tour
+
+CLEAN = "name,lat,lon\nSão Paulo,-23.55,-46.633\nBogotá,4.711,-74.07\nMalmö,55.6,13\n"
+EXPECTED = Places.from_latlon(
+    [(-23.55, -46.633), (4.711, -74.07), (55.6, 13)], names=["São Paulo", "Bogotá", "Malmö"]
+)
+SEMICOLONS = CLEAN.replace(",", ";")
+
+SAVED = {
+    "clean": CLEAN,
+    "CRLF": CLEAN.replace("\n", "\r\n"),
+    "CR": CLEAN.replace("\n", "\r"),
+    "BOM": CLEAN.encode("utf-8-sig"),
+    "UTF-16": CLEAN.replace(",", "\t").encode("utf-16"),
+    "Windows": CLEAN.encode("cp1252"),
+    "semicolons": SEMICOLONS,
+    "decimal commas": SEMICOLONS.replace(".", ","),
+    "pipes": CLEAN.replace(",", "|"),
+    "quoted": '"' + CLEAN.strip().replace(",", '", "').replace("\n", '"\n"') + '"',
+    "padded": CLEAN.replace(",", " , "),
+    "trailing separators": CLEAN.replace("\n", ",,\n"),
+    "empty rows": "\n,,\n" + CLEAN.replace("\n", "\n\n,,\n"),
+    "title": "Trip, spring 2020\n\n" + CLEAN,
+    "Excel hint": "sep=;\n" + SEMICOLONS,
+    "headings": CLEAN.replace("name,lat,lon", "City,LATITUDE (°N),Longitude_deg"),
+    "pasted": CLEAN.replace(",4.711", ",\u200b4.711\xa0").replace(",13", ",\ufeff13°"),
+    "typeset minus": CLEAN.replace("-", "\u2212"),
+}
+
+
+@pytest.mark.parametrize("way", SAVED)
+def test_a_table_reads_alike_however_it_was_saved(file, way):
+    assert read_places(file(SAVED[way])) == EXPECTED
+
+
+def test_columns_are_found_in_any_order_or_chosen(file):
+    path = file("y,note,lng,x,lat,id\n1,far,2,3,4,007\n")
+    assert read_places(path) == Places.from_latlon([(4, 2)], names=["007"])
+    assert read_places(path, x="x", name="NOTE") == Places.from_xy([(3, 1)], names=["far"])
+    assert read_places(file("x y\n 1  2\n3 4\n")) == Places.from_xy([(1, 2), (3, 4)])
+
+
+@pytest.mark.parametrize(
+    "text", ['x,y\n"1,234.5",1\n"2,000",2', "x;y\n1.234,5;1\n2.000;2", "x;y\n1 234,5;1\n2\xa0000;2"]
+)
+def test_thousands_marks(file, text):
+    assert read_places(file(text)) == Places.from_xy([(1234.5, 1), (2000, 2)])
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "it is empty"),
+        (bytes(range(256)) * 4, "not a text file"),
+        ("lat,lon\n", "no places"),
+        ("1,2\n3,4\n", "line 1: no header names"),
+        ("1,2\n3,4\nx,y\n5,6\n", "line 1: no header names"),
+        ("a,b\n1,2\n", "found 'a', 'b'"),
+        ("lat,latitude,lon\n1,2,3\n", "choose with --lat"),
+        ("lat,lon\n1,2\n\n700,3\n", "line 4: the latitude 700"),
+        ("lat,lon\n-122,37\n-73,40\n", "line 2: .*swapped"),
+        ("x,y\n1,2\n3,\n", "line 3: the 'y' cell is empty"),
+        ("x,y\n1,2\n3\n", "line 3: the 'y' cell is empty"),
+        ("x,y\n1,2\n3,four\n", "line 3: .*'four', which is not a number"),
+        ("x,y\n1,2\n3,1_0\n", "line 3: .*not a number"),
+        ("x,y\n1,2\nNaN,3\n", "line 3: .*not a finite number"),
+        ("x,y\n1,2\n1,5,2,5\n", "line 3: it has 4 cells"),
+        ("x;y\n1,234;2\n5;6\n", "line 2: .*decimals or thousands"),
+        ("x;y\n1,5;2\n5.5;6\n", "line 3: .*other decimal mark"),
+        ('x,y,name\n1,2,"a\n3,4,b\n5,6,c\n', "line 2: .*quotation mark"),
+        ("x,y,z\n1,2,3\n4,5,6\n", "'z' coordinate"),
+        ("100\n1 2\n3\n", "line 3: expected a latitude and a longitude"),
+    ],
+    ids=lambda value: ascii(value)[:30],
+)
+def test_a_bad_file_names_its_line_and_cause(file, text, message):
+    with pytest.raises(InputError, match=f"places.csv.*{message}"):
+        read_places(file(text))
+
+
+def test_a_missing_file(tmp_path):
+    with pytest.raises(InputError, match=r"absent\.csv: cannot be read"):
+        read_places(tmp_path / "absent.csv")
+
+
+def test_the_travel_format_reads_at_any_size(file):
+    places = read_places(file("1000\n" + "".join(f"0 {30 * i - 180}\n" for i in range(12))))
+    assert (places.unit, round(shortest_tour(places).value)) == (None, 6283)
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("0,1,2.5\n1,0,3\n2.5,3,0\n", None),
+        ("0   1 2.5\n1   0   3\n2.5 3   0\n", None),
+        (";1;2,5\n1;;3\n2,5;3;\n", None),
+        ("-,1,2.5\n1,-,3\n2.5,3,-\n", None),
+        ("a,b,c\n0,1,2.5\n1,0,3\n2.5,3,0\n", "abc"),
+        ("a,0,1,2.5\nb,1,0,3\nc,2.5,3,0\n", "abc"),
+        ("Distances\n,a,b,c\na,0,1,2.5\nb,1,0,3\nc,2.5,3,0\n", "abc"),
+        ("from,a,b,c\na,0,1,2.5\nb,1,0,3\nc,2.5,3,0\n", "abc"),
+        (",0,1,2\n0,0,1,2.5\n1,1,0,3\n2,2.5,3,0\n", "012"),
+        (",7,8,9\n7,0,1,2.5\n8,1,0,3\n9,2.5,3,0\n", "789"),
+    ],
+)
+def test_matrices_with_and_without_names(file, text, names):
+    expected = Places.from_matrix([[0, 1, 2.5], [1, 0, 3], [2.5, 3, 0]], names=names)
+    assert read_places(file(text), matrix=True) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("0,1,2\n1,0\n2,3,0\n", "line 2: .*needs 3 costs"),
+        ("0,1,2\n1,0,\n2,3,0\n", "line 2: the cost in column 3 is empty"),
+        ("0,1,2\n1,0,3\n2,4,0\n", "line 2: .*only symmetric"),
+        (",a,b\nb,0,1\na,1,0\n", "same order"),
+        ("0,9007199254740993\n9007199254740993,0\n", "exactly"),
+    ],
+)
+def test_a_bad_matrix_names_its_cause(file, text, message):
+    with pytest.raises(InputError, match=message):
+        read_places(file(text), matrix=True)
