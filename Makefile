@@ -14,7 +14,7 @@ test: .venv/built .venv/tools-test
 lint: .venv/built .venv/tools-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/cython-lint $(KERNEL_SOURCES)
+	PATH="$(BIN):$$PATH" $(BIN)/cython-lint $(KERNEL_SOURCES)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 

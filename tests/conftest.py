@@ -1,5 +1,6 @@
 import csv
 import os
+import re
 import subprocess
 from importlib.util import find_spec
 from pathlib import Path
@@ -8,13 +9,24 @@ import pytest
 from support import COMMAND, ROOT
 
 
+def with_headers(source, headers):
+    """A source, and each header that is its own or whose name follows from its `cimport` lines."""
+    files, names = [source], {source.stem}
+    for file in files:
+        for line in re.findall(r".*cimport.*", file.read_text(encoding="utf-8")):
+            names.update(re.findall(r"\w+", line))
+        files += [header for header in headers if header.stem in names and header not in files]
+    return files
+
+
 def stale_kernels(sources, built_file):
-    """The kernels that are not built, or are older than their source or than any header."""
-    headers = [path.stat().st_mtime for path in sources.rglob("*.pxd")]
+    """The kernels that are not built, or are older than their source or one of its headers."""
+    headers = list(sources.rglob("*.pxd"))
     for source in sources.rglob("*.pyx"):
         module = ".".join(source.relative_to(sources).with_suffix("").parts)
         built = built_file(module)
-        if built is None or built.stat().st_mtime < max([source.stat().st_mtime, *headers]):
+        changed = max(file.stat().st_mtime for file in with_headers(source, headers))
+        if built is None or built.stat().st_mtime < changed:
             yield module
 
 

@@ -50,6 +50,9 @@ KINDS = {
     "tied matrix": lambda rng, n: symmetric(rng.integers(0, 3, (n, n))),
     "real matrix": lambda rng, n: symmetric(rng.random((n, n)) ** 8),
     "huge matrix": lambda rng, n: symmetric(10**14 + rng.integers(0, 9, (n, n))),
+    "whole with barred links": lambda rng, n: symmetric(
+        np.where(rng.random((n, n)) < 0.1, 1e30, 10**9 + rng.integers(0, 99, (n, n)))
+    ),
     "barred links": lambda rng, n: symmetric(
         np.where(rng.random((n, n)) < 0.2, 1e30, rng.random((n, n)))
     ),
@@ -77,18 +80,22 @@ def full_matrix(places):
     return flat.reshape(len(places), -1) * (1 - np.eye(len(places)))
 
 
+def exactly(costs):
+    return [[int(cost) if cost.is_integer() else cost for cost in row] for row in costs.tolist()]
+
+
 def brute_force(costs):
     """The shortest round trip, from every order."""
-    costs = np.asarray(costs).tolist()
+    costs = exactly(costs)
     return min(
-        math.fsum(costs[a][b] for a, b in zip((0, *rest), (*rest, 0), strict=True))
+        sum(costs[a][b] for a, b in zip((0, *rest), (*rest, 0), strict=True))
         for rest in permutations(range(1, len(costs)))
     )
 
 
 def by_subsets(costs):
     """The shortest round trip, by a recursion that shares nothing with the solver."""
-    costs = np.asarray(costs).tolist()
+    costs = exactly(costs)
 
     @cache
     def rest(here, left):

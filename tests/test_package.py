@@ -26,7 +26,8 @@ def test_light_commands_load_no_numpy(run, arguments):
 
 
 def test_a_kernel_older_than_its_source_or_a_header_is_stale(find_stale, file, tmp_path):
-    source, header, built = (file("", name) for name in ("a.pyx", "b.pxd", "a.so"))
+    source, header, built = file("cimport c", "a.pyx"), file("", "b.pxd"), file("", "a.so")
+    os.utime(file("from b cimport f", "c.pxd"), (0, 0))
 
     def stale(*times):
         for path, time in zip((source, header, built), times, strict=True):

@@ -79,8 +79,9 @@ def test_hexagons_agrees_with_laying_the_pieces_out():
     all_pieces = ["".join(p) for p in permutations("123456")]
     for _ in range(80):
         pieces = rng.choices(all_pieces, k=7)
-        assert hexagons(pieces) == flower_centres(pieces)
-        found += bool(hexagons(pieces))
+        centres = hexagons(pieces)
+        assert centres == flower_centres(pieces)
+        found += bool(centres)
     assert found >= 5
 
 

@@ -9,7 +9,7 @@ import pytest
 from support import CAPITALS, COMMAND
 
 SQUARE = "name,x,y\nA,0,0\nC,1,1\nB,0,1\nD,1,0\n"
-KEYS = ["format", "problem", "status", "value", "bound", "gap", "unit", "stopped", "seconds", "input", "options", "order"]
+KEYS = "format problem status value bound gap unit stopped seconds input options order"
 
 
 def test_summary(run, file):
@@ -21,7 +21,7 @@ def test_summary(run, file):
 
 def test_json_from_standard_input(run):
     answer = json.loads(run("tour", "-", "--json", stdin=SQUARE).stdout)
-    assert list(answer) == KEYS
+    assert list(answer) == KEYS.split()
     assert (answer["format"], answer["problem"], answer["stopped"]) == (1, "tour", "done")
     assert (answer["value"], answer["unit"], sorted(answer["order"])) == (4, None, [0, 1, 2, 3])
 

@@ -44,7 +44,7 @@ def grid(width, height):
     ],
 )
 def test_known_lengths_are_proved(places, length):
-    tour = shortest_tour(places, work_limit=10**6)
+    tour = shortest_tour(places, work_limit=200_000, threads=2)
     assert (tour.status, tour.value) == ("optimal", pytest.approx(length, rel=1e-6))
     assert sorted(tour.order) == list(range(len(places)))
 

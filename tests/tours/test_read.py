@@ -39,8 +39,8 @@ def test_a_table_reads_alike_however_it_was_saved(file, way):
 
 def test_columns_are_found_in_any_order_or_chosen(file):
     path = file("y,note,lng,x,lat,id\n1,far,2,3,4,007\n")
-    assert read_places(path) == Places.from_latlon([(4, 2)], names=["007"])
-    assert read_places(path, x="x", name="NOTE") == Places.from_xy([(3, 1)], names=["far"])
+    assert read_places(path) == Places.from_latlon([(4, 2)], names=["far"])
+    assert read_places(path, x="x", name="ID") == Places.from_xy([(3, 1)], names=["007"])
     assert read_places(file("x y\n 1  2\n3 4\n")) == Places.from_xy([(1, 2), (3, 4)])
 
 
@@ -58,7 +58,19 @@ def test_thousands_marks(file, text):
         (bytes(range(256)) * 4, "not a text file"),
         ("lat,lon\n", "no places"),
         ("1,2\n3,4\n", "line 1: no header names"),
-        ("1,2\n3,4\nx,y\n5,6\n", "line 1: no header names"),
+        ("a,1,2\nname,x,y\nb,5,6\n", "line 1: this place stands above the header"),
+        ("name,x,y\na,1,2\nb,5,6\nTotal,6,8\n", "line 4: .*totals"),
+        ("x,y\n1,2\n3,4\0\n", "NUL byte|not a text file"),
+        ("name,x,y,h\na,1,2,3\n4,5,6\n", "line 3: .*is a cell missing"),
+        ("name,x,y,note\na,1,2,\nb,1,3,\nDock 4, 12,30,40,\n", "line 4: it has 5 cells"),
+        ('x,y,note\n1,2,shop\n3,4,"\n5,6,"\n7,8,x\n', "line 3: .*quotation mark"),
+        ('x,y,note\n1,2,shop\n3,4,"big\n', "line 3: .*quotation mark"),
+        ("x;y\n1.200;3.400\n950;12.000\n", "line 2: .*decimals or thousands"),
+        ("lat;lon\n52,5;13\n48.137;11\n", "line 3: .*other decimal mark"),
+        ("lat_deg,lat_min,lon_deg,lon_min\n52,30,13,24\n", "part of a coordinate"),
+        ("lat,NS,lon,EW\n33.9,S,151.2,E\n", "part of a coordinate"),
+        ("lat,Longitude (W)\n33,120\n", "not in degrees north or east"),
+        ("x (km),y (m)\n1,2\n", "different units"),
         ("a,b\n1,2\n", "found 'a', 'b'"),
         ("lat,latitude,lon\n1,2,3\n", "choose with --lat"),
         ("lat,lon\n1,2\n\n700,3\n", "line 4: the latitude 700"),
@@ -78,8 +90,24 @@ def test_thousands_marks(file, text):
     ids=lambda value: ascii(value)[:30],
 )
 def test_a_bad_file_names_its_line_and_cause(file, text, message):
-    with pytest.raises(InputError, match=f"places.csv.*{message}"):
+    with pytest.raises(InputError, match=f"places.csv.*({message})"):
         read_places(file(text))
+
+
+def test_long_notes_and_addresses_of_several_lines(file):
+    note = "Flat 2, 14 High St\n" + "Ring twice; ask inside, then wait. " * 20
+    text = "Dimension: mm\nname,stop_lat,stop_lon\n" + f'"{note}",51.5,-0.1\n' * 40
+    assert read_places(file(text)) == Places.from_latlon(
+        [(51.5, -0.1)] * 40, names=[note.strip()] * 40
+    )
+
+
+def test_a_wide_matrix_with_spaces_in_its_names(file):
+    names = [f"The primary school on the hill number {n}" for n in range(200)]
+    costs = [[abs(a - b) for b in range(200)] for a in range(200)]
+    rows = [["", *names], *([name, *map(str, row)] for name, row in zip(names, costs, strict=True))]
+    text = "\n".join(map(",".join, rows))
+    assert read_places(file(text), matrix=True) == Places.from_matrix(costs, names=names)
 
 
 def test_a_missing_file(tmp_path):
@@ -104,6 +132,11 @@ def test_the_travel_format_reads_at_any_size(file):
         ("Distances\n,a,b,c\na,0,1,2.5\nb,1,0,3\nc,2.5,3,0\n", "abc"),
         ("from,a,b,c\na,0,1,2.5\nb,1,0,3\nc,2.5,3,0\n", "abc"),
         (",0,1,2\n0,0,1,2.5\n1,1,0,3\n2,2.5,3,0\n", "012"),
+        ("id,7,5,9\n7,0.0,1,2.5\n5,1,0.0,3\n9,2.5,3,0.0\n", "759"),
+        ("  7 5 9\n7 0 1 2.5\n5 1 0 3\n9 2.5 3 0\n", "759"),
+        (",7,5,9\n7,-,1,2.5\n5,1,-,3\n9,2.5,3,-\n", "759"),
+        ("3\n0 1 2.5\n1 0 3\n2.5 3 0\n", None),
+        (",A,B,C\na,0,1,2.5\nb,1,0,3\nc,2.5,3,0\n", "abc"),
         (",7,8,9\n7,0,1,2.5\n8,1,0,3\n9,2.5,3,0\n", "789"),
     ],
 )
@@ -119,6 +152,7 @@ def test_matrices_with_and_without_names(file, text, names):
         ("0,1,2\n1,0,\n2,3,0\n", "line 2: the cost in column 3 is empty"),
         ("0,1,2\n1,0,3\n2,4,0\n", "line 2: .*only symmetric"),
         (",a,b\nb,0,1\na,1,0\n", "same order"),
+        (",1,2,3\n1,,5,6\n2,5,,7\n3,6,7,\n", "numbers, or costs"),
         ("0,9007199254740993\n9007199254740993,0\n", "exactly"),
     ],
 )

@@ -13,7 +13,7 @@ from support import KINDS, brute_force, by_subsets, full_matrix, make
 import icosian
 from icosian import InputError, Places, shortest_tour
 from icosian.tours import solve
-from icosian.tours.proof import subsets
+from icosian.tours.proof import outline, subsets
 
 every_kind = pytest.mark.parametrize("kind", KINDS)
 
@@ -33,6 +33,21 @@ def test_small_inputs_agree_with_brute_force(kind):
             assert_shortest(places, shortest_tour(places), brute_force(full_matrix(places)))
 
 
+def test_whole_costs_stay_exact_when_a_barred_link_must_be_used():
+    costs = full_matrix(make("whole matrix", 9, 0)).copy()
+    costs[0, 2:] = costs[2:, 0] = 10**18
+    places = Places.from_matrix(costs)
+    assert_shortest(places, shortest_tour(places), brute_force(costs))
+
+
+def test_a_matrix_in_which_all_want_the_same_neighbours():
+    tolls = np.random.default_rng(0).integers(0, 10**6, 400)
+    places = Places.from_matrix(tolls[:, None] + tolls)
+    tour = shortest_tour(places, work_limit=1000)
+    icosian.check(places, tour)
+    assert tour.bound <= tour.value == 2 * tolls.sum()
+
+
 def test_agrees_with_classic_travel():
     rng = np.random.default_rng(0)
     for _ in range(60):
@@ -47,6 +62,7 @@ def test_agrees_with_classic_travel():
 def test_the_engine_for_large_inputs_is_exact_on_small_ones(kind, search, monkeypatch):
     """With the search off, branch and bound must find the better tours itself."""
     monkeypatch.setattr(subsets, "MOST_SITES", 5)
+    monkeypatch.setattr(outline, "CORNERS", 2)
     if search == "off":
         monkeypatch.setattr(solve.Walker, "advance", lambda self, meter: None)
         monkeypatch.setattr(solve.Walker, "report", lambda self: False)
@@ -75,6 +91,11 @@ def test_larger_inputs_get_a_valid_tour_near_its_bound(kind):
     tour = shortest_tour(places, work_limit=20_000, threads=2)
     icosian.check(places, tour)
     assert tour.gap < 0.25
+
+
+def test_places_along_a_line_are_proved_without_work():
+    places = make("line", 3000, 0)
+    assert_shortest(places, shortest_tour(places, work_limit=0), 2 * np.ptp(places._data[:, 0]))
 
 
 def test_a_tour_planted_on_a_circle_is_found_and_proved():

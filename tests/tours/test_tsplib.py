@@ -5,7 +5,8 @@ from support import full_matrix
 from icosian import InputError, Places, read_places, shortest_tour
 from icosian.tours.problem import tour_length
 
-HEAD = "NAME : t\nTYPE: TSP (by someone)\nCOMMENT: a\nCOMMENT: b\nDIMENSION : {}\nEDGE_WEIGHT_TYPE: {}\n"
+HEAD = "NAME : t\nTYPE: TSP (by someone)\nCOMMENT: a\nCOMMENT: b\n"
+HEAD += "DIMENSION : {}\nEDGE_WEIGHT_TYPE: {}\n"
 PAIR = HEAD.format(2, "EUC_2D") + "NODE_COORD_SECTION\n1 0 0\n2 3 4\n"
 
 

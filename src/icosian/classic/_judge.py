@@ -55,7 +55,8 @@ def _numbers(
 ) -> list[Number]:
     number, text = line
     try:
-        numbers = [kind(word) for word in text.split()]
+        words = [] if "_" in text else text.replace("\u2212", "-").split()  # 1_0 is not 10
+        numbers = [kind(word) for word in words]
     except ValueError:
         numbers = []
     if len(numbers) != count:

@@ -36,7 +36,9 @@ def check(
     if file == answer == STANDARD_INPUT:
         raise InputError("the input and the answer cannot both be standard input")
     claims = read_answer(answer)
-    reading = _reading_options(claims, answer) | ({"encoding": encoding} if encoding else {})
+    reading = _reading_options(claims, answer)
+    if encoding:
+        reading["encoding"] = encoding
     places = read_places(file, **reading)
     verified, unverified, reason = [], [], None
     try:

@@ -19,7 +19,8 @@ WorkLimit = Annotated[
     int | None,
     Option(
         metavar="UNITS",
-        help="Stop after this much work, for a repeatable answer. A core does about 50,000 a second.",
+        help="Stop after this much work, for a repeatable answer. "
+        "A core does roughly 30,000 units a second.",
         rich_help_panel=_SOLVING,
     ),
 ]

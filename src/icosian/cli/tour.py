@@ -23,7 +23,8 @@ def tour(
         str,
         Argument(
             metavar="FILE",
-            help="A table of latitude and longitude or x and y, a TSPLIB file, or the Travel format; - is standard input.",
+            help="A table of latitude and longitude or x and y, a TSPLIB file, "
+            "or the Travel format; - is standard input.",
         ),
     ],
     matrix: Annotated[

@@ -1,5 +1,6 @@
 """Names for the kinds of array in use, and the door through which users' numbers come in."""
 
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,15 @@ from icosian.core.errors import InputError
 Floats = NDArray[np.float64]
 Indices = NDArray[np.int32]
 Integers = NDArray[np.int64]
+
+
+def is_whole(value: object) -> bool:
+    """Whether this is one of Python's integers or NumPy's. True and False are not."""
+    return isinstance(value, Integral) and not isinstance(value, bool)
+
+
+def is_real(value: object) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool)
 
 
 def as_floats(values: ArrayLike, what: str) -> Floats:

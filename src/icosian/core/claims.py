@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from numbers import Integral, Real
 from typing import Any
 
 from icosian.core.answer import JSON_FORMAT, Status, proves_optimal, relative_gap
+from icosian.core.arrays import is_real, is_whole
 from icosian.core.errors import CheckError, InputError, excerpt
 
 # Another machine's maths library may change a real value by this part of it.
@@ -32,10 +32,6 @@ def require_answer(claims: object) -> Claims:
             f"reads format {JSON_FORMAT}"
         )
     return claims
-
-
-def is_whole(value: object) -> bool:
-    return isinstance(value, Integral) and not isinstance(value, bool)
 
 
 def check_input(claims: Claims, digest: str, unit: str | None) -> None:
@@ -83,6 +79,6 @@ def _number(claims: Claims, key: str) -> float | None:
     number: float | None = claims.get(key)
     if number is None:
         return None
-    if isinstance(number, bool) or not isinstance(number, Real) or not abs(number) < 1e300:
+    if not (is_real(number) and abs(number) < 1e300):
         raise CheckError(f"the {key} is {excerpt(number)}, not a finite number")
     return number

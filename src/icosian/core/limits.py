@@ -2,9 +2,10 @@
 
 import math
 import os
-from numbers import Integral, Real
+import sys
 
 from icosian.core.answer import Stopped
+from icosian.core.arrays import is_real, is_whole
 from icosian.core.errors import InputError
 from icosian.core.meter import Clock, Meter
 
@@ -22,9 +23,9 @@ class Budget:
     ) -> None:
         if time_limit is None:
             time_limit = DEFAULT_SECONDS if work_limit is None else math.inf
-        if not (isinstance(time_limit, Real) and time_limit >= 0):
+        if not (is_real(time_limit) and time_limit >= 0):
             raise InputError(f"the time limit must be 0 or more seconds, not {time_limit!r}")
-        self.clock = Clock(time_limit)
+        self.clock = Clock(min(time_limit, sys.float_info.max))
         self.seed = _whole("the seed", seed, least=0)
         self.threads = _usable_cores()
         if threads is not None:
@@ -60,7 +61,7 @@ class Budget:
 
 
 def _whole(what: str, number: int, *, least: int, most: float = math.inf) -> int:
-    if isinstance(number, Integral) and least <= number <= most:
+    if is_whole(number) and least <= number <= most:
         return int(number)
     allowed = f"{least} or more" if most == math.inf else f"{least} to {most}"
     raise InputError(f"{what} must be a whole number, {allowed}, not {number!r}")

@@ -9,75 +9,82 @@ from icosian.core.arrays import Floats
 from icosian.core.errors import InputError, excerpt
 from icosian.files.text import INVISIBLE
 
+Locate = Callable[[int], tuple[int, str]]  # from a cell's index to its line, and a name for it
+
 _TIDY = INVISIBLE | {ord("\u2212"): "-", ord("\u2013"): "-", ord("\xb0"): None}
 _SPACED_THOUSANDS = re.compile(r"[+-]?\d{1,3}([\s'\u2019]\d{3})+([.,]\d*)?")
-_WITH_MARK = {
-    mark: re.compile(
-        rf"[+-]?((\d+|[1-9]\d{{0,2}}([{group}]\d{{3}})+)([{mark}]\d*)?|[{mark}]\d+)(e[+-]?\d+)?"
-        r"|[+-]?(inf|infinity|nan)",
-        re.IGNORECASE | re.ASCII,
-    )
-    for mark, group in (".,", ",.")
-}
+_AMBIGUOUS = (
+    "where the {} may mark decimals or thousands: write thousands with no mark, and decimals "
+    "with a point in a file separated by commas"
+)
+
+
+def _pattern(mark: str, group: str) -> re.Pattern[str]:
+    whole = rf"(\d+|[1-9]\d{{0,2}}([{group}]\d{{3}})+)" if group else r"\d+"
+    number = rf"({whole}([{mark}]\d*)?|[{mark}]\d+)(e[+-]?\d+)?"
+    return re.compile(rf"[+-]?({number}|inf|infinity|nan)", re.IGNORECASE | re.ASCII)
+
+
+_PLAIN = {".": _pattern(".", ""), ",": _pattern(",", "")}
+_GROUPED = {".": _pattern(".", ","), ",": _pattern(",", ".")}
 
 
 def is_number(cell: str) -> bool:
     """Whether the cell reads as a number with either decimal mark."""
     cell = _tidy(cell)
-    return any(pattern.fullmatch(cell) for pattern in _WITH_MARK.values())
+    return any(pattern.fullmatch(cell) for pattern in _GROUPED.values())
 
 
-def parse_numbers(
-    cells: Sequence[str], locate: Callable[[int], tuple[int, str]], *, grouped: bool = True
-) -> Floats:
-    """The cells as floats. `locate` gives a cell's line, and a name for it, from its index.
+def parse_numbers(cells: Sequence[str], locate: Locate, *, grouped: bool = False) -> Floats:
+    """The cells as floats. They share one decimal mark, a point or a comma.
 
-    The cells share one decimal mark, a point or a comma. The other mark may separate thousands.
-    If nothing shows which a comma is, it is refused, unless the numbers are too small to be
-    `grouped`, as degrees are.
+    If they may be `grouped`, the other mark can separate thousands, and a comma is refused where
+    nothing shows which it is.
     """
     try:
-        if any("_" in cell for cell in cells):  # Python would read 1_2 as 12.
-            raise ValueError
-        numbers = np.array(cells, dtype=np.float64)
+        if "_" not in "".join(cells):  # Python would read 1_2 as 12.
+            return np.array(cells, dtype=np.float64) + 0.0
     except ValueError:
-        cells = _with_decimal_points(cells, locate, grouped)
-        numbers = np.array(cells, dtype=np.float64)
-    return numbers + 0.0
-
-
-def _with_decimal_points(
-    cells: Sequence[str], locate: Callable[[int], tuple[int, str]], grouped: bool
-) -> list[str]:
-    def refuse(index: int, cause: str) -> InputError:
-        line, what = locate(index)
-        shown = f"is {excerpt(cells[index])}, {cause}" if tidy[index] else "is empty"
-        return InputError(f"{what} {shown}", line=line)
-
+        pass
     tidy = [_tidy(cell) for cell in cells]
-    marks = set(_WITH_MARK)
+    patterns = _GROUPED if grouped else _PLAIN
+    marks = set(patterns)
     for index, cell in enumerate(tidy):
-        fitting = {mark for mark, pattern in _WITH_MARK.items() if pattern.fullmatch(cell)}
+        fitting = {mark for mark, pattern in patterns.items() if pattern.fullmatch(cell)}
         if not fitting:
-            raise refuse(index, "which is not a number")
+            raise _refusal(cells, index, locate, "which is not a number")
         if not fitting & marks:
-            raise refuse(index, "but the numbers before it have the other decimal mark")
+            raise _refusal(
+                cells, index, locate, "but numbers before it have the other decimal mark"
+            )
         marks &= fitting
+    with_comma = [index for index, cell in enumerate(tidy) if "," in cell]
+    if with_comma and len(marks) == 2:
+        raise _refusal(cells, with_comma[0], locate, _AMBIGUOUS.format("comma"))
+    to_points = str.maketrans(",", ".", ".") if marks == {","} else str.maketrans("", "", ",")
+    return np.array([cell.translate(to_points) for cell in tidy], dtype=np.float64) + 0.0
 
-    with_comma = next((index for index, cell in enumerate(tidy) if "," in cell), None)
-    if with_comma is None:
-        return tidy
-    if not grouped and not any("." in cell for cell in tidy):
-        marks = {","} & marks or marks
-    if len(marks) == 2:
-        raise refuse(
-            with_comma,
-            "where the comma may mark decimals or thousands: write decimals with a point, and "
-            "thousands with no mark",
-        )
-    if marks == {"."}:
-        return [cell.replace(",", "") for cell in tidy]
-    return [cell.replace(".", "").replace(",", ".") for cell in tidy]
+
+def refuse_dotted_thousands(cells: Sequence[str], locate: Locate) -> None:
+    """Refuse 1.200 beside 950, for files from places where a point separates thousands."""
+    if all("," not in cell and _GROUPED[","].fullmatch(cell) for cell in cells):
+        dotted = [index for index, cell in enumerate(cells) if "." in cell]
+        if dotted and any("." not in cell and cell != "0" for cell in cells):
+            raise _refusal(cells, dotted[0], locate, _AMBIGUOUS.format("point"))
+
+
+def refuse_inexact(cells: Sequence[str], numbers: Floats, locate: Locate) -> None:
+    """Refuse a whole number that reading has changed, for costs that must be exact."""
+    for index in np.flatnonzero(np.isfinite(numbers) & (numbers >= 2**53)).tolist():
+        cell = _tidy(cells[index]).lstrip("+0")
+        if cell.isdecimal() and cell != str(int(numbers[index])):
+            raise _refusal(cells, index, locate, "which is above 2**53 and cannot be held exactly")
+
+
+def _refusal(cells: Sequence[str], index: int, locate: Locate, cause: str) -> InputError:
+    line, what = locate(index)
+    shown = f"is {excerpt(cells[index])}, {cause}" if _tidy(cells[index]) else "is empty"
+    return InputError(f"{what} {shown}", line=line)
 
 
 def _tidy(cell: str) -> str:
@@ -85,14 +92,3 @@ def _tidy(cell: str) -> str:
     if _SPACED_THOUSANDS.fullmatch(cell):
         return re.sub(r"[\s'\u2019]", "", cell)
     return cell
-
-
-def refuse_inexact(
-    cells: Sequence[str], numbers: Floats, locate: Callable[[int], tuple[int, str]]
-) -> None:
-    """Refuse a whole number that reading has changed, for costs that must be exact."""
-    for index in np.flatnonzero(np.isfinite(numbers) & (numbers >= 2**53)).tolist():
-        cell = _tidy(cells[index]).lstrip("+0")
-        if cell.isdecimal() and cell != str(int(numbers[index])):
-            line, what = locate(index)
-            raise InputError(f"{what} is {cell}: above 2**53, it cannot be held exactly", line=line)

@@ -3,15 +3,20 @@
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from icosian.core.errors import InputError
+from icosian.core.errors import InputError, excerpt
+from icosian.files.numbers import is_number
 from icosian.files.text import INVISIBLE
 
-DELIMITERS = [",", ";", "\t", "|", " "]
-SAMPLE_LINES = 50  # The dialect is told from these; more would only take longer.
-SAMPLE_LINE_LENGTH = 400
+DELIMITERS = [",", ";", "\t", "|"]  # and spaces, where none of these is in use
+# The delimiter is told from this much, in whole lines. More would only take longer.
+SAMPLE_CHARACTERS = 10_000
+LEAST_SAMPLE_LINES = 4
+SAMPLE_ROWS = 100
 
 Row = tuple[str, ...]
 
@@ -24,57 +29,84 @@ class Table:
     rows: Sequence[Row]
 
 
-def split_rows(text: str) -> tuple[list[int], list[Row]]:
-    """The line on which each row starts, and its trimmed cells. Blank rows are left out."""
-    delimiter = _delimiter(text)
-    if delimiter == " ":
+class Sheet(NamedTuple):
+    """The rows that are not blank, trimmed, and the line on which each starts."""
+
+    lines: list[int]
+    rows: list[Row]
+    delimiter: str
+
+
+def split_rows(text: str) -> Sheet:
+    sheet = Sheet([], [], _delimiter(text))
+    if sheet.delimiter == " ":
         text = re.sub(r"(?m)^ +| +$", "", text)
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-    lines, rows, line = [], [], 1
+    # The blank line at the end is a row of its own, unless a quotation mark is still open.
+    source = io.StringIO(f"{text}\n\n")
+    reader = csv.reader(source, delimiter=sheet.delimiter, skipinitialspace=True)
+    line, cells = 1, []
     try:
         for cells in reader:
             row = tuple(map(str.strip, cells))
             if "".join(row).translate(INVISIBLE):
-                lines.append(line)
-                rows.append(row)
-            if reader.line_num > line:
-                _refuse_runaway_quote(row, delimiter, line)
-            line = reader.line_num + 1
+                sheet.lines.append(line)
+                sheet.rows.append(row)
+            if reader.line_num > line and _swallowed_rows(cells, sheet.delimiter):
+                raise InputError(
+                    "a quotation mark is left open, and takes in further rows", line=line
+                )
+            last_line, line = line, reader.line_num + 1
     except csv.Error as error:
-        raise InputError(f"{error}; is a quotation mark left open?", line=line) from None
-    if not rows:
+        raise InputError(
+            f"a cell is too long, or its quotation mark is left open ({error})", line=line
+        ) from None
+    if cells:
+        raise InputError("a quotation mark is left open", line=last_line)
+    if not sheet.rows:
         raise InputError("every row is empty")
-    return lines, rows
+    return sheet
 
 
-def _refuse_runaway_quote(row: Row, delimiter: str, line: int) -> None:
-    """A cell may hold line breaks, but one that holds whole rows has swallowed them."""
-    for cell in row:
-        if "\n" in cell and re.search(rf"\d\s*{re.escape(delimiter)}\s*[-+]?\d.*(\n|$)", cell):
-            raise InputError(
-                "a quoted cell runs on over what look like further rows; is a quotation mark "
-                "left open?",
-                line=line,
-            )
+def _swallowed_rows(cells: list[str], delimiter: str) -> bool:
+    """A cell may hold line breaks, as an address does, but not rows of numbers."""
+    lines = (line for cell in cells if "\n" in cell for line in cell.split("\n"))
+    return any(sum(map(is_number, line.split(delimiter))) >= 2 for line in lines)
 
 
 def _delimiter(text: str) -> str:
     from clevercsv import Detector
 
-    lines = (line for line in io.StringIO(text) if line.strip())
-    sample = "\n".join(
-        line[:SAMPLE_LINE_LENGTH].strip(" \n") for line, _ in zip(lines, range(SAMPLE_LINES))
-    )
-    dialect = Detector().detect(sample, delimiters=DELIMITERS)
-    return (dialect and dialect.delimiter) or ","
+    sample, size = [], 0
+    for line in filter(str.strip, io.StringIO(text)):
+        sample.append(line)
+        size += len(line)
+        if size >= SAMPLE_CHARACTERS and len(sample) >= LEAST_SAMPLE_LINES:
+            break
+    dialect = Detector().detect("".join(sample), delimiters=DELIMITERS)
+    return (dialect.delimiter or " ") if dialect else ","
 
 
-def fit(row: Row, width: int, line: int) -> Row:
-    """The row with exactly `width` cells. Only empty cells are added or dropped."""
-    if any(row[width:]):
-        raise InputError(
-            f"it has {len(row)} cells, but the header has {width}; a cell that holds the "
-            "separator needs quotation marks",
-            line=line,
-        )
-    return row[:width] + ("",) * (width - len(row))
+def fit(headings: Row, lines: list[int], rows: list[Row]) -> Table:
+    """Give each row the header's width. A row whose cells seem to have shifted is refused."""
+    width = len(headings)
+    usual = max(width, Counter(map(len, rows)).most_common(1)[0][0] if rows else 0)
+    full = [row for row in rows[:SAMPLE_ROWS] if len(row) >= width]
+    text = [
+        i for i in range(width) if full and all(row[i] and not is_number(row[i]) for row in full)
+    ]
+    fitted = []
+    for line, row in zip(lines, rows, strict=True):
+        if any(row[width:]) or (len(row) > usual and not any(other[-1] for other in full)):
+            raise InputError(
+                f"it has {len(row)} cells, but the header has {width}; a cell that holds the "
+                "separator needs quotation marks",
+                line=line,
+            )
+        if len(row) < width and (moved := [i for i in text if i < len(row) and is_number(row[i])]):
+            raise InputError(
+                f"it has {len(row)} cells, not {width}, and a number under "
+                f"{excerpt(headings[moved[0]])}; is a cell missing?",
+                line=line,
+            )
+        fitted.append(row[:width] + ("",) * (width - len(row)))
+    return Table(headings, fitted)

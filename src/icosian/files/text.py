@@ -54,6 +54,9 @@ def decode(data: bytes, encoding: str | None) -> str:
             f"it is not {encoding} text; name its encoding with --encoding ({error})"
         ) from None
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise InputError("it has a NUL byte, so it is not text, or not in this encoding", line=line)
     if not text.translate(INVISIBLE).strip():
         raise InputError("it is empty")
     return text

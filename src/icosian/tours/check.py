@@ -2,14 +2,13 @@
 
 import numpy as np
 
-from icosian.core.arrays import Indices, first
+from icosian.core.arrays import Indices, first, is_whole
 from icosian.core.claims import (
     CheckReport,
     Claims,
     check_input,
     check_quality,
     check_value,
-    is_whole,
 )
 from icosian.core.errors import CheckError, excerpt
 from icosian.tours.problem import Places, tour_length
@@ -26,7 +25,8 @@ def check_tour(places: Places, claims: Claims) -> CheckReport:
 
 
 def _checked_order(order: object, size: int) -> Indices:
-    if not isinstance(order, list | tuple | np.ndarray):
+    order = order.tolist() if isinstance(order, np.ndarray) else order
+    if not isinstance(order, list | tuple):
         raise CheckError(f"the order is {excerpt(order)}, not a list of places")
     for stop in order:
         if not (is_whole(stop) and 0 <= stop < size):

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from icosian.core.errors import InputError, excerpt
+from icosian.files.tables import Table
 from icosian.files.text import INVISIBLE
 
 # The headings that mean each thing, in lower case, without spaces, marks or a unit. A later group
@@ -21,10 +22,14 @@ HEADINGS = {
         {"capital"},
         {"city", "cityname", "town"},
         {"address"},
-        {"id"},
     ],
+    "id": [{"id"}],
 }
-_UNIT = re.compile(r"\(.*\)|\[.*\]|[ _.-](deg|degrees|dd|m|km|mm)$|[ _.-]?coord(inate)?$|^decimal")
+_UNIT = re.compile(
+    r"\(.*\)|\[.*\]|[ _.-](deg|degrees|dd|m|km|mm)$|[ _.-]?coord(inate)?$"
+    r"|^(decimal|gps|point|stop(?=_l))"
+)
+_LENGTHS = {"mm", "cm", "m", "km", "in", "ft", "mi"}
 
 
 def find_column(headings: Sequence[str], role: str, chosen: str | None = None) -> int | None:
@@ -37,7 +42,7 @@ def find_column(headings: Sequence[str], role: str, chosen: str | None = None) -
     keys = [re.sub(r"[\W_]", "", _UNIT.sub("", _plain(heading))) for heading in headings]
     for group in HEADINGS[role]:
         found = [index for index, key in enumerate(keys) if key in group]
-        if len(found) > 1 and role not in ("name", "z"):
+        if len(found) > 1 and role in ("lat", "lon", "x", "y"):
             rivals = " and ".join(excerpt(headings[index]) for index in found[:2])
             raise InputError(f"both {rivals} could be the {role} column; choose with --{role}")
         if found:
@@ -53,6 +58,32 @@ def find_coordinates(headings: Sequence[str], chosen: Mapping[str, str]) -> dict
         if one is not None and other is not None and one != other:
             return {pair[0]: one, pair[1]: other}
     return None
+
+
+def refuse_other_notation(table: Table, columns: Mapping[str, int]) -> None:
+    """Refuse columns that the rest of the table shows to be less than the whole position."""
+    headings = [_plain(heading) for heading in table.headings]
+    one, other = columns
+    cause = None
+    for role, index in columns.items():
+        after = "".join(headings[index + 1 : index + 2])
+        letters = {"".join(row[index + 1 : index + 2]).upper() for row in table.rows}
+        if role in ("lat", "lon"):
+            if re.search(r"\b(rad|radians|s|w|south|west)\b", headings[index]):
+                cause = f"{excerpt(table.headings[index])} is not in degrees north or east"
+            elif re.search(r"(^|[ _])min(utes)?$", after) or (
+                letters <= set("NSEW") and letters & set("SW")
+            ):
+                cause = f"{excerpt(table.headings[index + 1])} seems to be part of a coordinate"
+    if one == "x":
+        units = [re.findall(r"[(\[](\w+)[)\]]", headings[index]) for index in columns.values()]
+        z = find_column(table.headings, "z")
+        if z is not None and len({row[z] for row in table.rows}) > 1:
+            cause = f"a {excerpt(table.headings[z])} coordinate is not supported"
+        elif all(units) and units[0] != units[1] and {*units[0], *units[1]} <= _LENGTHS:
+            cause = "x and y have different units"
+    if cause:
+        raise InputError(f"{cause}; to use two columns as they are, give --{one} and --{other}")
 
 
 def from_frame(frame: Any, roles: tuple[str, str]) -> tuple[Any, list[str] | None]:

@@ -32,6 +32,10 @@ class Metric(StrEnum):
     XRAY2 = "tsplib-xray2"
 
 
+# These obey the triangle inequality. A matrix need not, and TSPLIB's rounding can break it.
+TRUE_METRICS = (Metric.EUCLIDEAN, Metric.SPHERE)
+
+
 def distances(metric: Metric, a: Floats, b: Floats, radius: float) -> Floats:
     """The distance from each row of coordinates in `a` to the same row of `b`."""
     if metric is Metric.SPHERE:

@@ -60,7 +60,7 @@ class Places:
         if metric is Metric.MATRIX:
             np.fill_diagonal(data, 0)
             validate.matrix(data, labels)
-            whole = data.max() < 2**63 and all((row == np.floor(row)).all() for row in data)
+            whole = all((row == np.floor(row)).all() for row in data)
         else:
             validate.coordinates(metric, data)
             whole = metric not in (Metric.EUCLIDEAN, Metric.SPHERE)
@@ -146,22 +146,25 @@ def name_of(places: Places, index: int) -> str:
     return (places.names and places.names[index]) or str(index + 1)
 
 
-def legs(places: Places, order: Indices) -> Floats:
-    """The cost from each stop to the next, and from the last back to the first."""
-    if len(order) == 1:
-        return np.zeros(1)
-    following = np.roll(order, -1)
+def costs_between(places: Places, a: Indices, b: Indices) -> list[float]:
+    """The cost from each place in `a` to the one beside it in `b`. Whole costs are exact ints."""
     if places._metric is Metric.MATRIX:
-        return places._data[order, following]
-    return distances(places._metric, places._data[order], places._data[following], places._radius)
+        costs = places._data[a, b]
+    else:
+        tails, heads = places._data.take(a, axis=0), places._data.take(b, axis=0)
+        costs = distances(places._metric, tails, heads, places._radius)
+        costs[a == b] = 0  # GEO's formula gives 1.
+    return list(map(int, costs.tolist()) if places._whole else costs.tolist())
+
+
+def legs(places: Places, order: Indices) -> list[float]:
+    """The cost from each stop to the next, and from the last back to the first."""
+    return costs_between(places, order, np.roll(order, -1))
 
 
 def tour_length(places: Places, order: Indices) -> float:
     """The sum of the legs: exact for whole costs, and independent of their order otherwise."""
-    costs = legs(places, order)
-    if places._whole:
-        return sum(costs.astype(np.int64).tolist())  # type: ignore[no-any-return]
-    return math.fsum(costs.tolist())
+    return sum(legs(places, order)) if places._whole else math.fsum(legs(places, order))
 
 
 def _digest(metric: Metric, data: Floats, radius: float) -> str:

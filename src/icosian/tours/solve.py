@@ -14,11 +14,12 @@ from icosian.core.progress import Interrupted, Progress, supervise
 from icosian.tours.answer import Tour
 from icosian.tours.problem import Places, tour_length
 from icosian.tours.proof import subsets
+from icosian.tours.proof.outline import outline_bound
 from icosian.tours.proof.prover import Prover
 from icosian.tours.search.searcher import Searcher, Walker
 from icosian.tours.space.candidates import find_candidates
 from icosian.tours.space.layout import Layout
-from icosian.tours.space.scale import Costs
+from icosian.tours.space.scale import REAL_MARGIN, Costs
 
 # Threads meet after each turn to merge their results, which takes O(n). Short turns end a solve
 # soon after its proof, and long ones waste less on meetings.
@@ -97,14 +98,14 @@ class _Solve:
         return proves_optimal(self.value, self.bound)
 
     def run(self) -> None:
-        while not self.is_proved:
+        small = len(self._places) <= subsets.MOST_SITES
+        while not self.is_proved and (small or not self._budget.clock.is_over):
             costs = Costs(self._places, self.value)
             self._run_with(costs)
-            if self._budget.exhausted and not self.is_proved:
-                self.stopped = self._budget.exhausted
-                return
-            if not costs.too_coarse_for(self.value):
-                return
+            if self._budget.exhausted or not costs.too_coarse_for(self.value):
+                break
+        if not self.is_proved:
+            self.stopped = self._budget.exhausted or "done"
 
     def _run_with(self, costs: Costs) -> None:
         """Work until the tour is proved, the budget is spent or a finer scale is called for."""
@@ -112,14 +113,16 @@ class _Solve:
         merged = Layout(costs, clock, merge=True)
         whole = merged if merged.keeps_optimum else Layout(costs, clock, merge=False)
         if whole.space.size <= subsets.MOST_SITES:
-            order = subsets.shortest_order(whole.space)
-            self._offer(whole.to_places(order))
-            self._raise_bound(costs.true_bound(whole.space.length(order)))
+            self._offer(whole.to_places(subsets.shortest_order(self._places, whole.space.places())))
+            self._raise_bound(self.value if costs.whole else self.value * (1 - REAL_MARGIN))
             return
         if merged.space.size <= subsets.MOST_SITES:  # too few sites to search among
-            self._offer(merged.to_places(subsets.shortest_order(merged.space)))
+            order = subsets.shortest_order(self._places, merged.space.places())
+            self._offer(merged.to_places(order))
             merged = whole
 
+        if not clock.is_over:
+            self._raise_bound(outline_bound(self._places, merged.space))
         candidates = find_candidates(merged.space, clock)
         if candidates is None:
             self._offer(merged.to_places(np.arange(merged.space.size, dtype=np.int32)))

@@ -1,13 +1,12 @@
 """What places must satisfy. They are checked here, once, so that kernels need not."""
 
 from collections.abc import Sequence
-from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from icosian.core.arrays import Floats, as_floats, first
+from icosian.core.arrays import Floats, as_floats, first, is_real, is_whole
 from icosian.core.errors import InputError
 from icosian.tours.metrics import Metric
 
@@ -60,7 +59,7 @@ def coordinates(metric: Metric, data: Floats) -> None:
         raise InputError(f"a coordinate is {data[at]}, not a finite number", row=at[0])
     if metric is Metric.SPHERE:
         _degrees(data[:, 0], data[:, 1])
-    largest = LARGEST if metric is Metric.EUCLIDEAN else LARGEST_TSPLIB_COORDINATE
+    largest = {Metric.EUCLIDEAN: LARGEST, Metric.GEO: 360}.get(metric, LARGEST_TSPLIB_COORDINATE)
     if at := first(np.abs(data) > largest):
         raise InputError(f"the coordinate {data[at]:g} is past the limit of {largest:g}", row=at[0])
     if 0 < np.ptp(data, axis=0).max() < SMALLEST_EXTENT:
@@ -78,7 +77,7 @@ def _degrees(lat: Floats, lon: Floats) -> None:
 
 
 def radius(value: float) -> float:
-    if not (isinstance(value, Real) and SMALLEST_EXTENT <= value <= LARGEST):
+    if not (is_real(value) and SMALLEST_EXTENT <= value <= LARGEST):
         raise InputError(
             f"the radius must be from {SMALLEST_EXTENT:g} to {LARGEST:g}, not {value!r}"
         )
@@ -97,7 +96,9 @@ def matrix(costs: Floats, names: Sequence[str] | None) -> None:
         if np.isnan(costs[at]) or costs[at] == np.inf:
             rule = "missing links are not supported"
         raise InputError(f"the cost {link(*at)} is {costs[at]:g}: {rule}", row=at[0])
-    for a in np.flatnonzero((costs != costs.T).any(axis=1)):
+    if 0 < costs.max() < SMALLEST_EXTENT:
+        raise InputError(f"the costs are all below {SMALLEST_EXTENT:g}: use a smaller unit")
+    for a in np.flatnonzero((costs != costs.T).any(axis=1)).tolist():
         there, back = costs[a], costs[:, a]
         smaller = np.minimum(there, back)
         both_whole = (there == np.floor(there)) & (back == np.floor(back))
@@ -105,7 +106,7 @@ def matrix(costs: Floats, names: Sequence[str] | None) -> None:
             raise InputError(
                 f"the cost {link(a, *at)} is {there[at]:.16g}, but {back[at]:.16g} the other way: "
                 "only symmetric costs are supported",
-                row=int(a),
+                row=a,
             )
         costs[a] = costs[:, a] = smaller
 
@@ -126,8 +127,8 @@ def exact_floats(costs: ArrayLike) -> Floats:
     if floats.ndim == 2 and floats.size and (large := np.argwhere(floats >= 2**53)).size:
         given = costs if isinstance(costs, list | tuple) else np.asarray(costs)
         for a, b in large[large[:, 0] != large[:, 1]].tolist():
-            cost = given[a][b]  # type: ignore[index]
-            if isinstance(cost, Integral) and int(cost) != int(floats[a, b]):
+            cost = given[a][b]
+            if is_whole(cost) and int(cost) != int(floats[a, b]):
                 raise InputError(
                     f"the cost {cost} is above 2**53 and cannot be held exactly", row=a
                 )

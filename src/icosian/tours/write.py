@@ -33,8 +33,7 @@ def _itinerary(tour: Tour) -> Iterator[Sequence[object]]:
     """The user's rows in visiting order, with the leg to the next stop and the total after it."""
     places = tour.places
     table = places._source.table or _as_table(places)
-    costs = legs(places, np.array(tour.order, dtype=np.int32))
-    lengths = (costs.astype(np.int64) if places._whole else costs).tolist()
+    lengths = legs(places, np.array(tour.order, dtype=np.int32))
     stop, leg, total = (_unused(heading, table.headings) for heading in ("stop", "leg", "total"))
     yield [stop, *table.headings, leg, total]
     for number, (place, length, so_far) in enumerate(

@@ -15,7 +15,7 @@ def is_travel(text: str) -> bool:
 
 def read_travel(text: str, options: dict[str, object]) -> Places:
     (first_line, first), *cities = filled_lines(text)
-    radius = parse_numbers([first], lambda _: (first_line, "the radius"))[0]
+    radius = parse_numbers([first], lambda _: (first_line, "the radius"), grouped=True)[0]
     words = []
     for line, content in cities:
         if len(pair := content.split()) != 2:
@@ -23,7 +23,7 @@ def read_travel(text: str, options: dict[str, object]) -> Places:
                 f"expected a latitude and a longitude, found {excerpt(content)}", line=line
             )
         words += pair
-    degrees = parse_numbers(words, lambda i: (cities[i // 2][0], "a coordinate"), grouped=False)
+    degrees = parse_numbers(words, lambda i: (cities[i // 2][0], "a coordinate"))
     with on_lines([line for line, _ in cities]):
         return Places(
             Metric.SPHERE,

@@ -41,12 +41,19 @@ TRIANGLES = {
     "UPPER_DIAG_COL": (False, True),
     "LOWER_DIAG_COL": (True, True),
 }
-KEYWORDS = ["NAME", "TYPE", "COMMENT", "DIMENSION", "EDGE_WEIGHT_TYPE", "EDGE_WEIGHT_FORMAT", "NODE_COORD_TYPE", "DISPLAY_DATA_TYPE"]
+KEYWORDS = [
+    "NAME",
+    "TYPE",
+    "COMMENT",
+    "DIMENSION",
+    "EDGE_WEIGHT_TYPE",
+    "EDGE_WEIGHT_FORMAT",
+    "NODE_COORD_TYPE",
+    "DISPLAY_DATA_TYPE",
+]
 SECTIONS = ["NODE_COORD_SECTION", "EDGE_WEIGHT_SECTION", "DISPLAY_DATA_SECTION"]
 
-_SIGN = re.compile(
-    r"(?im)^\W*((NODE_COORD|EDGE_WEIGHT)_SECTION\b|(DIMENSION|EDGE_WEIGHT_TYPE)\s*:)"
-)
+_SIGN = re.compile(r"(?im)^\W*((NODE_COORD|EDGE_WEIGHT)_SECTION\b|EDGE_WEIGHT_TYPE\s*:)")
 _KEYWORD_LINE = re.compile(r"(?!(?:inf|nan)\b)([A-Z_]+)\s*:?\s*(.*)", re.IGNORECASE)
 
 
@@ -190,11 +197,10 @@ def _matrix(section: _Entry, layout: _Entry, size: int) -> Floats:
 
     weights = parse_numbers(words, locate)
     if upper is None:
-        costs = weights.reshape(size, size)
-        np.fill_diagonal(costs, 0)
-        refuse_inexact(words, weights, locate)
-        return costs
+        weights[:: size + 1] = 0  # The diagonal may hold any large number.
     refuse_inexact(words, weights, locate)
+    if upper is None:
+        return weights.reshape(size, size)
     filled = np.tri(size, k=0 if diagonal else -1, dtype=bool)
     costs = np.zeros((size, size))
     costs[filled.T if upper else filled] = weights

@@ -15,12 +15,13 @@ from icosian.core.meter cimport Meter
 from icosian.tours.proof.graph cimport Graph
 from icosian.tours.space.metric cimport UNREACHABLE
 
-# The pace grows after a step that gains and shrinks after one that fails. Shrinking faster ends
-# sooner, but lower.
-cdef double FIRST_PACE = 0.1, FASTEST = 2, SLOWEST = 1e-6, SPEED_UP = 1.2, SLOW_DOWN = 0.97
+# The pace grows after a step that gains. If step t fails, it shrinks by BRAKE / t, or at least by
+# LEAST_BRAKE. Braking harder ends sooner, but lower.
+cdef double FIRST_PACE = 0.1, FASTEST = 2, SLOWEST = 1e-6, SPEED_UP = 1.3
+cdef double BRAKE = 3, LEAST_BRAKE = 0.01
 # Tree number t has a share of at most MEMORY / t in the mean, and that limit stops at LEAST_SHARE.
 # A short memory gains more in the first steps, and a long one gains more in the end.
-cdef double MEMORY = 12, LEAST_SHARE = 0.005
+cdef double MEMORY = 8, LEAST_SHARE = 0.002
 
 
 cdef class Ascent:
@@ -50,7 +51,7 @@ cdef class Ascent:
             self.best = self.evaluate(self.penalties.data())
 
     def climb(self, Meter meter not None, int until, int64_t target, int64_t enough):
-        """Step towards `target`, a tour's length, up to step `until` or a bound that is `enough`."""
+        """Step towards `target`, a tour's length, up to step `until` or a bound of `enough`."""
         with nogil:
             while self.steps < until and self.best < enough:
                 self.step(target)
@@ -88,7 +89,7 @@ cdef class Ascent:
             if agreement >= 0:
                 self.pace = min(self.pace * SPEED_UP, FASTEST)
         else:
-            self.pace *= SLOW_DOWN
+            self.pace *= 1 - min(max(BRAKE / self.steps, LEAST_BRAKE), 0.1)
 
     cdef double blend_in(self, double norm) noexcept nogil:
         """Give the last tree the share that makes the direction shortest, within limits.

@@ -58,7 +58,7 @@ cdef class Branching:
         return bound
 
     def run(self, Meter meter not None, int64_t length, int64_t cutoff):
-        """Go on, given a tour of this `length`. Return the edges of a better one, if one turns up."""
+        """Go on, given a tour of this `length`. Return the edges of any better one found."""
         self.cutoff = cutoff
         self.tour.clear()
         with nogil:
@@ -126,6 +126,7 @@ cdef class Branching:
         """Exclude each edge that would lift the bound to the cutoff if it were in the 1-tree."""
         cdef int64_t bound = self.ascent.evaluate(self.ascent.penalties.data()), replaced
         cdef int site, index, edge, head
+        cdef bint ends_a_subtour
         for site in self.graph.joined:
             self.depth[site] = 0 if site == 1 else self.depth[self.parent(site)] + 1
         for site in range(self.graph.size):
@@ -133,7 +134,8 @@ cdef class Branching:
                 edge, head = self.graph.arcs[index].edge, self.graph.arcs[index].head
                 if site < head and self.graph.state[edge] == FREE:
                     replaced = self.heaviest_replaceable(site, head)
-                    if replaced == -UNREACHABLE or self.closes(bound + self.weight(edge) - replaced):
+                    ends_a_subtour = replaced == -UNREACHABLE
+                    if ends_a_subtour or self.closes(bound + self.weight(edge) - replaced):
                         self.graph.state[edge] = EXCLUDED
 
     cdef int64_t heaviest_replaceable(self, int a, int b) noexcept nogil:

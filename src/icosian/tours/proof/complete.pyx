@@ -52,7 +52,7 @@ cdef class Boruvka:
     cdef vector[int] box_component    # of each box, or MIXED
     cdef vector[int64_t] box_penalty  # the least in each box
     cdef vector[Edge] lightest        # for each component, the lightest edge out so far
-    cdef vector[Edge] known           # for each site: no edge out is lighter; head -1 if none equals
+    cdef vector[Edge] known           # for each site, a floor on its edges out; head -1 if no edge
 
     def __init__(self, Space space, penalties):
         self.space, self.penalties = space, penalties

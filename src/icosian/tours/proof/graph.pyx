@@ -27,6 +27,7 @@ cdef class Graph:
         """List the arcs of each site. Edges that are excluded by now cost no more time."""
         cdef int edge, side, site
         cdef vector[int] live
+        cdef Arc arc
         self.first_arc.assign(self.size + 1, 0)
         for edge in range(self.ends.shape[0]):
             if self.state[edge] != EXCLUDED:
@@ -40,7 +41,8 @@ cdef class Graph:
             for side in range(2):
                 site = self.ends[edge, side]
                 self.first_arc[site] -= 1
-                self.arcs[self.first_arc[site]] = Arc(self.costs[edge], self.ends[edge, 1 - side], edge)
+                arc = Arc(self.costs[edge], self.ends[edge, 1 - side], edge)
+                self.arcs[self.first_arc[site]] = arc
 
     cdef int64_t one_tree(self, const int64_t* penalties) noexcept nogil:
         """The Held-Karp bound for these penalties, or UNREACHABLE if there is no 1-tree."""

@@ -10,6 +10,8 @@ from icosian.tours.space.kdtree import Space
 
 # How much a shaken cost may grow. More makes tours differ more, and takes longer to repair.
 SHAKE = 0.5
+# Where this many candidates at each end join few paths, costs say little about who belongs where.
+MOST_NEAREST = 64
 
 
 def greedy_tour(
@@ -18,7 +20,7 @@ def greedy_tour(
     """Join paths by candidate edges, and then by the edges between their nearest ends.
 
     With `shake`, each cost is raised by a random part, which gives another tour each time.
-    If the clock runs out, the paths so far are strung together as they lie.
+    If the clock runs out or joining stalls, the paths so far are strung together as they lie.
     """
     fragments = Fragments(space.size)
     places, site_of = space.places(), site_numbers(space)
@@ -34,6 +36,8 @@ def greedy_tour(
         if fragments.count == 1:
             break
         if fragments.count > 0.75 * before:  # The ends all want the same few partners.
+            if nearest == MOST_NEAREST:
+                break
             nearest *= 2
         ends = Space(space.costs, places[fragments.ends()], clock)
         sites = site_of[ends.places()]

@@ -31,10 +31,10 @@ cdef class Chain:
 
     cdef public double temperature
     cdef readonly int64_t kicks
+    cdef readonly int64_t best_length
     cdef LinKernighan search
     cdef ArrayTour tour
     cdef uint64_t random
-    cdef int64_t best_length
     cdef vector[int] best_order  # empty while the tour that is kept is the best
 
     def __init__(self, LinKernighan search not None, uint64_t seed):

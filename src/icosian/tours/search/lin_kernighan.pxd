@@ -38,5 +38,5 @@ cdef class LinKernighan:
     cdef void wake(self, int site) noexcept nogil
     cdef bint improve(self, int t1, int side) noexcept nogil
     cdef Move best_move(self, int t2, int64_t gain) noexcept nogil
-    cdef bint try_third_edge(self, Move* best, int t4, int cut, int side, int64_t gain) noexcept nogil
+    cdef bint third_edge(self, Move* best, int t4, int cut, int side, int64_t gain) noexcept nogil
     cdef bint consider(self, Move* best, Move move, int loose_end) noexcept nogil

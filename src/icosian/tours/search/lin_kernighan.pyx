@@ -106,15 +106,15 @@ cdef class LinKernighan:
                 t4 = beside(&self.path, t3, -1)
                 if self.consider(&best, Move(TWO_OPT, t3.rank, 0, left + t4.cost, False), t4.site):
                     break
-                if self.try_third_edge(&best, t4.site, t3.rank, -1, left + t4.cost):
+                if self.third_edge(&best, t4.site, t3.rank, -1, left + t4.cost):
                     break
             if t3.old_after:
                 t4 = beside(&self.path, t3, 1)
-                if self.try_third_edge(&best, t4.site, t3.rank + 1, 1, left + t4.cost):
+                if self.third_edge(&best, t4.site, t3.rank + 1, 1, left + t4.cost):
                     break
         return best
 
-    cdef bint try_third_edge(self, Move* best, int t4, int cut, int side, int64_t gain) noexcept nogil:
+    cdef bint third_edge(self, Move* best, int t4, int cut, int side, int64_t gain) noexcept nogil:
         """Go on from t4, which lies on this `side` of t3. True if a move closes with a gain.
 
         With t4 before t3 the path is whole again, and a second reversal follows the first. With t4

@@ -62,6 +62,8 @@ class Walker:
 
     def advance(self, meter: Meter) -> None:
         searcher = self._searcher
+        if searcher.clock.is_over:
+            return
         if searcher.kicks < POLISHING * searcher.space.size:
             if self._chain is None or self._chain.kicks:  # Let the first descent finish.
                 self._start(searcher.best, descend=searcher.kicks == 0)
@@ -75,7 +77,10 @@ class Walker:
 
     def report(self) -> bool:
         """Hand the last turn's tours to the searcher. True if its best became shorter."""
-        assert self._chain is not None
+        if self._chain is None:
+            return False
+        if self._searcher.clock.is_over and self._chain.best_length >= self._searcher.length:
+            return False
         self._searcher.kicks += self._chain.kicks - self._kicks_reported
         self._kicks_reported = self._chain.kicks
         gains = [self._searcher.absorb(order) for order in self._chain.tours()]

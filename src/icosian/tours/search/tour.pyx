@@ -66,7 +66,8 @@ cdef class ArrayTour:
         position = start
         for index in range(moved):
             position = position + 1 if position + 1 < size else 0
-            self.order[position], self.leg[position] = self.moved_order[index], self.moved_leg[index]
+            self.order[position] = self.moved_order[index]
+            self.leg[position] = self.moved_leg[index]
             self.position[self.moved_order[index]] = position
         self.note_change(start, moved + 1)
         self.length -= gain

@@ -8,14 +8,10 @@ import numpy as np
 
 from icosian.core.arrays import Indices
 from icosian.core.meter import Clock
-from icosian.tours.metrics import Metric
+from icosian.tours.metrics import TRUE_METRICS, Metric
 from icosian.tours.space.candidates import site_numbers
 from icosian.tours.space.kdtree import Space
 from icosian.tours.space.scale import Costs
-
-# With the triangle inequality, some shortest tour visits the places at one position in a row, so
-# a bound for the merged sites holds for the places. TSPLIB's rounding breaks the inequality.
-_MERGING_LOSES_NOTHING = (Metric.EUCLIDEAN, Metric.SPHERE)
 
 
 class Layout:
@@ -31,9 +27,12 @@ class Layout:
 
     @property
     def keeps_optimum(self) -> bool:
-        """Whether a bound on the tours of the sites is one on the tours of the places."""
+        """Whether a bound on the tours of the sites is one on the tours of the places.
+
+        With the triangle inequality, some shortest tour visits all at one position in a row.
+        """
         unmerged = self.space.size == len(self._site)
-        return unmerged or self.space.costs.metric in _MERGING_LOSES_NOTHING
+        return unmerged or self.space.costs.metric in TRUE_METRICS
 
     def to_places(self, order: Indices) -> Indices:
         if len(order) == len(self._site):
