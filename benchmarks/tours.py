@@ -80,8 +80,8 @@ def medium(data: Path, seeds: int) -> None:
         bound = mean(percent(tour.bound, optimum) for tour in tours)
         theirs = mean(percent(peer(places, 5), optimum) for _ in range(seeds))
         rows.append([mean(gaps), max(gaps), bound, theirs])
-        print("", name, *(f"{figure:.2f}" for figure in rows[-1]), "", sep=" | ", flush=True)
-    print("", "mean", *(f"{figure:.3f}" for figure in np.mean(rows, axis=0)), "", sep=" | ")
+        print(f"| {name} |", *(f"{figure:.2f} |" for figure in rows[-1]), flush=True)
+    print("| mean |", *(f"{figure:.3f} |" for figure in np.mean(rows, axis=0)))
 
 
 def bound(data: Path, seeds: int) -> None:

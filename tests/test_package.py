@@ -21,7 +21,7 @@ def test_light_commands_load_no_numpy(run, arguments):
     result = run(*arguments, stdin="1\n1 2\n", PYTHONPROFILEIMPORTTIME="1")
     loaded = set(re.findall(r"\| +(\w+)$", result.stderr, re.MULTILINE))
     assert result.returncode == 0
-    assert "typer" in loaded
+    assert "icosian" in loaded
     assert not loaded & {"numpy", "scipy", "matplotlib"}
 
 

@@ -24,6 +24,15 @@ def test_prints_only_the_answer(run, problem, text, answer):
     assert (result.returncode, result.stdout, result.stderr) == (0, answer + "\n", "")
 
 
+def test_flags_and_usage_errors(run, file):
+    path = file("1000\n0\xa00\n0 1\n".encode("cp1252"))
+    assert run("classic", "travel", path, "--encoding", "cp1252").stdout == "35\n"
+    assert "--encoding" in run("classic", "travel", path).stderr
+    assert (
+        run("classic", "chess").returncode == run("classic", "travel", path, path).returncode == 2
+    )
+
+
 @pytest.mark.parametrize("encoding", ["ascii", "utf-8-sig", "utf-16"])
 def test_domino_prints_a_chain(run, file, encoding):
     pieces = ["12", "24", "24", "64", "21"]

@@ -47,9 +47,10 @@ def great_circles(vectors: Floats, centre: float) -> Floats:
     return np.insert(line, np.flatnonzero(np.abs(np.diff(lon)) > 180) + 1, np.nan, axis=0)
 
 
-def draw_globe(axes: Axes, *, coasts: bool) -> None:
+def draw_globe(axes: Axes, centre: float, *, coasts: bool) -> None:
     """Give axes whose limits are set a map's proportions, labels and, if asked, land."""
     (west, east), (south, north) = axes.get_xlim(), axes.get_ylim()
+    axes.set_xlim(max(west, centre - 180), min(east, centre + 180))
     axes.set_ylim(max(south, -90), min(north, 90))
     axes.set_aspect(1 / max(np.cos(np.radians((south + north) / 2)), 0.2))
     axes.xaxis.set_major_formatter(

@@ -28,7 +28,7 @@ def picture(tour: Tour, extension: str) -> bytes:
         vectors = unit_vectors(degrees)
         _draw_route(axes, maps.great_circles(vectors[closed], centre), points[order])
         first_leg = maps.great_circles(vectors[closed[:2]], centre)
-        maps.draw_globe(axes, coasts=places.unit == "km")
+        maps.draw_globe(axes, centre, coasts=places.unit == "km")
     else:
         points = _matrix_points(places) if places._metric is Metric.MATRIX else places._data[:, :2]
         _draw_route(axes, points[closed], points[order])
@@ -54,7 +54,7 @@ def _title(tour: Tour) -> str:
 
 
 def _draw_route(axes: Axes, line: Floats, stops: Floats) -> None:
-    width = float(np.clip(20 / np.sqrt(len(stops)), 0.25, 1.5))
+    width = float(np.clip(40 / np.sqrt(len(stops)), 0.4, 1.5))
     axes.plot(*line.T, color=ROUTE, linewidth=width, solid_joinstyle="round")
     if len(stops) <= MOST_DOTS:
         axes.plot(*stops.T, "o", color=pictures.INK, markersize=2.2 * width, markeredgewidth=0)
@@ -76,6 +76,7 @@ def _draw_direction(axes: Axes, leg: Floats) -> None:
     before, after = leg[len(leg) // 2 - 1], leg[len(leg) // 2]
     if np.isfinite(after - before).all() and (after != before).any():
         arrow = {"arrowstyle": "-|>", "color": START, "shrinkA": 0, "shrinkB": 0}
+        arrow["mutation_scale"] = 18
         axes.annotate("", tuple(0.4 * before + 0.6 * after), tuple(before), arrowprops=arrow)
 
 

@@ -6,6 +6,7 @@ where the Held-Karp ascent is slow: for places along a line, or in a few tight c
 
 import numpy as np
 
+from icosian.core.arrays import Integers
 from icosian.tours.metrics import TRUE_METRICS
 from icosian.tours.problem import Places, tour_length
 from icosian.tours.proof.subsets import shortest_order
@@ -21,10 +22,14 @@ def outline_bound(places: Places, space: Space) -> float:
     if places._metric not in TRUE_METRICS:
         return 0
     sites = np.arange(space.size, dtype=np.int32)
-    corners = [0]
+
+    def costs_from(site: int) -> Integers:
+        return space.between(np.full_like(sites, site), sites)
+
+    corners = [int(np.argmax(costs_from(0)))]
     apart = np.full(space.size, np.iinfo(np.int64).max)
     for _ in range(CORNERS - 1):
-        apart = np.minimum(apart, space.between(np.full_like(sites, corners[-1]), sites))
+        apart = np.minimum(apart, costs_from(corners[-1]))
         corners.append(int(np.argmax(apart)))
     members = space.places()[np.unique(corners)]
     return tour_length(places, members[shortest_order(places, members)]) * (1 - REAL_MARGIN)
