@@ -21,6 +21,7 @@ import icosian
 from icosian.tours.metrics import Metric, distances
 
 THREADS = 2
+PEERS_LARGEST_COST = 65_535  # fast-tsp takes no more, so larger costs are scaled down for it
 COMMAND = Path(sys.executable).with_name("icosian")
 
 
@@ -47,7 +48,8 @@ def peer(places: icosian.Places, seconds: float) -> int:
         rows = (np.broadcast_to(point, costs.shape) for point in costs)
         costs = np.array([distances(places._metric, row, costs, 0) for row in rows])
     costs = costs.astype(np.int64) * (1 - np.eye(len(costs), dtype=np.int64))
-    order = fast_tsp.find_tour(costs.tolist(), seconds, max_threads=THREADS)
+    fitted = np.rint(costs * min(1, PEERS_LARGEST_COST / costs.max())).astype(np.int64)
+    order = fast_tsp.find_tour(fitted.tolist(), seconds, max_threads=THREADS)
     if sorted(order) != list(range(len(costs))):
         sys.exit("fast-tsp gave no tour")
     return int(costs[order, np.roll(order, -1)].sum())
