@@ -1,4 +1,4 @@
-"""Shortest tours, with answers that say how good they are and that anyone can check.
+"""Tours, trails and routes, with answers that say how good they are and can be checked.
 
 The public names are the ones listed here and those of `icosian.classic`. Each is imported on
 first use, so that commands which need no NumPy start without it.
@@ -16,6 +16,13 @@ if TYPE_CHECKING:
     from icosian.core.errors import InputError as InputError
     from icosian.core.progress import Interrupted as Interrupted
     from icosian.core.progress import Progress as Progress
+    from icosian.routes.answer import Route as Route
+    from icosian.routes.answer import Trails as Trails
+    from icosian.routes.problem import Network as Network
+    from icosian.routes.read import read_network as read_network
+    from icosian.routes.solve import postman_route as postman_route
+    from icosian.routes.trails import euler_trail as euler_trail
+    from icosian.routes.trails import fewest_trails as fewest_trails
     from icosian.tours.answer import Tour as Tour
     from icosian.tours.problem import Places as Places
     from icosian.tours.read import read_places as read_places
@@ -26,11 +33,18 @@ _HOMES = {
     "CheckReport": "core.claims",
     "InputError": "core.errors",
     "Interrupted": "core.progress",
+    "Network": "routes.problem",
     "Places": "tours.problem",
     "Progress": "core.progress",
+    "Route": "routes.answer",
     "Status": "core.answer",
     "Tour": "tours.answer",
+    "Trails": "routes.answer",
     "check": "_checking",
+    "euler_trail": "routes.trails",
+    "fewest_trails": "routes.trails",
+    "postman_route": "routes.solve",
+    "read_network": "routes.read",
     "read_places": "tours.read",
     "shortest_tour": "tours.solve",
 }

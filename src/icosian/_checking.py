@@ -1,20 +1,25 @@
 """`check`: the one entry to the checkers of all families."""
 
 import os
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any
 
 from icosian.core.answer import Answer
-from icosian.core.claims import CheckReport, require_answer
+from icosian.core.claims import CheckReport, Claims, require_answer
 from icosian.core.errors import CheckError, InputError, excerpt
 from icosian.files.answers import read_answer
 from icosian.files.text import FilePath
-from icosian.tours.check import check_tour
-from icosian.tours.problem import Places
+
+if TYPE_CHECKING:
+    from icosian.routes.problem import Network
+    from icosian.tours.problem import Places
 
 
 def check(
-    problem: Places, answer: Answer | Mapping[str, Any] | FilePath, *, strict: bool = False
+    problem: "Places | Network | Any",
+    answer: Answer | Mapping[str, Any] | FilePath,
+    *,
+    strict: bool = False,
 ) -> CheckReport:
     """Verify an answer against its problem. No solver runs.
 
@@ -26,15 +31,31 @@ def check(
     >>> icosian.check(places, icosian.shortest_tour(places))
     CheckReport(verified=('input', 'order', 'value'), unverified=('bound', 'optimal'))
     """
-    if not isinstance(problem, Places):
-        raise InputError(f"the problem must be Places, not {type(problem).__name__}")
+    problem, checkers = _checkers(problem)
     if isinstance(answer, str | os.PathLike):
         claims = read_answer(answer)
     else:
         claims = require_answer(answer.to_dict() if isinstance(answer, Answer) else answer)
-    if claims["problem"] != "tour":
-        raise CheckError(f"the answer is for a {excerpt(claims['problem'])} problem, not a tour")
-    report = check_tour(problem, claims)
+    if (kind := str(claims["problem"])) not in checkers:
+        expected = " or ".join(checkers)
+        raise CheckError(f"the answer is for a {excerpt(kind)} problem, not a {expected}")
+    report = checkers[kind](problem, claims)
     if strict and report.unverified:
         raise CheckError(f"these claims cannot be verified: {', '.join(report.unverified)}")
     return report
+
+
+def _checkers(problem: object) -> tuple[object, dict[str, Callable[[Any, Claims], CheckReport]]]:
+    """The problem, and the checker for each kind of answer that it can have."""
+    from icosian.routes.problem import Network, as_network
+    from icosian.tours.problem import Places
+
+    if isinstance(problem, Places):
+        from icosian.tours.check import check_tour
+
+        return problem, {"tour": check_tour}
+    if isinstance(problem, Network) or hasattr(problem, "is_multigraph"):
+        from icosian.routes.check import check_route, check_trails
+
+        return as_network(problem), {"route": check_route, "trail": check_trails}
+    raise InputError(f"the problem must be Places or a Network, not {type(problem).__name__}")

@@ -2,15 +2,17 @@
 
 import typer
 
-from icosian.cli import check, classic, tour
+from icosian.cli import check, classic, route, tour, trail
 
 app = typer.Typer(
-    help="Shortest tours, with answers that say how good they are and that anyone can check.",
+    help="Tours, trails and routes, with answers that say how good they are and can be checked.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(tour.tour)
+app.command()(trail.trail)
+app.command()(route.route)
 app.command()(check.check)
 app.command()(classic.classic)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+import icosian
 from icosian.cli import options
 from icosian.cli.exits import Exit
 from icosian.core.errors import CheckError, InputError, excerpt
@@ -14,8 +15,18 @@ from icosian.files.text import STANDARD_INPUT, display_name
 if TYPE_CHECKING:
     from icosian.core.claims import Claims
 
-# The stored options that say how to read a tour's input, and their types.
-_READING = {"matrix": bool, **dict.fromkeys(("encoding", "lat", "lon", "x", "y", "name"), str)}
+# The stored options that say how to read each kind of input, and their types.
+_PLACES = {"matrix": bool, **dict.fromkeys(("encoding", "lat", "lon", "x", "y", "name"), str)}
+_NETWORK = {
+    "directed": bool,
+    **dict.fromkeys(("encoding", "mode", "source", "target", "length", "name"), str),
+}
+# For each problem: the public name of its reader, and those options.
+_READERS: dict[str, tuple[str, dict[str, type]]] = {
+    "tour": ("read_places", _PLACES),
+    "trail": ("read_network", _NETWORK),
+    "route": ("read_network", _NETWORK),
+}
 
 
 def check(
@@ -31,18 +42,20 @@ def check(
     from icosian._checking import check as verify
     from icosian.core.answer import JSON_FORMAT
     from icosian.files.answers import read_answer
-    from icosian.tours.read import read_places
 
     if file == answer == STANDARD_INPUT:
         raise InputError("the input and the answer cannot both be standard input")
     claims = read_answer(answer)
-    reading = _reading_options(claims, answer)
+    if (kind := str(claims["problem"])) not in _READERS:
+        raise InputError(f"{excerpt(kind)} is no known problem", file=display_name(answer))
+    reader, types = _READERS[kind]
+    reading = _reading_options(claims, types, answer)
     if encoding:
         reading["encoding"] = encoding
-    places = read_places(file, **reading)
+    problem = getattr(icosian, reader)(file, **reading)
     verified, unverified, reason = [], [], None
     try:
-        report = verify(places, claims, strict=strict)
+        report = verify(problem, claims, strict=strict)
         verified, unverified = list(report.verified), list(report.unverified)
     except CheckError as error:
         reason = str(error)
@@ -65,10 +78,10 @@ def check(
         sys.exit(Exit.REJECTED)
 
 
-def _reading_options(claims: "Claims", path: str) -> dict[str, Any]:
+def _reading_options(claims: "Claims", types: dict[str, type], path: str) -> dict[str, Any]:
     stored = claims.get("options", {})
     if isinstance(stored, dict):
-        reading = {key: stored[key] for key in _READING if stored.get(key) is not None}
-        if all(isinstance(value, _READING[key]) for key, value in reading.items()):
+        reading = {key: stored[key] for key in types if stored.get(key) is not None}
+        if all(isinstance(value, types[key]) for key, value in reading.items()):
             return reading
     raise InputError(f"these are not valid options: {excerpt(stored)}", file=display_name(path))

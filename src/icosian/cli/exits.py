@@ -4,6 +4,7 @@ from enum import IntEnum
 
 
 class Exit(IntEnum):
-    REJECTED = 1
+    NO_SOLUTION = REJECTED = 1
     BAD_INPUT = 2
+    NO_ANSWER_IN_TIME = 3
     INTERRUPTED = 130

@@ -7,13 +7,22 @@ from typer import Option
 _SOLVING, _OUTPUT = "Solving", "Output"
 READING = "Reading"
 
+
+def time_limit(text: str) -> object:
+    return Option(metavar="SECONDS", help=text, rich_help_panel=_SOLVING)
+
+
+def out(kinds: str) -> object:
+    text = f"Write a {kinds} file. Repeatable."
+    return Option("--out", "-o", metavar="FILE", help=text, rich_help_panel=_OUTPUT)
+
+
+def column(flag: str, what: str) -> object:
+    return Option(flag, metavar="COLUMN", help=f"Heading of the {what}.", rich_help_panel=READING)
+
+
 TimeLimit = Annotated[
-    float | None,
-    Option(
-        metavar="SECONDS",
-        help="Stop after this long: 10, unless there is a work limit.",
-        rich_help_panel=_SOLVING,
-    ),
+    float | None, time_limit("Stop after this long: 10, unless there is a work limit.")
 ]
 WorkLimit = Annotated[
     int | None,
@@ -36,16 +45,6 @@ Json = Annotated[
 ]
 Quiet = Annotated[
     bool, Option("--quiet", "-q", help="Print no summary and no progress.", rich_help_panel=_OUTPUT)
-]
-Out = Annotated[
-    list[str] | None,
-    Option(
-        "--out",
-        "-o",
-        metavar="FILE",
-        help="Write a .csv, .json, .png or .svg file. Repeatable.",
-        rich_help_panel=_OUTPUT,
-    ),
 ]
 Encoding = Annotated[
     str | None,

@@ -3,6 +3,7 @@
 import os
 import signal
 import sys
+import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TypeVar, cast
@@ -11,13 +12,16 @@ from icosian.cli.exits import Exit
 from icosian.core.answer import Answer, Status
 from icosian.core.errors import InputError
 from icosian.core.progress import Interrupted, Progress
-from icosian.core.wording import bound_text, gap_text, value_text
+from icosian.core.wording import bound_text, gap_text, one_line, value_text
 from icosian.files.answers import answer_json
 from icosian.files.output import output_format
 
 Solved = TypeVar("Solved", bound=Answer)
 Reporter = Callable[[Progress], None]
 
+MOST_LINKS_SHOWN = 61
+
+_EXITS = {Status.INFEASIBLE: Exit.NO_SOLUTION, Status.UNKNOWN: Exit.NO_ANSWER_IN_TIME}
 _STOPPED = {
     "done": "finished",
     "time": "stopped at the time limit",
@@ -53,14 +57,16 @@ def deliver(
     as_json: bool,
 ) -> None:
     """Write the files, print the answer and exit. One file that fails does not stop the rest."""
-    status, written = Exit.INTERRUPTED if answer.stopped == "interrupt" else 0, []
+    status = Exit.INTERRUPTED if answer.stopped == "interrupt" else _EXITS.get(answer.status, 0)
+    written = []
     for path in paths:
         try:
             save(path)
             written.append(path)
         except InputError as error:
             print(f"icosian: {error}", file=sys.stderr)
-            status = Exit.BAD_INPUT
+            if answer.status not in _EXITS or path.lower().endswith(".json"):
+                status = Exit.BAD_INPUT  # With no solution, only JSON has anything to hold.
     if as_json:
         print(answer_json(answer), end="")
     elif text is not None:
@@ -73,9 +79,30 @@ def line(label: str, text: str) -> str:
     return f"{label:<8}{text}"
 
 
+def chain_line(label: str, count: int, link: Callable[[int], str], listing: str) -> str:
+    """`a > b > c`, from the text of each link. Of a long chain, only the ends are shown."""
+    is_cut = count > MOST_LINKS_SHOWN
+    shown = [*range(12), *range(count - 4, count)] if is_cut else range(count)
+    links = [one_line(link(number)) for number in shown]
+    if is_cut:
+        links.insert(12, f"({count - 16:,} more: --out {listing} lists all)")
+    # Lines break between links, never inside a name.
+    chain = " > ".join(text.replace(" ", "\0") for text in links).replace(" >", "\0>")
+    wrapped = textwrap.fill(
+        line(label, chain),
+        80,
+        subsequent_indent=line("", ""),
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+    return wrapped.replace("\0", " ")
+
+
 def quality_lines(answer: Answer, value_name: str) -> list[str]:
     """The part of a summary that says how good the answer is."""
-    lines = [line(value_name, value_text(answer.value, answer.unit))]
+    lines = (
+        [] if answer.value is None else [line(value_name, value_text(answer.value, answer.unit))]
+    )
     if answer.bound is not None and answer.gap is not None:
         if answer.status is Status.OPTIMAL:  # The two agree within the stated tolerance.
             bound, gap = value_text(answer.bound, answer.unit), f"{answer.gap:.2%}"

@@ -44,7 +44,7 @@ class Answer:
     problem: ClassVar[str]
 
     status: Status
-    value: float
+    value: float | None
     bound: float | None
     unit: str | None
     stopped: Stopped

@@ -1,6 +1,7 @@
 """Names for the kinds of array in use, and the door through which users' numbers come in."""
 
 from numbers import Integral, Real
+from operator import mul
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from icosian.core.errors import InputError
 
+Flags = NDArray[np.bool_]
 Floats = NDArray[np.float64]
 Indices = NDArray[np.int32]
 Integers = NDArray[np.int64]
@@ -41,3 +43,11 @@ def first(flags: NDArray[Any]) -> tuple[int, ...] | None:
     if not flags.any():
         return None
     return tuple(int(i) for i in np.unravel_index(np.argmax(flags), flags.shape))
+
+
+def exact_dot(one: Integers, other: Integers) -> int:
+    """The sum of the products, as one of Python's integers, which cannot overflow."""
+    if np.abs(one.astype(np.float64) * other).sum() < 2.0**62:
+        return int(one @ other)
+    both = (one != 0) & (other != 0)
+    return int(sum(map(mul, one[both].tolist(), other[both].tolist())))

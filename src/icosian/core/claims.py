@@ -1,6 +1,6 @@
 """Checking what every answer claims, whatever its problem."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -41,11 +41,11 @@ def check_input(claims: Claims, digest: str, unit: str | None) -> None:
         raise CheckError(f"the unit is {unit or 'not known'}, not {excerpt(claims.get('unit'))}")
 
 
-def check_value(claims: Claims, value: float) -> None:
-    claimed = _number(claims, "value")
+def check_value(claims: Claims, value: float, key: str = "value") -> None:
+    claimed = _number(claims, key)
     rounding = 0 if isinstance(value, int) else REAL_ROUNDING * value
     if claimed is None or (claimed != value and not 0 < abs(claimed - value) <= rounding):
-        raise CheckError(f"the value is {value}, not {claimed}")
+        raise CheckError(f"{key!r} is {value}, not {claimed}")
 
 
 def check_quality(claims: Claims, value: float, known_bound: float) -> CheckReport:
@@ -73,6 +73,24 @@ def check_quality(claims: Claims, value: float, known_bound: float) -> CheckRepo
         verified=tuple(claim for claim in holds if holds[claim]),
         unverified=tuple(claim for claim in holds if not holds[claim]),
     )
+
+
+def check_no_solution(
+    claims: Claims, verified: tuple[str, ...], is_proof: Callable[[Mapping[str, Any]], bool]
+) -> CheckReport:
+    """Check an answer with no solution: `unknown` claims nothing, and a witness must hold."""
+    status, witness = claims.get("status"), claims.get("witness")
+    if status not in (Status.INFEASIBLE, Status.UNKNOWN):
+        raise CheckError(f"the status is {excerpt(status)}, but the answer has no solution")
+    if any(claims.get(key) is not None for key in ("value", "bound", "gap")):
+        raise CheckError("an answer with no solution has no value, bound or gap")
+    if status == Status.UNKNOWN:
+        return CheckReport(verified, ())
+    if witness is None:
+        return CheckReport(verified, ("infeasible",))
+    if not (isinstance(witness, Mapping) and is_proof(witness)):
+        raise CheckError("the witness does not show that there is no solution")
+    return CheckReport((*verified, "infeasible"), ())
 
 
 def _number(claims: Claims, key: str) -> float | None:

@@ -16,13 +16,22 @@ _ENDLESS_STEPS = 2**62
 
 
 class Budget:
-    """The time, work and threads of one solve. Its clock starts when it is made."""
+    """The time, work and threads of one solve. Its clock starts when it is made.
+
+    Given no limit, a search gets the default time, and a method that `runs_to_end` gets all.
+    """
 
     def __init__(
-        self, *, time_limit: float | None, work_limit: int | None, seed: int, threads: int | None
+        self,
+        *,
+        time_limit: float | None,
+        work_limit: int | None,
+        seed: int,
+        threads: int | None,
+        runs_to_end: bool = False,
     ) -> None:
         if time_limit is None:
-            time_limit = DEFAULT_SECONDS if work_limit is None else math.inf
+            time_limit = math.inf if runs_to_end or work_limit is not None else DEFAULT_SECONDS
         if not (is_real(time_limit) and time_limit >= 0):
             raise InputError(f"the time limit must be 0 or more seconds, not {time_limit!r}")
         self.clock = Clock(min(time_limit, sys.float_info.max))
@@ -47,6 +56,10 @@ class Budget:
         else:
             steps = _ENDLESS_STEPS
         return [Meter(self.clock, steps, seconds) for _ in range(count)]
+
+    def whole_turn(self) -> Meter:
+        """A meter for all that is left, for a solver on one thread."""
+        return Meter(self.clock, self._steps_left, math.inf)
 
     def charge(self, meters: list[Meter]) -> None:
         """Take what these turns used from the work that is left."""

@@ -58,6 +58,10 @@ cdef class Meter:
             return True
         return self.clock.elapsed() >= min(self.pause_at, self.clock.limit)
 
+    def add(self, int64_t steps):
+        """Count work that was done outside the kernels."""
+        self.steps += steps
+
     @property
     def is_spent(self):
         return self.spend(0)

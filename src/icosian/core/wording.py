@@ -1,5 +1,6 @@
 """Values, bounds and gaps for people to read. Rounding never makes an answer look better."""
 
+from collections.abc import Sequence
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Decimal
 
 
@@ -27,6 +28,30 @@ def gap_text(gap: float) -> str:
     '0.01%'
     """
     return f"{Decimal(repr(gap)).scaleb(2).quantize(Decimal('0.01'), ROUND_CEILING)}%"
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    """
+    >>> counted(1, "edge"), counted(2000, "vertex", "vertices")
+    ('1 edge', '2,000 vertices')
+    """
+    return f"{count:,} {noun if count == 1 else plural or f'{noun}s'}"
+
+
+def some_of(items: Sequence[object], most: int = 8) -> str:
+    """
+    >>> some_of("ab"), some_of(range(100), most=2)
+    ('a and b', '0, 1 and 98 more')
+    """
+    shown = [one_line(str(item)) for item in items[:most]]
+    if len(items) > most:
+        shown.append(f"{len(items) - most:,} more")
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def one_line(text: str) -> str:
+    """Without line breaks, or control codes that a terminal would obey."""
+    return " ".join("".join(c if c.isprintable() else " " for c in text).split())
 
 
 def _rounded(number: float, unit: str | None, rounding: str) -> str:

@@ -51,6 +51,11 @@ def csv_bytes(rows: Iterable[Sequence[object]]) -> bytes:
     return text.getvalue().encode(errors="replace")
 
 
+def short(length: float) -> float:
+    """Without the last digits of a real number, which are rounding noise."""
+    return length if isinstance(length, int) else float(f"{length:.12g}")
+
+
 def _inert(cell: object) -> object:
     if isinstance(cell, str) and cell.lstrip().startswith(tuple("=+-@")) and not is_number(cell):
         return f"'{cell}"

@@ -13,9 +13,11 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.transforms import Bbox
 
-from icosian.core.arrays import Floats
+from icosian.core.answer import Answer, Status
+from icosian.core.arrays import Floats, Integers
+from icosian.core.wording import gap_text, value_text
 
-INK = "#22303c"
+INK, ROUTE, START = "#22303c", "#1668b3", "#d1342f"
 LONGEST_LABEL = 28
 # Where a label may stand beside its point, best first: its offset in points, and its alignment.
 _SPOTS = [
@@ -36,18 +38,66 @@ def new_axes(title: str) -> Axes:
     return axes
 
 
-def label_points(axes: Axes, points: Floats, labels: Sequence[str], size: float) -> None:
+def quality(answer: Answer) -> str:
+    """The value and how good it is, for a title."""
+    value = value_text(answer.value or 0, answer.unit)
+    if answer.status is Status.OPTIMAL:
+        return f"{value}, optimal"
+    return value if answer.gap is None else f"{value}, gap to the bound {gap_text(answer.gap)}"
+
+
+def fit_limits(axes: Axes, line: Floats) -> None:
+    """Leave room for labels, and keep points on one line from giving a picture with no height."""
+    low, high = np.nanmin(line, axis=0), np.nanmax(line, axis=0)
+    span = max((high - low).max(), 1e-9 * np.abs(high).max()) if (high > low).any() else 1
+    margin = np.maximum(0.03 * span, (span / 4 - (high - low)) / 2)
+    axes.set(
+        xlim=(low[0] - margin[0], high[0] + margin[0]),
+        ylim=(low[1] - margin[1], high[1] + margin[1]),
+    )
+
+
+def legend(axes: Axes) -> None:
+    """Below the axes, where it hides nothing."""
+    place = {"loc": "upper right", "bbox_to_anchor": (1, 0), "borderaxespad": 2.2}
+    key = axes.legend(**place, ncols=6, frameon=False, fontsize=9, labelcolor=INK)
+    for line in key.get_lines():
+        line.set(linewidth=2.5, markersize=6)
+
+
+def estimated_positions(costs: Floats, landmarks: Integers) -> Floats:
+    """Landmark scaling (de Silva and Tenenbaum, 2004), from each point's costs to the landmarks."""
+    squares = (costs / (costs.max() or 1)) ** 2
+    squares -= squares[landmarks].mean(axis=0)
+    among = squares[landmarks] - squares[landmarks].mean(axis=1, keepdims=True)
+    spreads, directions = np.linalg.eigh(-among / 2)
+    points = np.zeros((len(costs), 2))
+    for axis, index in enumerate(np.argsort(-spreads)[:2]):
+        if spreads[index] > 1e-9:
+            points[:, axis] = squares @ directions[:, index] / np.sqrt(spreads[index])
+    return points
+
+
+def label_points(
+    axes: Axes,
+    points: Floats,
+    labels: Sequence[str],
+    size: float,
+    colours: Sequence[str] | None = None,
+) -> None:
     """Write each label beside its point, in order, leaving out those for which there is no room."""
     axes.apply_aspect()
     taken = [Bbox.from_bounds(x - 2, y - 2, 4, 4) for x, y in axes.transData.transform(points)]
-    for point, label in zip(np.asarray(points).tolist(), labels, strict=True):
+    colours = colours or [INK] * len(labels)
+    for point, label, colour in zip(np.asarray(points).tolist(), labels, colours, strict=True):
         text = axes.annotate(
             _printable(label),
             point,
             (0, 0),
             textcoords="offset points",
             size=size,
-            color=INK,
+            color=colour,
+            zorder=6,
             parse_math=False,
         )
         for offset, across, down in _SPOTS:

@@ -1,8 +1,15 @@
 """From a file, or standard input, to text."""
 
+import bz2
+import gzip
+import io
 import os
+import re
 import sys
+import zlib
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from icosian.core.errors import InputError
 
@@ -11,6 +18,8 @@ LARGEST_FILE = 2**31  # bytes
 
 # Pasting from a web page brings these along: zero-width marks, and marks of writing direction.
 INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200c\u200d\u200e\u200f\u202a\u202c\u2060\ufeff\xad"))
+
+_PACKED: dict[bytes, Callable[[io.BytesIO], Any]] = {b"\x1f\x8b": gzip.open, rb"BZh\d1AY": bz2.open}
 
 FilePath = str | os.PathLike[str]
 
@@ -35,6 +44,21 @@ def read_bytes(path: FilePath, *, largest: int = LARGEST_FILE) -> bytes:
     if len(data) > largest:
         raise too_large
     return data
+
+
+def unpacked(data: bytes) -> bytes:
+    """The content of a gzip or bzip2 file, and any other as it is."""
+    opener = next((one for start, one in _PACKED.items() if re.match(start, data)), None)
+    if opener is None:
+        return data
+    try:
+        with opener(io.BytesIO(data)) as file:
+            content: bytes = file.read(LARGEST_FILE + 1)
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"cannot be unpacked: {error}") from None
+    if len(content) > LARGEST_FILE:
+        raise InputError(f"unpacked, it is larger than the limit of {LARGEST_FILE:,} bytes")
+    return content
 
 
 def decode(data: bytes, encoding: str | None) -> str:

@@ -18,6 +18,7 @@ class Tour(Answer):
 
     problem: ClassVar[str] = "tour"
 
+    value: float
     order: tuple[int, ...] = field(repr=False)
     places: Places = field(repr=False)
 

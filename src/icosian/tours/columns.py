@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from icosian.core.errors import InputError, excerpt
+from icosian.files.headings import column_called, plain, usual_column
 from icosian.files.tables import Table
-from icosian.files.text import INVISIBLE
 
 # The headings that mean each thing, in lower case, without spaces, marks or a unit. A later group
 # counts only where no earlier one is found.
@@ -25,29 +25,15 @@ HEADINGS = {
     ],
     "id": [{"id"}],
 }
-_UNIT = re.compile(
-    r"\(.*\)|\[.*\]|[ _.-](deg|degrees|dd|m|km|mm)$|[ _.-]?coord(inate)?$"
-    r"|^(decimal|gps|point|stop(?=_l))"
-)
 _LENGTHS = {"mm", "cm", "m", "km", "in", "ft", "mi"}
 
 
 def find_column(headings: Sequence[str], role: str, chosen: str | None = None) -> int | None:
     """The index of the column called `chosen` or, without that, the one that `role` usually has."""
     if chosen is not None:
-        found = [i for i, heading in enumerate(headings) if heading == chosen] or [
-            i for i, heading in enumerate(headings) if _plain(heading) == _plain(chosen)
-        ]
-        return found[0] if len(found) == 1 else None
-    keys = [re.sub(r"[\W_]", "", _UNIT.sub("", _plain(heading))) for heading in headings]
-    for group in HEADINGS[role]:
-        found = [index for index, key in enumerate(keys) if key in group]
-        if len(found) > 1 and role in ("lat", "lon", "x", "y"):
-            rivals = " and ".join(excerpt(headings[index]) for index in found[:2])
-            raise InputError(f"both {rivals} could be the {role} column; choose with --{role}")
-        if found:
-            return found[0]
-    return None
+        return column_called(headings, chosen)
+    flag = role if role in ("lat", "lon", "x", "y") else None
+    return usual_column(headings, HEADINGS[role], flag=flag)
 
 
 def find_coordinates(headings: Sequence[str], chosen: Mapping[str, str]) -> dict[str, int] | None:
@@ -62,7 +48,7 @@ def find_coordinates(headings: Sequence[str], chosen: Mapping[str, str]) -> dict
 
 def refuse_other_notation(table: Table, columns: Mapping[str, int]) -> None:
     """Refuse columns that the rest of the table shows to be less than the whole position."""
-    headings = [_plain(heading) for heading in table.headings]
+    headings = [plain(heading) for heading in table.headings]
     one, other = columns
     cause = None
     for role, index in columns.items():
@@ -95,7 +81,3 @@ def from_frame(frame: Any, roles: tuple[str, str]) -> tuple[Any, list[str] | Non
         return None, None
     names = None if name is None else [str(value) for value in frame[labels[name]]]
     return frame[[labels[one], labels[other]]], names
-
-
-def _plain(heading: str) -> str:
-    return heading.translate(INVISIBLE).strip().casefold()

@@ -3,15 +3,14 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from icosian.core.answer import Status
 from icosian.core.arrays import Floats
-from icosian.core.wording import gap_text, value_text
+from icosian.core.wording import counted
 from icosian.files import maps, pictures
+from icosian.files.pictures import ROUTE, START
 from icosian.tours.answer import Tour
 from icosian.tours.metrics import Metric, geo_degrees, unit_vectors
 from icosian.tours.problem import Places, name_of
 
-ROUTE, START = "#1668b3", "#d1342f"
 MOST_LABELS = 300
 MOST_DOTS = 5000
 LANDMARKS = 200
@@ -20,7 +19,7 @@ LANDMARKS = 200
 def picture(tour: Tour, extension: str) -> bytes:
     places, order = tour.places, np.array(tour.order)
     closed = np.append(order, order[0])
-    axes = pictures.new_axes(_title(tour))
+    axes = pictures.new_axes(f"{counted(len(order), 'place')}: {pictures.quality(tour)}")
     if places._metric in (Metric.SPHERE, Metric.GEO):
         degrees = places._data if places._metric is Metric.SPHERE else geo_degrees(places._data)
         centre = maps.central_longitude(degrees[:, 1])
@@ -45,29 +44,13 @@ def picture(tour: Tour, extension: str) -> bytes:
     return pictures.picture_bytes(axes, extension)
 
 
-def _title(tour: Tour) -> str:
-    count = len(tour.order)
-    title = f"{count:,} place{'s' * (count != 1)}: {value_text(tour.value, tour.unit)}"
-    if tour.status is Status.OPTIMAL:
-        return f"{title}, optimal"
-    return title if tour.gap is None else f"{title}, gap to the bound {gap_text(tour.gap)}"
-
-
 def _draw_route(axes: Axes, line: Floats, stops: Floats) -> None:
     width = float(np.clip(40 / np.sqrt(len(stops)), 0.4, 1.5))
     axes.plot(*line.T, color=ROUTE, linewidth=width, solid_joinstyle="round")
     if len(stops) <= MOST_DOTS:
         axes.plot(*stops.T, "o", color=pictures.INK, markersize=2.2 * width, markeredgewidth=0)
     axes.plot(*stops[0], "o", color=START, markersize=6, markeredgewidth=0)
-
-    # Leave room for labels, and keep places on one line from giving a picture with no height.
-    low, high = np.nanmin(line, axis=0), np.nanmax(line, axis=0)
-    span = max((high - low).max(), 1e-9 * np.abs(high).max()) if (high > low).any() else 1
-    margin = np.maximum(0.03 * span, (span / 4 - (high - low)) / 2)
-    axes.set(
-        xlim=(low[0] - margin[0], high[0] + margin[0]),
-        ylim=(low[1] - margin[1], high[1] + margin[1]),
-    )
+    pictures.fit_limits(axes, line)
 
 
 def _draw_direction(axes: Axes, leg: Floats) -> None:
@@ -81,17 +64,8 @@ def _draw_direction(axes: Axes, leg: Floats) -> None:
 
 
 def _matrix_points(places: Places) -> Floats:
-    """The file's own layout, or landmark scaling (de Silva and Tenenbaum, 2004) of the costs."""
+    """The file's own layout, or one that is estimated from the costs."""
     if places._source.layout is not None:
         return places._source.layout
     landmarks = np.linspace(0, len(places) - 1, min(len(places), LANDMARKS)).astype(np.int64)
-    costs = places._data[:, landmarks]
-    squares = (costs / (costs.max() or 1)) ** 2
-    squares -= squares[landmarks].mean(axis=0)
-    among = squares[landmarks] - squares[landmarks].mean(axis=1, keepdims=True)
-    spreads, directions = np.linalg.eigh(-among / 2)
-    points = np.zeros((len(places), 2))
-    for axis, index in enumerate(np.argsort(-spreads)[:2]):
-        if spreads[index] > 1e-9:
-            points[:, axis] = squares @ directions[:, index] / np.sqrt(spreads[index])
-    return points
+    return pictures.estimated_positions(places._data[:, landmarks], landmarks)

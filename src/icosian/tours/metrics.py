@@ -10,7 +10,6 @@ import numpy as np
 
 from icosian.core.arrays import Floats
 
-EARTH_RADIUS_KM = 6371.0088
 GEO_RADIUS = 6378.388
 GEO_PI = 3.141592
 

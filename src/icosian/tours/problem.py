@@ -10,10 +10,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from icosian.core.arrays import Floats, Indices
+from icosian.core.earth import EARTH_RADIUS_KM
+from icosian.core.frozen import Frozen
 from icosian.files.tables import Table
 from icosian.tours import validate
 from icosian.tours.columns import from_frame
-from icosian.tours.metrics import EARTH_RADIUS_KM, Metric, distances
+from icosian.tours.metrics import Metric, distances
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,7 +28,7 @@ class Source:
     layout: Floats | None = None  # where to draw the places of a matrix
 
 
-class Places:
+class Places(Frozen):
     """Places to visit, with a symmetric cost between every two. Immutable and picklable.
 
     Make one with `from_latlon`, `from_xy`, `from_matrix` or `icosian.read_places`. `len(places)`
@@ -129,16 +131,6 @@ class Places:
 
     def __hash__(self) -> int:
         return hash(self._digest)
-
-    def __setattr__(self, name: str, value: object) -> None:
-        raise AttributeError("Places cannot be changed")
-
-    def __delattr__(self, name: str) -> None:
-        raise AttributeError("Places cannot be changed")
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        state["_data"].flags.writeable = False
-        self.__dict__.update(state)
 
 
 def name_of(places: Places, index: int) -> str:

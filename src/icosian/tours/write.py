@@ -6,7 +6,7 @@ from itertools import accumulate
 import numpy as np
 
 from icosian.files.answers import answer_json
-from icosian.files.output import csv_bytes, output_format, write_whole
+from icosian.files.output import csv_bytes, output_format, short, write_whole
 from icosian.files.tables import Table
 from icosian.files.text import FilePath
 from icosian.tours.answer import Tour
@@ -39,7 +39,7 @@ def _itinerary(tour: Tour) -> Iterator[Sequence[object]]:
     for number, (place, length, so_far) in enumerate(
         zip(tour.order, lengths, accumulate(lengths), strict=True), 1
     ):
-        yield [number, *table.rows[place], _short(length), _short(so_far)]
+        yield [number, *table.rows[place], short(length), short(so_far)]
 
 
 def _as_table(places: Places) -> Table:
@@ -61,8 +61,3 @@ def _unused(heading: str, taken: Sequence[str]) -> str:
     while heading in map(str.casefold, taken):
         heading = f"tour_{heading}"
     return heading
-
-
-def _short(length: float) -> float:
-    """Without the last digits of a real number, which are rounding noise."""
-    return length if isinstance(length, int) else float(f"{length:.12g}")

@@ -7,14 +7,14 @@ import numpy as np
 
 from icosian.core.arrays import Floats
 from icosian.core.errors import InputError, excerpt, on_lines
+from icosian.files.headings import MOST_TITLE_ROWS, listed
 from icosian.files.numbers import is_number, parse_numbers, refuse_dotted_thousands
-from icosian.files.tables import SAMPLE_ROWS, Row, Sheet, Table, fit, split_rows
+from icosian.files.tables import SAMPLE_ROWS, Sheet, Table, fit, split_rows
 from icosian.files.text import INVISIBLE
 from icosian.tours.columns import find_column, find_coordinates, refuse_other_notation
 from icosian.tours.metrics import Metric
 from icosian.tours.problem import Places, Source
 
-MOST_TITLE_ROWS = 30
 _EDGES = " " + "".join(map(chr, INVISIBLE))  # Inside a name, some of these shape its letters.
 
 
@@ -60,7 +60,7 @@ def _find_header(sheet: Sheet, chosen: Mapping[str, str]) -> tuple[int, dict[str
     wanted = [excerpt(heading) for role, heading in chosen.items() if role != "name"]
     raise InputError(
         f"no header names {' and '.join(wanted) or 'latitude and longitude, or x and y'}; "
-        f"{_listed(top[likeliest])}. Add a header, choose columns with --lat and --lon or --x and "
+        f"{listed(top[likeliest])}. Add a header, choose columns with --lat and --lon or --x and "
         "--y, or use --matrix for a table of costs",
         line=sheet.lines[likeliest],
     )
@@ -76,7 +76,7 @@ def _name_column(table: Table, coordinates: list[int], chosen: str | None) -> in
     """The chosen or the usual column; else the text that best tells places apart; else an id."""
     column = find_column(table.headings, "name", chosen)
     if column is None and chosen is not None:
-        raise InputError(f"no single column is called {excerpt(chosen)}; {_listed(table.headings)}")
+        raise InputError(f"no single column is called {excerpt(chosen)}; {listed(table.headings)}")
     if column is not None:
         return column
     texts = {
@@ -87,8 +87,3 @@ def _name_column(table: Table, coordinates: list[int], chosen: str | None) -> in
     if any(texts.values()):
         return max(texts, key=texts.__getitem__)
     return find_column(table.headings, "id")
-
-
-def _listed(headings: Row) -> str:
-    more = ", ..." if len(headings) > 8 else ""
-    return f"found {', '.join(map(excerpt, headings[:8]))}{more}"

@@ -1,0 +1,109 @@
+"""What `trail` and `route` share: their reading flags, and the way they show a walk."""
+
+import sys
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from icosian.cli.options import READING, column, out
+
+if TYPE_CHECKING:
+    from icosian.routes.answer import NetworkAnswer
+    from icosian.routes.problem import Network
+    from icosian.routes.walks import Walks
+
+
+class Mode(StrEnum):
+    WALK = "walk"
+    BIKE = "bike"
+    DRIVE = "drive"
+
+
+File = Annotated[
+    str,
+    Argument(
+        metavar="FILE",
+        help="An edge list, the Domino format, GraphML, GeoJSON, or OpenStreetMap XML or PBF; "
+        "- is standard input.",
+    ),
+]
+Directed = Annotated[
+    bool,
+    Option(
+        "--directed",
+        help="Each edge is one-way. On a map, each direction of a street is an edge.",
+        rich_help_panel=READING,
+    ),
+]
+Travel = Annotated[
+    Mode,
+    Option(
+        "--mode",
+        help="Which of a map's ways count, and whether one-way rules apply.",
+        rich_help_panel=READING,
+    ),
+]
+Start = Annotated[
+    str | None, Option(metavar="V", help="Start at this vertex, or at the one nearest to LAT,LON.")
+]
+Source = Annotated[str | None, column("--source", "vertices that edges lead from")]
+Target = Annotated[str | None, column("--target", "vertices that edges lead to")]
+Length = Annotated[str | None, column("--length", "lengths")]
+Name = Annotated[str | None, column("--name", "edges' names")]
+Out = Annotated[list[str] | None, out(".csv cue sheet, .geojson, .gpx, .json, .png or .svg")]
+
+
+def read(file: str, paths: list[str], **options: Any) -> "Network":
+    """The network, once it is clear that its answer can be written to these files."""
+    from icosian.cli.solving import check_outputs
+    from icosian.routes.read import read_network
+    from icosian.routes.write import FORMATS, shapes_for
+
+    check_outputs(paths, FORMATS, source=file)
+    network = read_network(file, **options)
+    for path in paths:
+        shapes_for(network, path)
+    return network
+
+
+def warn(answer: "NetworkAnswer") -> None:
+    for warning in answer.warnings:
+        print(f"icosian: warning: {warning}", file=sys.stderr)
+
+
+def edges_line(network: "Network") -> str:
+    from icosian.cli.solving import line
+    from icosian.core.wording import counted, one_line
+
+    kinds = {"one-way": (network._oneway != 0).sum(), "optional": (~network._required).sum()}
+    parts = [f"{len(network):,} between {counted(len(network.vertices), 'vertex', 'vertices')}"]
+    parts += [f"{count:,} {kind}" for kind, count in kinds.items() if count]
+    columns = ", ".join(map(one_line, network._source.columns))
+    return line("edges", ", ".join(parts) + (f" (columns: {columns})" if columns else ""))
+
+
+def walk_line(label: str, network: "Network", walk: "Walks", more: str) -> str:
+    """One walk: on a map its streets, and else its vertices, each with the edge that leads there."""
+    from icosian.cli.solving import chain_line
+    from icosian.routes.cues import cue_starts
+    from icosian.routes.problem import is_map, step_ends
+
+    names = network.names
+    if is_map(network) and names:
+        edges = walk.edges[cue_starts(network, walk)]
+        return chain_line(label, len(edges), lambda cue: names[edges[cue]] or "(no name)", more)
+    froms, tos = step_ends(network, walk.edges, walk.forward)
+
+    def stop(number: int) -> str:
+        if number == 0:
+            return str(network.vertices[froms[0]])
+        edge, here, there = (steps[number - 1] for steps in (walk.edges, froms, tos))
+        tails, heads = network._tails, network._heads
+        rivals = ((tails == here) & (heads == there)) | ((tails == there) & (heads == here))
+        told = [names[edge]] if names and names[edge] else []
+        if sum(not names or names[rival] == names[edge] for rival in rivals.nonzero()[0]) > 1:
+            told.append(f"edge {edge + 1}")
+        return f"{network.vertices[there]}" + (f" ({', '.join(told)})" if told else "")
+
+    return chain_line(label, len(froms) + 1, stop, more)

@@ -1,0 +1,80 @@
+"""`icosian route`"""
+
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from icosian.cli import networks, options
+
+if TYPE_CHECKING:
+    from icosian.routes.answer import Route
+
+_LIMIT = "Stop after this long. A search over optional or mixed edges has 10 by default."
+
+
+def route(
+    file: networks.File,
+    start: networks.Start = None,
+    end: Annotated[
+        str | None,
+        Option(metavar="V", help="End at this vertex, or at the one nearest to LAT,LON."),
+    ] = None,
+    is_open: Annotated[
+        bool, Option("--open", help="The route need not end where it starts.")
+    ] = False,
+    directed: networks.Directed = False,
+    mode: networks.Travel = networks.Mode.WALK,
+    source: networks.Source = None,
+    target: networks.Target = None,
+    length: networks.Length = None,
+    name: networks.Name = None,
+    encoding: options.Encoding = None,
+    time_limit: Annotated[float | None, options.time_limit(_LIMIT)] = None,
+    work_limit: options.WorkLimit = None,
+    seed: options.Seed = 0,
+    threads: options.Threads = None,
+    out: networks.Out = None,
+    as_json: options.Json = False,
+    quiet: options.Quiet = False,
+) -> None:
+    """Find the shortest walk along every edge or street."""
+    from icosian.cli import solving
+    from icosian.routes.solve import postman_route
+
+    columns = {"source": source, "target": target, "length": length, "name": name}
+    network = networks.read(
+        file, out or [], directed=directed, mode=mode.value, encoding=encoding, **columns
+    )
+    answer = solving.solve(
+        lambda progress: postman_route(
+            network,
+            start=start,
+            end=end,
+            open=is_open,
+            time_limit=time_limit,
+            work_limit=work_limit,
+            seed=seed,
+            threads=threads,
+            progress=progress,
+        ),
+        unit=network.unit,
+        quiet=quiet,
+    )
+    networks.warn(answer)
+    text = None if quiet or as_json else _summary(answer)
+    solving.deliver(answer, text, out or [], answer.save, as_json=as_json)
+
+
+def _summary(answer: "Route") -> str:
+    from icosian.cli.solving import line, quality_lines
+    from icosian.core.wording import value_text
+
+    lines = [networks.edges_line(answer.network), *quality_lines(answer, "length")]
+    if answer.reason:
+        lines.append(line("reason", answer.reason))
+    if answer.repeated is not None:
+        share = f" ({answer.repeated / answer.value:.1%})" if answer.value else ""
+        lines.insert(2, line("repeats", value_text(answer.repeated, answer.unit) + share))
+    if answer._walks is not None and len(answer._walks.edges):
+        lines.append(networks.walk_line("route", answer.network, answer._walks, "route.csv"))
+    return "\n".join(lines)

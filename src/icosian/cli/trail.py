@@ -1,0 +1,83 @@
+"""`icosian trail`"""
+
+from functools import partial
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from icosian.cli import networks, options
+from icosian.core.errors import InputError
+
+if TYPE_CHECKING:
+    from icosian.routes.answer import Trails
+
+MOST_TRAILS_SHOWN = 10
+
+
+def trail(
+    file: networks.File,
+    closed: Annotated[bool, Option("--closed", help="The trail must end where it starts.")] = False,
+    start: networks.Start = None,
+    fewest: Annotated[
+        bool, Option("--fewest", help="Split the network into the fewest trails.")
+    ] = False,
+    directed: networks.Directed = False,
+    mode: networks.Travel = networks.Mode.WALK,
+    source: networks.Source = None,
+    target: networks.Target = None,
+    length: networks.Length = None,
+    name: networks.Name = None,
+    encoding: options.Encoding = None,
+    time_limit: Annotated[float | None, options.time_limit("Stop after this long.")] = None,
+    work_limit: options.WorkLimit = None,
+    seed: options.Seed = 0,
+    threads: options.Threads = None,
+    out: networks.Out = None,
+    as_json: options.Json = False,
+    quiet: options.Quiet = False,
+) -> None:
+    """Find a trail that uses every edge exactly once, or the fewest such trails."""
+    from icosian.cli import solving
+    from icosian.routes.trails import euler_trail, fewest_trails
+
+    if fewest and (closed or start is not None):
+        raise InputError("--fewest chooses its own ends, so it takes neither --closed nor --start")
+    columns = {"source": source, "target": target, "length": length, "name": name}
+    network = networks.read(
+        file, out or [], directed=directed, mode=mode.value, encoding=encoding, **columns
+    )
+    solver = partial(fewest_trails) if fewest else partial(euler_trail, closed=closed, start=start)
+    answer = solving.solve(
+        lambda progress: solver(
+            network,
+            time_limit=time_limit,
+            work_limit=work_limit,
+            seed=seed,
+            threads=threads,
+            progress=progress,
+        ),
+        unit=None,
+        quiet=quiet,
+    )
+    networks.warn(answer)
+    text = None if quiet or as_json else _summary(answer)
+    solving.deliver(answer, text, out or [], answer.save, as_json=as_json)
+
+
+def _summary(answer: "Trails") -> str:
+    from icosian.cli.solving import line, quality_lines
+
+    lines = [networks.edges_line(answer.network), *quality_lines(answer, "trails")]
+    if answer.reason:
+        lines.append(line("reason", answer.reason))
+        lines.append(line("", "--fewest gives several trails, and `icosian route` repeats edges"))
+    if (walks := answer._walks) is not None:
+        count = len(walks.starts)
+        for number in range(min(count, MOST_TRAILS_SHOWN)):
+            label = "trail" if count == 1 else str(number + 1)
+            lines.append(networks.walk_line(label, answer.network, walks.one(number), "trail.csv"))
+        if count > MOST_TRAILS_SHOWN:
+            lines.append(
+                line("", f"({count - MOST_TRAILS_SHOWN:,} more: --out trail.csv lists all)")
+            )
+    return "\n".join(lines)

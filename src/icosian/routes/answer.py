@@ -1,0 +1,122 @@
+"""`Trails` and `Route`: walks through a network, and how good they are."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import pairwise
+from typing import Any, ClassVar
+
+import numpy as np
+
+from icosian.core.answer import Answer
+from icosian.files.text import FilePath
+from icosian.routes.duals import Duals
+from icosian.routes.problem import Network, is_map, positions, step_ends, total_length
+from icosian.routes.walks import Walks
+
+Step = tuple[int, bool]
+
+
+@dataclass(frozen=True, kw_only=True)
+class NetworkAnswer(Answer):
+    """What trails and routes share. If there is no solution, `reason` and `witness` say why."""
+
+    reason: str | None = None
+    witness: Mapping[str, Any] | None = field(default=None, repr=False, hash=False)
+    warnings: tuple[str, ...] = field(default=(), repr=False)
+    network: Network = field(repr=False)
+    _walks: Walks | None = field(default=None, repr=False, compare=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The answer as `--json` prints it."""
+        told = {"reason": self.reason, "witness": self.witness and dict(self.witness)}
+        edges = {"edges": edge_sources(self.network)} if is_map(self.network) else {}
+        return super().to_dict() | told | edges
+
+    def save(self, path: FilePath) -> None:
+        """Write a .csv, .geojson, .gpx, .json, .png or .svg file, whole or not at all."""
+        from icosian.routes.write import save
+
+        save(self, path)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Trails(NetworkAnswer):
+    """The answer of `euler_trail` and `fewest_trails`. Immutable and picklable.
+
+    `trails` has each trail's steps, as (edge index, forward), and `value` is how many trails.
+    """
+
+    problem: ClassVar[str] = "trail"
+
+    @cached_property
+    def trails(self) -> tuple[tuple[Step, ...], ...] | None:
+        if self._walks is None:
+            return None
+        steps = _steps(self._walks)
+        bounds = [*self._walks.starts.tolist(), len(steps)]
+        return tuple(steps[start:end] for start, end in pairwise(bounds))
+
+    def to_dict(self) -> dict[str, Any]:
+        """The answer as `--json` prints it."""
+        trails = None if self.trails is None else [list(map(list, one)) for one in self.trails]
+        return super().to_dict() | {"trails": trails}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Route(NetworkAnswer):
+    """The answer of `postman_route`. Immutable and picklable.
+
+    `steps` are (edge index, forward), and `value` is their length. `left_out` lists the edges that
+    were trimmed from a map: the status and the bound speak of the rest.
+    """
+
+    problem: ClassVar[str] = "route"
+
+    left_out: tuple[int, ...] = field(default=(), repr=False)
+    _duals: Duals | None = field(default=None, repr=False, compare=False)
+
+    @cached_property
+    def steps(self) -> tuple[Step, ...] | None:
+        return None if self._walks is None else _steps(self._walks)
+
+    @cached_property
+    def vertices(self) -> tuple[Hashable, ...] | None:
+        """The vertices in walking order, from the start to the end."""
+        if self._walks is None:
+            return None
+        froms, tos = step_ends(self.network, self._walks.edges, self._walks.forward)
+        return tuple(map(self.network.vertices.__getitem__, np.append(froms[:1], tos).tolist()))
+
+    @cached_property
+    def repeated(self) -> float | None:
+        """The length of the steps along edges that have been walked before."""
+        if self._walks is None:
+            return None
+        return total_length(self.network, self._walks.edges[self._walks.repeats()])
+
+    def to_dict(self) -> dict[str, Any]:
+        """The answer as `--json` prints it."""
+        duals = self._duals
+        return super().to_dict() | {
+            "steps": None if self.steps is None else list(map(list, self.steps)),
+            "repeated": self.repeated,
+            "left_out": list(self.left_out),
+            "duals": duals and {"scale": duals.exponent, duals.kind: duals.values.tolist()},
+        }
+
+
+def edge_sources(network: Network) -> list[dict[str, object]]:
+    """What each edge of a map is a part of, and its end nodes: OSM ids, or GeoJSON positions."""
+    source, nodes = network._source, list(network.vertices)
+    if source.origin == "feature" and network._shapes:
+        nodes = positions(network, network._shapes).tolist()
+    ends = zip(source.origins, network._tails.tolist(), network._heads.tolist(), strict=True)
+    return [
+        {str(source.origin): origin, "from": nodes[tail], "to": nodes[head]}
+        for origin, tail, head in ends
+    ]
+
+
+def _steps(walks: Walks) -> tuple[Step, ...]:
+    return tuple(zip(walks.edges.tolist(), walks.forward.tolist(), strict=True))

@@ -1,0 +1,1 @@
+"""Which way edges are walked, and how often: minimum-cost flow."""

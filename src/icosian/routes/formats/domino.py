@@ -1,0 +1,32 @@
+"""The Domino format: the number of pieces, and then the two labels of each on a line."""
+
+import re
+
+from icosian.core.errors import InputError, excerpt
+from icosian.files.text import INVISIBLE, filled_lines
+from icosian.routes.formats.edge_list import edge_list
+from icosian.routes.formats.reading import Reading
+from icosian.routes.formats.table import clean_labels
+from icosian.routes.problem import Network
+
+_COUNT = re.compile(r"\s*([0-9]{1,12})[^\S\n]*(\n|$)")
+
+
+def is_domino(text: str) -> bool:
+    return bool(_COUNT.match(text[:1000].translate(INVISIBLE)))
+
+
+def read_domino(text: str, reading: Reading) -> Network:
+    reading.refuse_columns("the Domino format")
+    (top, count), *lines = filled_lines(text)
+    ends = []
+    for number, line in lines:
+        piece = line.split()
+        if len(piece) != 2:
+            raise InputError(f"expected a piece's two labels, found {excerpt(line)}", line=number)
+        ends += piece
+    if int(count) != len(lines):
+        raise InputError(f"{count} pieces are announced, but {len(lines)} follow", line=top)
+    labels = clean_labels(ends)
+    ends = [labels[end] for end in ends]
+    return edge_list({"source": ends[0::2], "target": ends[1::2]}, reading, headings={})

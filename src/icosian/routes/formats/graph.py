@@ -1,0 +1,63 @@
+"""Graphs with attributes: from NetworkX, or from GraphML."""
+
+from typing import Any
+
+import numpy as np
+
+from icosian.core.errors import InputError
+from icosian.routes.formats.attributed import (
+    Arc,
+    Attributed,
+    arc_lengths,
+    attribute,
+    end_positions,
+)
+from icosian.routes.formats.osmnx import read_osmnx
+from icosian.routes.formats.reading import Reading
+from icosian.routes.formats.switches import read_switches
+from icosian.routes.problem import Network, Source
+from icosian.routes.shapes import Shapes, are_degrees
+
+_POSITIONS = [("lon", "lat"), ("longitude", "latitude"), ("x", "y"), ("pos",)]
+
+
+def read_graph(graph: Any, reading: Reading) -> Network:
+    if not hasattr(graph, "is_multigraph"):
+        raise InputError(f"expected a NetworkX graph, not {type(graph).__name__}")
+    is_directed = graph.is_directed()
+    arcs = [Arc(tail, head, is_directed, data) for tail, head, data in graph.edges(data=True)]
+    return read_attributed(Attributed(graph.graph, dict(graph.nodes(data=True)), arcs), reading)
+
+
+def read_attributed(graph: Attributed, reading: Reading) -> Network:
+    reading.refuse_columns("a graph", but=("length", "name"))
+    if "crs" in graph.data:
+        return read_osmnx(graph, reading)
+    arcs = graph.arcs
+    length = reading.chosen.get("length") or attribute(arcs, "length", "weight", "distance")
+    name = reading.chosen.get("name") or attribute(arcs, "name", "label")
+    oneway = np.array(read_switches((arc.data.get("oneway") for arc in arcs), "oneway"))
+    is_directed = [arc.is_directed or reading.directed for arc in arcs]
+    # A program that marks some edges as required, or some as not, means the opposite by the rest.
+    required = read_switches((arc.data.get("required") for arc in arcs), "required")
+    return Network(
+        [end for arc in arcs for end in arc[:2]],
+        lengths=arc_lengths(arcs, length) if length else np.ones(len(arcs)),
+        oneway=np.where(oneway == 0, is_directed, oneway),
+        required=required,
+        names=(arc.data.get(name) for arc in arcs) if name else None,
+        lone=graph.nodes,
+        shapes=_shapes(graph),
+        source=Source(
+            options=reading.options,
+            length_warning=None if length else "no edge has a length or weight, so each counts 1",
+        ),
+    )
+
+
+def _shapes(graph: Attributed) -> Shapes | None:
+    for keys in _POSITIONS if graph.arcs else ():
+        if (points := end_positions(graph, *keys)) is not None:
+            on_earth = keys[0].startswith("lon") and bool(are_degrees(points).all())
+            return Shapes.straight(points[0::2], points[1::2], on_earth=on_earth)
+    return None

@@ -1,0 +1,81 @@
+"""OpenStreetMap's own files, XML and PBF."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from icosian.core.errors import InputError
+from icosian.core.wording import counted
+from icosian.routes.formats import streets
+from icosian.routes.formats.maps import Street, map_network, split_lines
+from icosian.routes.formats.reading import Reading
+from icosian.routes.problem import Network
+
+_NOWHERE = (np.nan, np.nan)
+
+
+def read_osm(data: bytes, kind: str, reading: Reading) -> Network:
+    """`kind` is "osm" or "pbf". A way is broken where the file lacks one of its nodes."""
+    reading.refuse_columns("an OpenStreetMap file", but=("name",))
+    ways: list[Street] = []
+    nodes: list[int] = []
+    counts = []
+    places: dict[int, tuple[float, float]] = {}
+    traffic = streets.traffic_mode(reading.mode, reading.directed)
+    for way in _objects(data, kind, wanted_nodes=None):
+        tags = dict(way.tags)
+        if way.visible and streets.counts(tags, reading.mode):
+            name = tags.get(reading.chosen.get("name", "name"), tags.get("ref", ""))
+            ways.append(Street(way.id, name, streets.direction(tags, traffic)))
+            counts.append(len(way.nodes))
+            for node in way.nodes:
+                nodes.append(node.ref)
+                if node.location.valid():  # Overpass can write positions into the ways.
+                    places[node.ref] = (node.lon, node.lat)
+    for node in _objects(data, kind, wanted_nodes=nodes):
+        if node.location.valid():
+            places[node.id] = (node.lon, node.lat)
+
+    points = np.array([places.get(node, _NOWHERE) for node in nodes]).reshape(-1, 2)
+    is_known = ~np.isnan(points[:, 0])
+    if ways and not is_known.any():
+        raise InputError("it has ways, but not the nodes that give their positions")
+    way_of = np.repeat(np.arange(len(ways)), counts)
+    is_break = (np.diff(way_of, prepend=-1) != 0) | ~np.roll(is_known, 1)
+    ids = np.array(nodes, dtype=np.int64)[is_known]
+    lines = np.cumsum(is_break, dtype=np.int32)[is_known]
+    pieces = split_lines(points[is_known], ids, lines, on_earth=True)
+    warnings = []
+    if broken := len(np.unique(way_of[~is_known])):
+        warnings.append(
+            f"parts of {counted(broken, 'way')} are missing: the file lacks their nodes"
+        )
+    return map_network(
+        ids[pieces.ends].ravel().tolist(),
+        pieces.shapes,
+        [ways[way] for way in way_of[is_known][pieces.ends[:, 0]].tolist()],
+        reading,
+        origin="way",
+        warnings=warnings,
+    )
+
+
+def _objects(data: bytes, kind: str, wanted_nodes: list[int] | None) -> Iterator[Any]:
+    """The highways, or these nodes. Two passes, as a file may have its ways before its nodes."""
+    try:
+        import osmium
+    except ImportError:
+        raise InputError(
+            "reading OpenStreetMap files needs one more package: pip install 'icosian[osm]'"
+        ) from None
+    entities = osmium.osm.WAY if wanted_nodes is None else osmium.osm.NODE
+    objects = osmium.FileProcessor(osmium.io.FileBuffer(data, kind), entities)
+    if wanted_nodes is None:
+        objects.with_filter(osmium.filter.KeyFilter("highway"))
+    elif min(wanted_nodes, default=0) >= 0:  # An editor's new nodes have ids that it cannot take.
+        objects.with_filter(osmium.filter.IdFilter(wanted_nodes))
+    try:
+        yield from objects
+    except (RuntimeError, ValueError, osmium.InvalidLocationError) as error:
+        raise InputError(f"it is not a whole OpenStreetMap file: {error}") from None

@@ -1,0 +1,34 @@
+"""T-joins: sets of edges that give exactly the wanted vertices an odd degree."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from icosian.core.arrays import Flags, Integers
+from icosian.core.meter import Meter
+from icosian.routes.graph import Graph
+from icosian.routes.matching.blossom import Matcher
+from icosian.routes.matching.tree import tree_join
+
+
+class Join(NamedTuple):
+    edges: Flags
+    depths: Integers  # the duals
+
+
+def cheapest_join(
+    graph: Graph, costs: Integers, odd: Flags, spare: int, meter: Meter, *, finish: bool = True
+) -> Join:
+    """Directions are ignored, and up to `spare` of the odd vertices may be left out.
+
+    If the meter runs out first, the duals prove less. To `finish` the join even so, along a tree,
+    the odd vertices must be connected.
+    """
+    terminals = np.flatnonzero(odd).astype(np.int32)
+    matcher = Matcher(graph.size, graph.tails, graph.heads, costs, terminals)
+    is_finished = matcher.run(spare, meter)
+    edges = matcher.edges()
+    if finish and not is_finished:
+        left = np.flatnonzero(odd ^ (graph.degrees(edges) % 2 == 1)).astype(np.int32)
+        edges = edges ^ tree_join(graph.size, graph.tails, graph.heads, left)
+    return Join(edges, matcher.depths())

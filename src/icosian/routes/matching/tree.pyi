@@ -1,0 +1,3 @@
+from icosian.core.arrays import Flags, Indices
+
+def tree_join(size: int, tails: Indices, heads: Indices, terminals: Indices) -> Flags: ...

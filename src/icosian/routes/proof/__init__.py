@@ -1,0 +1,1 @@
+"""Bounds and exact answers for mixed and rural routes: branch and cut."""

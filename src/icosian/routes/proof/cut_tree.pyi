@@ -1,0 +1,6 @@
+from icosian.core.arrays import Floats, Indices
+from icosian.core.meter import Meter
+
+class CutTree:
+    def __init__(self, size: int, tails: Indices, heads: Indices, weights: Floats) -> None: ...
+    def light_sides(self, limit: float, meter: Meter) -> tuple[Indices, Indices]: ...

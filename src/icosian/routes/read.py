@@ -1,0 +1,63 @@
+"""`read_network`: from a file in any known format to a `Network`."""
+
+import re
+
+from icosian.core.errors import InputError, in_file
+from icosian.files.text import FilePath, decode, display_name, read_bytes, unpacked
+from icosian.routes.formats.domino import is_domino, read_domino
+from icosian.routes.formats.geojson import read_geojson
+from icosian.routes.formats.graphml import read_graphml
+from icosian.routes.formats.osm import read_osm
+from icosian.routes.formats.reading import Reading
+from icosian.routes.formats.table import read_table
+from icosian.routes.problem import Network
+
+# The name of the root element, after any byte order mark, declaration and comments.
+_XML_ROOT = re.compile(
+    rb"[\s\xef\xbb\xbf\xfe\xff]*(?:<\?.*?>\s*|<!--.*?-->\s*|<!D.*?>\s*)*+<([\w:]+)[\s>/]", re.DOTALL
+)
+
+
+def read_network(
+    path: FilePath,
+    *,
+    directed: bool = False,
+    mode: str = "walk",
+    source: str | None = None,
+    target: str | None = None,
+    length: str | None = None,
+    name: str | None = None,
+    encoding: str | None = None,
+) -> Network:
+    """Read an edge list, the Domino format, GraphML, GeoJSON or OpenStreetMap XML or PBF.
+
+    The format is told from the content, and `-` is standard input. `directed` makes each edge of a
+    list one-way, and each direction of a map's streets an edge. `mode` says which of a map's ways
+    count, and whether one-way rules apply: "walk", "bike" or "drive". `source`, `target`, `length`
+    and `name` choose columns by heading, where the usual headings do not. Raises `InputError`,
+    which gives the file, the line and the cause.
+    """
+    given = {"source": source, "target": target, "length": length, "name": name}
+    chosen = {role: heading for role, heading in given.items() if heading is not None}
+    if (source is None) != (target is None):
+        raise InputError("choose both the source and the target column, or neither")
+    reading = Reading(directed=directed, mode=mode, chosen=chosen, encoding=encoding)
+    with in_file(display_name(path)):
+        data = unpacked(read_bytes(path))
+        if b"\x0a\x09OSMHeader" in data[:32]:
+            return read_osm(data, "pbf", reading)
+        # XML states its own encoding. Without its zero bytes, UTF-16 starts as ASCII does.
+        if root := _XML_ROOT.match(data[:65536].replace(b"\0", b"")):
+            return _read_xml(data.lstrip(), root[1].decode(), reading)
+        text = decode(data, encoding)
+        if re.match(r"\s*(\{|\[\s*[\[{\]])", text):
+            return read_geojson(text, reading)
+        return (read_domino if is_domino(text) else read_table)(text, reading)
+
+
+def _read_xml(data: bytes, root: str, reading: Reading) -> Network:
+    if root == "osm":
+        return read_osm(data, "osm", reading)
+    if root.endswith("graphml"):
+        return read_graphml(data, reading)
+    raise InputError(f"it is XML of the kind <{root}>, and neither GraphML nor OpenStreetMap")

@@ -1,0 +1,1 @@
+"""Short mixed and rural routes."""

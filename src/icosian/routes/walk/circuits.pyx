@@ -1,0 +1,167 @@
+"""Euler circuits that turn as little as they easily can, in linear time and without recursion.
+
+A *pass* is one walk along an edge, and pass p has end 2p at its tail and 2p + 1 at its head. First
+the ends at each vertex are paired, so that going in by one and out by the other is cheap. That
+splits the passes into cycles. Where two cycles meet, swapping partners makes them one (Kotzig,
+1968), and the swaps that cost least are made first.
+"""
+
+import numpy as np
+
+cimport cython
+from libc.stdint cimport int16_t
+from libc.stdlib cimport abs
+from libcpp.vector cimport vector
+
+from icosian.core.partition cimport find_root, unite
+from icosian.routes.incidence cimport Incidence, group_ends
+
+# Costs are in degrees of turn.
+cdef enum:
+    U_TURN = 1000
+    CHANGE_OF_STREET = 30
+    WINDOW = 6  # A pair swaps only with so many others, which keeps large junctions linear.
+    TIERS = 6
+
+# The most that a swap may add, in each round of merging.
+cdef int[TIERS] ALLOWED = [0, 60, 200, U_TURN // 2, U_TURN + U_TURN // 2, 9 * U_TURN]
+
+
+cdef struct End:
+    int door  # which end of which edge it is: leaving by the door of arrival is a U-turn
+    int16_t street
+    int16_t bearing  # away from the vertex, or -1
+
+
+@cython.final
+cdef class Circuits:
+    """Every vertex must have as many passes in as out or, if not `directed`, an even number.
+
+    `doors` and `streets` have an entry for each end, and `bearings` too. Ends whose door is -1 are
+    not real, and it costs nothing to turn to them. The passes of one edge are listed together.
+    """
+
+    cdef bint directed
+    cdef int size
+    cdef Incidence at  # once paired: slots 2k and 2k + 1 are partners, and the first leads in
+    cdef vector[End] ends
+    cdef vector[int] cycles  # disjoint sets of passes
+
+    def __init__(
+        self,
+        int size,
+        const int[::1] tails,
+        const int[::1] heads,
+        const int[::1] doors,
+        const int16_t[::1] streets,
+        const int16_t[::1] bearings,
+        *,
+        bint directed,
+    ):
+        cdef int vertex, end, tier, slot
+        cdef vector[int] junctions, unmerged
+        self.size, self.directed = size, directed
+        with nogil:
+            group_ends(&self.at, size, tails, heads)
+            self.ends.resize(doors.shape[0])
+            for end in range(doors.shape[0]):
+                self.ends[end] = End(doors[end], streets[end], bearings[end])
+            self.cycles.resize(tails.shape[0])
+            for end in range(tails.shape[0]):
+                self.cycles[end] = end
+            for vertex in range(size):
+                if self.at.first[vertex + 1] - self.at.first[vertex] > 2 or directed:
+                    self.pair_ends(vertex)
+                    junctions.push_back(vertex)
+            for slot in range(0, <int>self.at.ends.size(), 2):
+                unite(self.cycles.data(), self.at.ends[slot] >> 1, self.at.ends[slot + 1] >> 1)
+            for tier in range(TIERS):
+                for vertex in junctions:
+                    if not self.merge_cycles(vertex, ALLOWED[tier]):
+                        unmerged.push_back(vertex)
+                junctions.swap(unmerged)
+                unmerged.clear()
+
+    def walk(self):
+        """The end by which each pass is entered, circuit after circuit, and where each starts.
+
+        A circuit starts with its lowest pass, from tail to head.
+        """
+        cdef int[::1] entered = np.empty(self.cycles.size(), dtype=np.int32)
+        cdef vector[int] partner = vector[int](self.ends.size()), starts
+        cdef int slot, first, end, filled = 0
+        with nogil:
+            for slot in range(<int>self.at.ends.size()):
+                partner[self.at.ends[slot]] = self.at.ends[slot ^ 1]
+            for first in range(<int>self.cycles.size()):
+                if self.cycles[first] == first:
+                    starts.push_back(filled)
+                    end = 2 * first
+                    while filled == starts.back() or end != 2 * first:
+                        entered[filled], end = end, partner[end ^ 1]
+                        filled += 1
+        return np.asarray(entered), starts
+
+    cdef inline int turn(self, int arrival, int departure) noexcept nogil:
+        cdef End one = self.ends[arrival], other = self.ends[departure]
+        if one.door < 0 or other.door < 0:
+            return 0
+        if one.door == other.door:
+            return U_TURN
+        cdef int cost = CHANGE_OF_STREET * (one.street != other.street)
+        if one.bearing >= 0 and other.bearing >= 0:
+            cost += abs(180 - abs(one.bearing - other.bearing))
+        return cost
+
+    cdef void pair_ends(self, int vertex) noexcept nogil:
+        """Pair ends from far apart in the list, so mostly of different edges, and then improve."""
+        cdef int first = self.at.first[vertex], half = (self.at.first[vertex + 1] - first) // 2
+        cdef int* ends = self.at.ends.data() + first
+        cdef vector[int] listed
+        cdef int index, side, one, other
+        cdef bint improved
+        listed.reserve(2 * half)
+        for side in range(2 if self.directed else 1):
+            for index in range(2 * half):
+                if not self.directed or (ends[index] & 1) != side:
+                    listed.push_back(ends[index])
+        for index in range(half):
+            ends[2 * index] = listed[index]
+            ends[2 * index + 1] = listed[half + (index + self.directed * (half // 2)) % half]
+        for _ in range(WINDOW):
+            improved = False
+            for one in range(1, half):
+                for other in range(max(0, one - WINDOW), one):
+                    improved |= self.swap_within(ends + 2 * one, ends + 2 * other, -1)
+            if not improved:
+                break
+
+    cdef bint swap_within(self, int* one, int* other, int allowed) noexcept nogil:
+        """Swap the partners of two pairs in the cheaper way, if that adds at most `allowed`."""
+        cdef int now = self.turn(one[0], one[1]) + self.turn(other[0], other[1]), side = 1
+        cdef int swapped = self.turn(one[0], other[1]) + self.turn(other[0], one[1]), crossed
+        if not self.directed:
+            crossed = self.turn(one[0], other[0]) + self.turn(one[1], other[1])
+            if crossed < swapped:
+                swapped, side = crossed, 0
+        if swapped - now > allowed:
+            return False
+        one[1], other[side] = other[side], one[1]
+        return True
+
+    cdef bint merge_cycles(self, int vertex, int allowed) noexcept nogil:
+        """Merge cycles here as far as `allowed` goes. True if only one is left."""
+        cdef int* cycles = self.cycles.data()
+        cdef int* ends = self.at.ends.data()
+        cdef int first = self.at.first[vertex], one, other, a, b
+        cdef bint all_merged = True
+        for one in range(first + 2, self.at.first[vertex + 1], 2):
+            for other in range(max(first, one - 2 * WINDOW), one, 2):
+                a, b = find_root(cycles, ends[one] >> 1), find_root(cycles, ends[other] >> 1)
+                if a == b:
+                    continue
+                if self.swap_within(ends + one, ends + other, allowed):
+                    unite(cycles, a, b)
+                else:
+                    all_merged = False
+        return all_merged

@@ -1,0 +1,57 @@
+"""Trails or a route as a file, in the format that the file's extension names."""
+
+from pathlib import Path
+
+from icosian.core.errors import InputError
+from icosian.files.answers import answer_json
+from icosian.files.geo import geojson_bytes, gpx_bytes
+from icosian.files.output import csv_bytes, output_format, write_whole
+from icosian.files.text import FilePath
+from icosian.routes.answer import NetworkAnswer, Route
+from icosian.routes.cues import cue_rows
+from icosian.routes.problem import Network, total_length
+from icosian.routes.shapes import Shapes
+from icosian.routes.walks import Walks
+
+FORMATS = (".csv", ".geojson", ".gpx", ".json", ".png", ".svg")
+
+
+def save(answer: NetworkAnswer, path: FilePath) -> None:
+    extension = output_format(path, FORMATS)
+    network, walks = answer.network, answer._walks
+    if extension == ".json":
+        content = answer_json(answer).encode()
+    elif walks is None:
+        raise InputError(f"not written, as there is no {answer.problem}", file=str(path))
+    elif extension == ".csv":
+        content = csv_bytes(cue_rows(network, walks, numbered=not isinstance(answer, Route)))
+    elif shapes := shapes_for(network, path):
+        content = _tracks(answer, walks, shapes, extension)
+    else:
+        from icosian.routes.draw import picture
+
+        content = picture(answer, walks, extension)
+    write_whole(path, content)
+
+
+def shapes_for(network: Network, path: FilePath) -> Shapes | None:
+    """The shapes that this file needs, if it is a track. Refuses a network that has none."""
+    if Path(path).suffix.lower() not in (".geojson", ".gpx"):
+        return None
+    if network._shapes is None or not network._shapes.on_earth:
+        cause = "cannot be written: this network has no latitudes and longitudes"
+        raise InputError(cause, file=str(path))
+    return network._shapes
+
+
+def _tracks(answer: NetworkAnswer, walks: Walks, shapes: Shapes, extension: str) -> bytes:
+    tracks = []
+    for number in range(len(walks.starts)):
+        edges, forward, _ = walks.one(number)
+        facts: dict[str, object] = {"name": f"Trail {number + 1}", "unit": answer.network.unit}
+        facts["length"] = total_length(answer.network, edges)
+        if isinstance(answer, Route):
+            facts |= {"name": "Route", "repeated": answer.repeated, "bound": answer.bound}
+            facts["status"] = answer.status.value
+        tracks.append((facts, shapes.along(edges, forward).joined()))
+    return (gpx_bytes if extension == ".gpx" else geojson_bytes)(tracks)
