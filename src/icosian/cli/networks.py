@@ -2,6 +2,7 @@
 
 import sys
 from enum import StrEnum
+from itertools import groupby
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
@@ -84,15 +85,15 @@ def edges_line(network: "Network") -> str:
 
 
 def walk_line(label: str, network: "Network", walk: "Walks", more: str) -> str:
-    """One walk: on a map its streets, and else its vertices, each with the edge that leads there."""
+    """One walk: on a map its streets, and else its vertices, each with the edge to it."""
     from icosian.cli.solving import chain_line
-    from icosian.routes.cues import cue_starts
     from icosian.routes.problem import is_map, step_ends
 
     names = network.names
     if is_map(network) and names:
-        edges = walk.edges[cue_starts(network, walk)]
-        return chain_line(label, len(edges), lambda cue: names[edges[cue]] or "(no name)", more)
+        named = filter(None, (names[edge] for edge in walk.edges.tolist()))
+        if streets := [street for street, _ in groupby(named)]:
+            return chain_line(label, len(streets), streets.__getitem__, more)
     froms, tos = step_ends(network, walk.edges, walk.forward)
 
     def stop(number: int) -> str:

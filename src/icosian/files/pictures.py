@@ -26,10 +26,18 @@ _SPOTS = [
     ((-3, 2), "right", "bottom"),
     ((-3, -2), "right", "top"),
 ]
+# Among lines a label needs more choice, and room for an arrowhead.
+_WIDE_SPOTS = [
+    ((0, 7), "center", "bottom"),
+    ((0, -7), "center", "top"),
+    ((8, 0), "left", "center"),
+    ((-8, 0), "right", "center"),
+    *(((1.7 * x, 2 * y), across, down) for (x, y), across, down in _SPOTS),
+]
 
 
-def new_axes(title: str) -> Axes:
-    figure = Figure(figsize=(13, 9), dpi=140)
+def new_axes(title: str, inches: tuple[float, float] = (13, 9)) -> Axes:
+    figure = Figure(figsize=inches, dpi=140)
     FigureCanvasAgg(figure)
     axes = figure.add_subplot()
     axes.set_title(title, loc="left", color=INK, fontsize=12)
@@ -46,11 +54,11 @@ def quality(answer: Answer) -> str:
     return value if answer.gap is None else f"{value}, gap to the bound {gap_text(answer.gap)}"
 
 
-def fit_limits(axes: Axes, line: Floats) -> None:
+def fit_limits(axes: Axes, line: Floats, room: float = 0.03) -> None:
     """Leave room for labels, and keep points on one line from giving a picture with no height."""
     low, high = np.nanmin(line, axis=0), np.nanmax(line, axis=0)
     span = max((high - low).max(), 1e-9 * np.abs(high).max()) if (high > low).any() else 1
-    margin = np.maximum(0.03 * span, (span / 4 - (high - low)) / 2)
+    margin = np.maximum(room * span, (span / 4 - (high - low)) / 2)
     axes.set(
         xlim=(low[0] - margin[0], high[0] + margin[0]),
         ylim=(low[1] - margin[1], high[1] + margin[1]),
@@ -59,8 +67,15 @@ def fit_limits(axes: Axes, line: Floats) -> None:
 
 def legend(axes: Axes) -> None:
     """Below the axes, where it hides nothing."""
-    place = {"loc": "upper right", "bbox_to_anchor": (1, 0), "borderaxespad": 2.2}
-    key = axes.legend(**place, ncols=6, frameon=False, fontsize=9, labelcolor=INK)
+    key = axes.legend(
+        loc="upper right",
+        bbox_to_anchor=(1, 0),
+        borderaxespad=2.2,
+        ncols=6,
+        frameon=False,
+        fontsize=9,
+        labelcolor=INK,
+    )
     for line in key.get_lines():
         line.set(linewidth=2.5, markersize=6)
 
@@ -84,9 +99,14 @@ def label_points(
     labels: Sequence[str],
     size: float,
     colours: Sequence[str] | None = None,
+    lines: Floats | None = None,
 ) -> None:
-    """Write each label beside its point, in order, leaving out those for which there is no room."""
+    """Write each label beside its point, in order, leaving out those for which there is no room.
+
+    `lines` are points along what is drawn: a label takes the spot that covers the fewest.
+    """
     axes.apply_aspect()
+    drawn = axes.transData.transform(np.zeros((0, 2)) if lines is None else lines)
     taken = [Bbox.from_bounds(x - 2, y - 2, 4, 4) for x, y in axes.transData.transform(points)]
     colours = colours or [INK] * len(labels)
     for point, label, colour in zip(np.asarray(points).tolist(), labels, colours, strict=True):
@@ -100,7 +120,8 @@ def label_points(
             zorder=6,
             parse_math=False,
         )
-        for offset, across, down in _SPOTS:
+        free = []
+        for offset, across, down in _SPOTS if lines is None else _WIDE_SPOTS:
             text.set(position=offset, horizontalalignment=across, verticalalignment=down)
             with _without_font_warnings():
                 box = text.get_window_extent()
@@ -109,10 +130,16 @@ def label_points(
                 and axes.bbox.contains(*box.min)
                 and axes.bbox.contains(*box.max)
             ):
-                taken.append(box)
-                break
-        else:
+                covered = box.padded(2).count_contains(drawn)
+                free.append((covered, offset, across, down, box))
+                if not covered:
+                    break
+        if not free:
             text.remove()
+            continue
+        _, offset, across, down, box = min(free, key=lambda spot: spot[0])
+        text.set(position=offset, horizontalalignment=across, verticalalignment=down)
+        taken.append(box if lines is None else box.padded(6))
 
 
 def picture_bytes(axes: Axes, extension: str) -> bytes:

@@ -12,6 +12,7 @@ from icosian.routes.walks import Walks
 
 # The names of turns, and the angle in degrees up to which each applies.
 _TURNS = {"straight on": 25, "bear {}": 55, "{}": 130, "sharp {}": 181}
+_BACK = 179  # Where each direction of a street is an edge, only the angle shows a turn back.
 _NOTICEABLE = 55  # Staying on a street at a junction needs a cue only for a sharper turn.
 
 
@@ -25,12 +26,15 @@ def cue_starts(network: Network, walks: Walks) -> Flags:
     ends = np.append(network._tails, network._heads).astype(np.int64)
     if network._shapes is not None and is_map(network):
         is_junction = np.bincount(ends)[here] > 2
-        return is_new | (is_junction & (np.abs(_angles(network, walks)) > _NOTICEABLE))
+        angles = np.abs(_angles(network, walks))
+        is_new |= (angles > _BACK) | (is_junction & (angles > _NOTICEABLE))
+        return is_new
     # With no turn to go by, a street is followed only where it has a name and does not fork.
     branches, counts = np.unique(ends * len(names) + np.tile(names, 2), return_counts=True)
     forks = counts[np.searchsorted(branches, here.astype(np.int64) * len(names) + names[edges])] > 2
     is_named = np.array([bool(name) for name in network.names or [""] * len(network)], dtype=bool)
-    return is_new | forks | ~is_named[edges]
+    is_new |= forks | ~is_named[edges]
+    return is_new
 
 
 def cue_rows(network: Network, walks: Walks, *, numbered: bool) -> Iterator[list[object]]:
@@ -84,7 +88,7 @@ def _angles(network: Network, walks: Walks) -> Floats:
 
 
 def _turn(angle: float) -> str:
-    if abs(angle) > 179:
+    if abs(angle) > _BACK:
         return "turn back"
     name = next((name for name, limit in _TURNS.items() if abs(angle) < limit), "")
     return name.format("right" if angle > 0 else "left")

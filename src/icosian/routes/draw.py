@@ -5,50 +5,59 @@ from dataclasses import replace
 
 import numpy as np
 from matplotlib.axes import Axes
+from scipy.spatial import KDTree
 
-from icosian.core.arrays import Floats, Indices
+from icosian.core.arrays import Flags, Floats
 from icosian.core.wording import counted, value_text
 from icosian.files import maps, pictures
 from icosian.files.pictures import INK, ROUTE, START
 from icosian.routes.answer import NetworkAnswer, Route
+from icosian.routes.cues import cue_starts
 from icosian.routes.layout import drawn_shapes
-from icosian.routes.problem import is_map, positions
-from icosian.routes.shapes import Shapes, distances
+from icosian.routes.problem import Network, is_map, positions
+from icosian.routes.shapes import Shapes
 from icosian.routes.walks import Walks
 
-REPEATED, UNUSED = "#f2a33a", "#c3c9cf"
+REPEATED, UNUSED = "#ffb23e", "#c3c9cf"
 TRAILS = [ROUTE, "#2f9e55", "#8e4fc2", "#c9770a", "#0f9fb0", "#c23f8c", "#7a5a3a", "#6f7d12"]
-MOST_NUMBERED = 120  # steps
-MOST_ARROWS = 900
-ARROW_AT = 0.36  # of the way along a step, so that the arrows of a way there and back stand apart
+MOST_NUMBERED = 200  # steps
+MOST_NAMED = 30  # steps: up to this, an edge's name stands beside its numbers
+MOST_ARROWS = 20_000
+ARROW_AT = 0.3  # of the way along a step, so that the arrows of a way there and back stand apart
 
 
 def picture(answer: NetworkAnswer, walks: Walks, extension: str) -> bytes:
     network, is_route = answer.network, isinstance(answer, Route)
-    axes = pictures.new_axes(_title(answer))
+    is_small = len(walks.edges) <= MOST_NUMBERED
+    side = float(np.clip(4.5 * len(walks.edges) ** 0.2, 14, 26))
+    axes = pictures.new_axes(_title(answer), (13, 9) if is_small else (side, side))
     if not len(network):
         axes.set(xticks=[], yticks=[])
         return pictures.picture_bytes(axes, extension)
-    shapes = _frame(axes, drawn_shapes(network), is_estimated=network._shapes is None)
     times = np.bincount(walks.edges, minlength=len(network))
-    width = float(np.clip(45 / np.sqrt(len(network)), 0.3, 1.8))
-    _draw_edges(axes, shapes, np.flatnonzero(times == 0), UNUSED, width, "not walked")
-    _draw_edges(axes, shapes, np.flatnonzero(times > 1), REPEATED, 3.2 * width, "repeated")
+    # What a map leaves out can be far larger than the route.
+    framed = times > 0 if is_map(network) and times.any() else times >= 0
+    shapes = _frame(axes, network, framed, room=0.09 if is_small else 0.02)
+    usual = np.median(_on_paper(axes, _chosen(shapes, framed)).lengths())
+    width = float(np.clip(usual / 18, 1 if is_small else 0.35, 2))
+    _draw_edges(axes, _chosen(shapes, times == 0), UNUSED, width, "not walked")
+    _draw_edges(axes, _chosen(shapes, times > 1), REPEATED, 1 + 3.2 * width, "repeated")
     walk_of = np.searchsorted(walks.starts, np.arange(len(walks.edges)), side="right") - 1
     for number, colour in enumerate(TRAILS):
-        edges = np.unique(walks.edges[walk_of % len(TRAILS) == number])
-        _draw_edges(axes, shapes, edges, colour, width, "route" if is_route else None)
+        used = np.bincount(walks.edges[walk_of % len(TRAILS) == number], minlength=len(network))
+        _draw_edges(axes, _chosen(shapes, used > 0), colour, width, "route" if is_route else None)
 
     if len(walks.edges):
         steps = shapes.along(walks.edges, walks.forward)
-        spots = _draw_arrows(axes, steps, np.array(TRAILS)[walk_of % len(TRAILS)], width)
+        colours = np.array(TRAILS)[walk_of % len(TRAILS)]
+        _draw_arrows(axes, steps, np.full(len(colours), INK) if is_route else colours, width)
         starts = steps.points[steps.starts[walks.starts]]
-        size = 9 if len(starts) == 1 else 3 * width
+        size = 11 if len(starts) == 1 else 1 + 4 * width
         axes.plot(*starts.T, "o", color=START, ms=size, mew=0, zorder=5, label="start")
         if len(starts) == 1 and (steps.points[-1] != starts[0]).any():
-            axes.plot(*steps.points[-1], "s", color=INK, ms=8, mew=0, zorder=5, label="end")
-        if len(walks.edges) <= MOST_NUMBERED:
-            _label(axes, answer, walks, shapes, spots)
+            axes.plot(*steps.points[-1], "s", color=INK, ms=9, mew=0, zorder=5, label="end")
+        if is_small:
+            _label(axes, network, walks, shapes, colours.tolist())
     pictures.legend(axes)
     return pictures.picture_bytes(axes, extension)
 
@@ -61,55 +70,72 @@ def _title(answer: NetworkAnswer) -> str:
     return f"{edges}: {pictures.quality(answer)}; {repeated} repeated"
 
 
-def _frame(axes: Axes, shapes: Shapes, *, is_estimated: bool) -> Shapes:
+def _frame(axes: Axes, network: Network, framed: Flags, room: float) -> Shapes:
     """Set the axes' limits and proportions. A map that crosses the date line is moved as one."""
+    shapes = drawn_shapes(network)
     if shapes.on_earth:
         lon, lat = shapes.points.T
         centre = maps.central_longitude(lon)
         shapes = replace(shapes, points=np.column_stack([maps.near_longitude(lon, centre), lat]))
-        pictures.fit_limits(axes, shapes.points)
+        pictures.fit_limits(axes, _chosen(shapes, framed).points, room)
         maps.draw_globe(axes, centre, coasts=True)
-        return shapes
-    pictures.fit_limits(axes, shapes.points)
-    axes.set_aspect("equal")
-    if is_estimated:
+    else:
+        pictures.fit_limits(axes, _chosen(shapes, framed).points, room)
+        axes.set_aspect("equal")
+    if network._shapes is None:
         axes.set(xticks=[], yticks=[])
         axes.set_xlabel("Positions are estimated from the edges.", color=INK)
+    axes.apply_aspect()
     return shapes
 
 
-def _draw_edges(
-    axes: Axes, shapes: Shapes, edges: Indices, colour: str, width: float, label: str | None
-) -> None:
-    if len(edges):
-        chosen = shapes.along(edges, np.ones(len(edges), dtype=bool))
-        line = np.insert(chosen.points, chosen.starts[1:-1], np.nan, axis=0)
+def _chosen(shapes: Shapes, flags: Flags) -> Shapes:
+    edges = np.flatnonzero(flags).astype(np.int32)
+    return shapes.along(edges, np.ones(len(edges), dtype=bool))
+
+
+def _on_paper(axes: Axes, shapes: Shapes) -> Shapes:
+    """In points, the unit of line widths."""
+    points = axes.transData.transform(shapes.points) * 72 / axes.figure.dpi
+    return Shapes(points, shapes.starts, on_earth=False)
+
+
+def _part_way(shapes: Shapes, share: float) -> Floats:
+    """The point that lies this share of the way along each shape."""
+    travelled = np.append(0, np.cumsum(np.hypot(*np.diff(shapes.points, axis=0).T)))
+    begin, end = travelled[shapes.starts[:-1]], travelled[shapes.starts[1:] - 1]
+    goal = begin + share * (end - begin)
+    return np.column_stack([np.interp(goal, travelled, axis) for axis in shapes.points.T])
+
+
+def _draw_edges(axes: Axes, shapes: Shapes, colour: str, width: float, label: str | None) -> None:
+    if len(shapes.points):
+        line = np.insert(shapes.points, shapes.starts[1:-1], np.nan, axis=0)
         axes.plot(*line.T, color=colour, linewidth=width, solid_capstyle="round", label=label)
 
 
-def _draw_arrows(axes: Axes, steps: Shapes, colours: np.ndarray, width: float) -> Floats:
-    """An arrowhead on each step, or on the longest ones. Gives where each step's would be."""
-    travelled = np.append(0, np.cumsum(distances(steps.points[:-1], steps.points[1:], False)))
-    begin, end = travelled[steps.starts[:-1]], travelled[steps.starts[1:] - 1]
-    goal = begin + ARROW_AT * (end - begin)
-    after = np.searchsorted(travelled, goal, side="right").clip(max=steps.starts[1:] - 1)
-    spots = np.column_stack([np.interp(goal, travelled, axis) for axis in steps.points.T])
-    headings = (steps.points[after] - steps.points[after - 1]) * (1, axes.get_aspect())
-
-    # One to each cell of a grid, so that arrows do not bury a town's centre.
-    low, high = steps.points.min(axis=0), steps.points.max(axis=0)
-    cells = (spots - low) // ((high - low).max() / np.sqrt(4 * MOST_ARROWS) or 1)
-    longest = np.argsort(begin - end, kind="stable")[: np.count_nonzero(end > begin)]
-    if len(longest) > MOST_NUMBERED:
-        longest = longest[np.unique(cells[longest], axis=0, return_index=True)[1]]
-    across, up = (headings[longest] / np.hypot(*headings[longest].T)[:, None].clip(1e-300)).T
-    size = 4 + 3.5 * width  # in points
-    if len(longest):
+def _draw_arrows(axes: Axes, steps: Shapes, colours: np.ndarray, width: float) -> None:
+    """An arrowhead on each step that has room for one, the longest steps first."""
+    size = 2.5 + 4.5 * width  # in points
+    spots = _part_way(steps, ARROW_AT)
+    ahead = _on_paper(
+        axes, Shapes.straight(spots, _part_way(steps, ARROW_AT + 0.01), on_earth=False)
+    )
+    places, headings = ahead.points[0::2], ahead.points[1::2] - ahead.points[0::2]
+    lengths = _on_paper(axes, steps).lengths()
+    has_room = (lengths > size) & headings.any(axis=1)
+    tree, shown = KDTree(places), []
+    for step in np.argsort(-lengths, kind="stable")[:MOST_ARROWS].tolist():
+        if has_room[step]:
+            shown.append(step)
+            has_room[tree.query_ball_point(places[step], max(size, 8))] = False
+    if shown:
+        across, up = headings[shown].T / np.hypot(*headings[shown].T)
         axes.quiver(
-            *spots[longest].T,
+            *spots[shown].T,
             across,
             up,
-            color=colours[longest].tolist(),
+            color=colours[shown].tolist(),
             units="inches",
             scale_units="inches",
             scale=72 / size,
@@ -120,23 +146,31 @@ def _draw_arrows(axes: Axes, steps: Shapes, colours: np.ndarray, width: float) -
             pivot="middle",
             zorder=4,
         )
-    return spots
 
 
-def _label(axes: Axes, answer: NetworkAnswer, walks: Walks, shapes: Shapes, spots: Floats) -> None:
-    """The number of each step at its arrow, and the names of the vertices."""
-    numbers = defaultdict(list)
-    for step, way in enumerate(zip(walks.edges.tolist(), walks.forward.tolist(), strict=True)):
-        numbers[way].append(step)
-    points = spots[[steps[0] for steps in numbers.values()]]
-    labels = [", ".join(str(step + 1) for step in steps) for steps in numbers.values()]
-    colours = [ROUTE if isinstance(answer, Route) else "#66727d"] * len(labels)
-    network = answer.network
-    if not is_map(network) and len(network.vertices) <= MOST_NUMBERED:
+def _label(axes: Axes, network: Network, walks: Walks, shapes: Shapes, colours: list[str]) -> None:
+    """The numbers of the cue sheet, each at its first arrow, and the names of the vertices."""
+    cues = np.flatnonzero(cue_starts(network, walks))
+    firsts = np.searchsorted(cues, walks.starts)
+    numbers, steps = defaultdict(list), {}
+    for cue, step in enumerate(cues.tolist()):
+        way = (int(walks.edges[step]), bool(walks.forward[step]))
+        numbers[way].append(str(cue - firsts[firsts <= cue][-1] + 1))
+        steps[way] = step
+    labels = [", ".join(one) for one in numbers.values()]
+    if network.names and len(walks.edges) <= MOST_NAMED and not is_map(network):
+        names = dict(enumerate(network.names))
+        edges = (edge for edge, _ in numbers)
+        labels = [f"{a} {names.pop(b, '')}".strip() for a, b in zip(labels, edges, strict=True)]
+    points = _part_way(shapes.along(walks.edges, walks.forward), ARROW_AT)[list(steps.values())]
+    colours = [colours[step] for step in steps.values()]
+    if not is_map(network) and len(network.vertices) <= MOST_NUMBERED / 4:
         places = positions(network, shapes)
         shown = np.flatnonzero(~np.isnan(places[:, 0]))
-        axes.plot(*places[shown].T, "o", color=INK, ms=4.5, mew=0, zorder=4)
+        axes.plot(*places[shown].T, "o", color=INK, ms=5, mew=0, zorder=4)
         points = np.vstack([places[shown], points])
         labels = [str(network.vertices[vertex]) for vertex in shown] + labels
         colours = [INK] * len(shown) + colours
-    pictures.label_points(axes, points, labels, size=10 if len(labels) < 60 else 8, colours=colours)
+    walked = shapes.along(walks.edges, walks.forward)
+    lines = np.vstack([_part_way(walked, share) for share in np.linspace(0, 1, 80)])
+    pictures.label_points(axes, points, labels, 11 if len(labels) < 60 else 8, colours, lines)

@@ -31,7 +31,8 @@ class Shapes:
             return np.zeros(0)
         pieces = np.append(distances(self.points[:-1], self.points[1:], self.on_earth), 0)
         pieces[self.starts[1:] - 1] = 0
-        return np.add.reduceat(pieces, self.starts[:-1])
+        lengths: Floats = np.add.reduceat(pieces, self.starts[:-1])
+        return lengths
 
     def ends(self) -> Floats:
         """Row 2e is edge e's tail, and row 2e + 1 its head."""
@@ -81,5 +82,5 @@ def distances(one: Floats, other: Floats, on_earth: bool) -> Floats:
 
 def are_degrees(points: Floats) -> Flags:
     """Which rows could be (longitude, latitude)."""
-    fits: Flags = (np.abs(points) <= (360, 90)).all(axis=1)
+    fits: Flags = (np.abs(points[:, 0]) <= 360) & (np.abs(points[:, 1]) <= 90)
     return fits
