@@ -107,8 +107,9 @@ class Network(Frozen):
     ) -> "Network":
         """A network from rows of (from, to) or (from, to, length), or from a data frame.
 
-        A frame's columns are found by their headings, as in a file. The other arguments have an
-        entry for each edge. Without lengths, each edge counts 1. `directed` makes all one-way.
+        A frame's columns are found by their headings, as in a file, and so are those of a dict of
+        columns, a list of dicts or a structured array. The other arguments have an entry for each
+        edge. Without lengths, each edge counts 1. `directed` makes all one-way.
         """
         from icosian.routes.formats.rows import read_rows
 

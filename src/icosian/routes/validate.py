@@ -38,7 +38,7 @@ def _refuse_unclear(vertices: Sequence[Hashable], numbers: Indices) -> None:
     seen: dict[str, Hashable] = {}
     for number, vertex in enumerate(vertices):
         text = str(vertex)
-        if text == "" or (not isinstance(vertex, str) and text in ("None", "nan", "<NA>")):
+        if text == "" or _is_missing(vertex):
             cause = "one of this edge's vertices is missing"
         elif seen.setdefault(text, vertex) is not vertex:
             cause = f"the vertices {excerpt(seen[text])} and {excerpt(vertex)} differ only in type"
@@ -77,10 +77,16 @@ def choices(given: ArrayLike, count: int, what: str, allowed: Sequence[int]) -> 
 def names(given: Iterable[object] | None, count: int) -> tuple[str, ...] | None:
     if given is None:
         return None
-    texts = tuple("" if name is None else str(name) for name in given)
+    if isinstance(given, str) or not isinstance(given, Iterable):
+        raise InputError(f"names must have an entry for each edge, not be {excerpt(given)}")
+    texts = tuple("" if _is_missing(name) else str(name) for name in given)
     if len(texts) != count:
         raise InputError(f"there are {count} edges but {len(texts)} names")
     return texts if any(texts) else None
+
+
+def _is_missing(entry: object) -> bool:
+    return not isinstance(entry, str) and str(entry) in ("None", "nan", "<NA>")
 
 
 def _one_each(values: Floats, count: int, what: str) -> Floats:

@@ -50,18 +50,19 @@ def find_columns(headings: Sequence[str], chosen: Mapping[str, str]) -> dict[str
     """The column of each role that has one, or None if nothing says where the edges end."""
     keys = [heading_key(heading) for heading in headings]
     columns = _coordinates(keys)
+    ends: Sequence[int | None]
     if chosen.keys() & {"source", "target"}:
         ends = [column_called(headings, chosen.get(role, "")) for role in ("source", "target")]
         if None in ends or ends[0] == ends[1]:
             return None
     else:
         others = ["" if index in columns.values() else key for index, key in enumerate(keys)]
-        ends = next(filter(None, (_pair(others, shared) for shared in _SHARED)), [])
+        pairs = (_pair(others, shared) for shared in _SHARED)
+        ends = next((pair for pair in pairs if pair), ())
     if not (ends or columns):
         return None
-    columns |= {
-        role: i for role, i in zip(("source", "target"), ends, strict=False) if i is not None
-    }
+    named = zip(("source", "target"), ends, strict=False)
+    columns = {role: index for role, index in named if index is not None} | columns
     for role, groups in HEADINGS.items():
         if role in chosen:
             column = column_called(headings, chosen[role])

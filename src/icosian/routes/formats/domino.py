@@ -5,8 +5,8 @@ import re
 from icosian.core.errors import InputError, excerpt
 from icosian.files.text import INVISIBLE, filled_lines
 from icosian.routes.formats.edge_list import edge_list
+from icosian.routes.formats.labels import clean_labels
 from icosian.routes.formats.reading import Reading
-from icosian.routes.formats.table import clean_labels
 from icosian.routes.problem import Network
 
 _COUNT = re.compile(r"\s*([0-9]{1,12})[^\S\n]*(\n|$)")

@@ -1,6 +1,6 @@
 """From the columns of an edge list to a `Network`, whether a file or a program gave them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -19,6 +19,7 @@ def edge_list(
     reading: Reading,
     *,
     headings: Mapping[str, str],
+    warnings: Sequence[str] = (),
     length_warning: str | None = None,
 ) -> Network:
     """`columns` has the entries of each role, and `headings` what the user called them."""
@@ -51,6 +52,7 @@ def edge_list(
         source=Source(
             options=reading.options,
             columns=tuple(headings.values()),
+            warnings=tuple(warnings),
             length_warning=length_warning if is_unmeasured else None,
         ),
     )
@@ -58,6 +60,6 @@ def edge_list(
 
 def _switches(columns: Mapping[str, Any], role: str, default: int) -> Any:
     cells = columns.get(role, default)
-    if np.ndim(cells) == 0:
+    if isinstance(cells, str) or not isinstance(cells, Iterable) or getattr(cells, "ndim", 1) == 0:
         return np.array(read_switches([cells], role)[0])
     return np.array(read_switches(cells, role))

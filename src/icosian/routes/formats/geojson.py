@@ -1,6 +1,7 @@
 """GeoJSON lines, which meet where they share a point."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
@@ -11,6 +12,7 @@ from icosian.core.arrays import Floats, first
 from icosian.core.errors import InputError, excerpt
 from icosian.core.wording import counted, some_of
 from icosian.routes.formats import streets
+from icosian.routes.formats.labels import clean_name
 from icosian.routes.formats.maps import Street, map_network, split_lines
 from icosian.routes.formats.reading import Reading
 from icosian.routes.formats.switches import read_switches
@@ -113,7 +115,7 @@ def _is_on_earth(lines: list[Floats], owners: list[int], crs: object) -> bool:
     """GeoJSON is in degrees, unless it names another reference system."""
     points = np.concatenate(lines)
     at = first(~are_degrees(points))
-    if at is None or crs is not None:
+    if at is None or not (crs is None or re.search(r"CRS84|\b4326\b", str(crs))):
         return at is None
     number = np.repeat(owners, [len(line) for line in lines])[at]
     hint = (
@@ -144,7 +146,8 @@ def _streets(features: list[dict[str, Any]], reading: Reading) -> list[Street | 
         counts = (
             reading.mode == "walk" or "highway" not in tags or streets.counts(tags, reading.mode)
         )
-        street = Street(number, properties.get(key, ""), oneway, bool(required[number]))
+        name = clean_name(properties.get(key, ""))
+        street = Street(number, name, oneway, bool(required[number]))
         found.append(street if counts else None)
     return found
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from icosian.core.errors import InputError
+from icosian.core.errors import InputError, excerpt
 from icosian.routes.formats.attributed import (
     Arc,
     Attributed,
@@ -31,6 +31,8 @@ def read_graph(graph: Any, reading: Reading) -> Network:
 
 def read_attributed(graph: Attributed, reading: Reading) -> Network:
     reading.refuse_columns("a graph", but=("length", "name"))
+    if "name" in reading.chosen and not attribute(graph.arcs, reading.chosen["name"]):
+        raise InputError(f"no edge has an attribute {excerpt(reading.chosen['name'])}")
     if "crs" in graph.data:
         return read_osmnx(graph, reading)
     arcs = graph.arcs

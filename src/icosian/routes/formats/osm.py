@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from icosian.core.errors import InputError
+from icosian.core.errors import InputError, excerpt
 from icosian.core.wording import counted
 from icosian.routes.formats import streets
 from icosian.routes.formats.maps import Street, map_network, split_lines
@@ -23,16 +23,20 @@ def read_osm(data: bytes, kind: str, reading: Reading) -> Network:
     counts = []
     places: dict[int, tuple[float, float]] = {}
     traffic = streets.traffic_mode(reading.mode, reading.directed)
+    key, is_key_used = reading.chosen.get("name", "name"), "name" not in reading.chosen
     for way in _objects(data, kind, wanted_nodes=None):
         tags = dict(way.tags)
+        is_key_used |= key in tags
         if way.visible and streets.counts(tags, reading.mode):
-            name = tags.get(reading.chosen.get("name", "name"), tags.get("ref", ""))
+            name = tags.get(key, tags.get("ref", ""))
             ways.append(Street(way.id, name, streets.direction(tags, traffic)))
             counts.append(len(way.nodes))
             for node in way.nodes:
                 nodes.append(node.ref)
                 if node.location.valid():  # Overpass can write positions into the ways.
                     places[node.ref] = (node.lon, node.lat)
+    if not is_key_used:
+        raise InputError(f"no street has a tag {excerpt(key)}")
     for node in _objects(data, kind, wanted_nodes=nodes):
         if node.location.valid():
             places[node.id] = (node.lon, node.lat)

@@ -33,7 +33,8 @@ def read_osmnx(graph: Attributed, reading: Reading) -> Network:
     if ends is None:
         raise InputError("it has a 'crs', as a map has, but not every vertex has an x and a y")
     required = read_switches((arc.data.get("required") for arc in graph.arcs), "required")
-    arcs, lines, found = [], [], []
+    arcs, lines = [], []
+    found: list[Street] = []
     # The edges so far that still lack their way back, by the ends and shape which that would have.
     awaited: dict[tuple[Hashable, Hashable, bytes], list[int]] = defaultdict(list)
     for row, arc in enumerate(graph.arcs):

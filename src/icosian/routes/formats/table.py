@@ -1,8 +1,6 @@
 """A table with an edge on each row."""
 
-import re
-import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from icosian.core.arrays import Floats
@@ -10,44 +8,55 @@ from icosian.core.errors import InputError, excerpt, on_lines
 from icosian.files.headings import MOST_TITLE_ROWS, listed
 from icosian.files.numbers import is_number, parse_numbers, refuse_dotted_thousands, refuse_inexact
 from icosian.files.tables import SAMPLE_ROWS, Row, Sheet, fit, split_rows
-from icosian.files.text import INVISIBLE
 from icosian.routes.formats.columns import PLACES, find_columns
 from icosian.routes.formats.edge_list import edge_list
+from icosian.routes.formats.labels import clean_labels, clean_name, slips
 from icosian.routes.formats.reading import Reading
 from icosian.routes.problem import Network
 
 _WITHOUT_HEADER = {"source": "from", "target": "to", "length": "length"}
+_PREAMBLE = ("#", "sep=")
 
 
 def read_table(text: str, reading: Reading) -> Network:
     sheet = split_rows(text)
-    start, header, found = _find_header(sheet, reading.chosen) or _assume_header(sheet, reading)
-    lines = sheet.lines[start:]
-    table = fit(header, lines, sheet.rows[start:])
+    warnings: list[str] = []
+    if located := _find_header(sheet, reading.chosen):
+        start, header, found = located
+        lines, rows = sheet.lines[start:], sheet.rows[start:]
+        if not rows:
+            raise InputError("there is no edge below the header", line=sheet.lines[-1])
+        if header in rows:
+            raise InputError("the header is repeated here", line=lines[rows.index(header)])
+    else:
+        lines, rows = _bare_rows(sheet)
+        header = _assume_header(lines, rows, reading)
+        found = {role: index for index, role in enumerate(_WITHOUT_HEADER) if index < len(header)}
+        warnings += _doubts(lines[0], rows)
+    table = fit(header, lines, rows)
     columns: dict[str, Any] = {role: [row[i] for row in table.rows] for role, i in found.items()}
     headings = {role: header[index] for role, index in found.items()}
-    for role in columns.keys() & {"length", *PLACES}:
-        columns[role] = _numbers(columns[role], headings[role], lines, sheet, role == "length")
     if "source" in columns:
         labels = clean_labels([*columns["source"], *columns["target"]])
         for role in ("source", "target"):
             columns[role] = [labels[cell] for cell in columns[role]]
+            if "" in columns[role]:
+                at = columns[role].index("")
+                cause = f"an edge needs two vertices; {listed(rows[at])}"
+                raise InputError(cause, line=lines[at])
+        warnings += slips(labels.values())
+    for role in ("length", *PLACES):
+        if role in columns:
+            columns[role] = _numbers(columns[role], headings[role], lines, sheet, role == "length")
+    if "name" in columns:
+        columns["name"] = list(map(clean_name, columns["name"]))
     warning = "no column holds lengths, so each edge counts 1"
     if len(header) > len(found):
         warning += "; to use one, choose it with --length"
     with on_lines(lines):
-        return edge_list(columns, reading, headings=headings, length_warning=warning)
-
-
-def clean_labels(cells: Iterable[str]) -> dict[str, str]:
-    """Each vertex's name, without what cannot be seen, or the .0 that a program gave a number."""
-    labels = {cell: cell for cell in cells}
-    for cell in labels:
-        if not cell.isalnum() or not cell.isascii():
-            labels[cell] = " ".join(unicodedata.normalize("NFC", cell.translate(INVISIBLE)).split())
-    if all(label.isdecimal() or re.fullmatch(r"-?\d+(\.0)?", label) for label in labels.values()):
-        return {cell: label.removesuffix(".0") for cell, label in labels.items()}
-    return labels
+        return edge_list(
+            columns, reading, headings=headings, warnings=warnings, length_warning=warning
+        )
 
 
 def _numbers(
@@ -69,36 +78,65 @@ def _find_header(sheet: Sheet, chosen: Mapping[str, str]) -> tuple[int, Row, dic
     for index, row in enumerate(sheet.rows[:MOST_TITLE_ROWS]):
         if any(map(is_number, row)) or not (found := find_columns(row, chosen)):
             continue
-        below = sheet.rows[index + 1 :]
-        # Vertices can be called a and b, too. Then the row is no header unless more says so.
         if found.keys() == {"source", "target"} and not chosen:
             names = {row[column] for column in found.values()}
-            if any(names.intersection(other) for other in below) or names == {"a", "b"}:
+            if _are_vertices(names, sheet.rows[index + 1 :]):
                 return None
         for line, above in zip(sheet.lines, sheet.rows[:index], strict=False):
-            if all(column < len(above) and above[column] for column in found.values()):
-                if "length" not in found or is_number(above[found["length"]]):
-                    raise InputError("this edge stands above the header", line=line)
+            is_full = all(column < len(above) and above[column] for column in found.values())
+            if is_full and ("length" not in found or is_number(above[found["length"]])):
+                raise InputError("this edge stands above the header", line=line)
         return index + 1, row, found
     return None
 
 
-def _assume_header(sheet: Sheet, reading: Reading) -> tuple[int, Row, dict[str, int]]:
-    """Two or three columns with no header are from, to and length. Comments may stand above."""
-    start = next((i for i, row in enumerate(sheet.rows) if not row[0].startswith("#")), 0)
-    top, *below = sheet.rows[start : start + SAMPLE_ROWS]
-    width = max((index + 1 for index, cell in enumerate(top) if cell), default=0)
-    is_header = (
-        len(below) > 1
-        and not any(map(is_number, top[:width]))
-        and all(is_number(cell) for row in below for cell in row[:2])
-    )
-    if reading.chosen or is_header or not (width == 2 or (width == 3 and is_number(top[2]))):
+def _are_vertices(names: set[str], below: list[Row]) -> bool:
+    """Vertices can be called a and b, or u and v, as columns can."""
+    if any(len(name) > 1 for name in names):
+        return False
+    if {name.lower() for name in names} == {"a", "b"} and not (below and is_number(below[0][0])):
+        return True
+    return any(names.intersection(row) for row in below)
+
+
+def _bare_rows(sheet: Sheet) -> tuple[list[int], list[Row]]:
+    """The lines and rows of a table with no header, without comments and a line of counts."""
+    start = next((i for i, row in enumerate(sheet.rows) if not row[0].startswith(_PREAMBLE)), 0)
+    kept = [i for i in range(start, len(sheet.rows)) if sheet.rows[i][0][:2] not in ("#", "# ")]
+    if not kept:
+        raise InputError("it has only comments")
+    rows = [sheet.rows[index] for index in kept]
+    skipped = int(_counts_edges(rows) and all(len(row) == 3 and row[2] for row in rows[1:]))
+    return [sheet.lines[index] for index in kept[skipped:]], rows[skipped:]
+
+
+def _counts_edges(rows: list[Row]) -> bool:
+    """Whether the first row could be the numbers of vertices and of edges, as contests give."""
+    top = rows[0]
+    return len(rows) > 1 and top[0].isdecimal() and top[1:] == (str(len(rows) - 1),)
+
+
+def _assume_header(lines: list[int], rows: list[Row], reading: Reading) -> Row:
+    """Two or three columns with no header are from, to and length."""
+    top, *below = rows[:SAMPLE_ROWS]
+    width = 3 if any(any(row[2:]) for row in (top, *below)) else 2
+    has_lengths = any(is_number(cell) for row in (top, *below) for cell in row[2:3])
+    are_numbered = len(below) > 1 and all(is_number(cell) for row in below for cell in row[:2])
+    is_header = not any(map(is_number, top)) and (are_numbered or any(top[2:]))
+    if reading.chosen or is_header or len(top) < 2 or any(top[3:]) or has_lengths != (width == 3):
         wanted = " and ".join(map(excerpt, reading.chosen.values())) or "from and to"
         raise InputError(
             f"no header names {wanted}; {listed(top)}. An edge list needs a header such as "
             "from,to,length, or its columns chosen with --source and --target",
-            line=sheet.lines[start],
+            line=lines[0],
         )
-    roles = list(_WITHOUT_HEADER)[:width]
-    return start, tuple(_WITHOUT_HEADER.values())[:width], {role: i for i, role in enumerate(roles)}
+    return tuple(_WITHOUT_HEADER.values())[:width]
+
+
+def _doubts(line: int, rows: list[Row]) -> Iterator[str]:
+    """Warnings about a first row that may be no edge."""
+    top, below = rows[0], rows[1:]
+    if _counts_edges(rows) and len({cell for row in below for cell in row}) <= float(top[0]):
+        yield f"line {line} counts as an edge; remove it if it gives the size of the network"
+    elif len(below) > 1 and not any(map(is_number, top)) and all(map(set(top).isdisjoint, below)):
+        yield f"line {line} counts as an edge; if it is a header, use --source and --target"
