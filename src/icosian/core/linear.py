@@ -1,12 +1,13 @@
 """Linear programs with whole coefficients. HiGHS solves them, but no bound rests on its word.
 
 Any row multipliers give a true lower bound, once each column is put at whichever of its limits
-suits its reduced cost (Neumaier and Shcherbina, 2004). So HiGHS's duals are rounded to integers, and
-the bound is worked out from them exactly: rounding errors can weaken it, but never make it false.
+suits its reduced cost (Neumaier and Shcherbina, 2004). So HiGHS's duals are rounded to integers,
+and the bound is worked out from them exactly: rounding can weaken it, but never make it false.
 """
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import highspy
 import numpy as np
@@ -40,7 +41,7 @@ class LinearProgram:
         bits = int(costs.max(initial=1)).bit_length()
         self._unit = 2.0 ** (bits - min(max(bits, COST_BITS[0]), COST_BITS[1]))
 
-        self._highs = highspy.Highs()
+        self._highs: Any = highspy.Highs()  # type: ignore[no-untyped-call]
         for option, value in (("output_flag", False), ("presolve", "off"), ("solver", "simplex")):
             self._highs.setOptionValue(option, value)
         self._highs.addVars(len(costs), lower.astype(np.float64), upper.astype(np.float64))

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from itertools import pairwise, permutations
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from icosian.core.claims import (
 )
 from icosian.core.errors import CheckError, InputError, excerpt
 from icosian.routes.answer import edge_sources
-from icosian.routes.duals import LARGEST_DUAL, Duals
+from icosian.routes.duals import LARGEST_DUAL, Duals, Kind
 from icosian.routes.graph import Graph
 from icosian.routes.loose_ends import least_trails, odd_vertices, rules_out_trail
 from icosian.routes.problem import Network, is_map, step_ends, total_length
@@ -31,7 +31,8 @@ def check_route(network: Network, claims: Claims) -> CheckReport:
     check_input(claims, network._digest, network.unit)
     options = _options(claims)
     try:
-        trip = plan_trip(network, options.get("start"), options.get("end"), options.get("open"))
+        is_open = bool(options.get("open"))
+        trip = plan_trip(network, options.get("start"), options.get("end"), is_open)
     except InputError as error:
         raise CheckError(str(error)) from None
     verified = ("input", *_check_map(network, claims))
@@ -136,7 +137,7 @@ def _walks(network: Network, lists: list[Any]) -> Walks:
 def _proved_bound(network: Network, trip: Trip, duals: object) -> float:
     if duals is None:
         return 0
-    kinds = [kind for kind in ("depths", "potentials") if isinstance(duals, dict) and kind in duals]
+    kinds = [kind for kind in get_args(Kind) if isinstance(duals, dict) and kind in duals]
     if not (isinstance(duals, dict) and len(kinds) == 1 and is_whole(duals.get("scale"))):
         raise CheckError("the duals need a scale, and depths or potentials")
     values = _listed(duals[kinds[0]], "the duals")
@@ -158,10 +159,10 @@ def _blocks_route(trip: Trip, witness: Mapping[str, Any]) -> bool:
     edges = np.flatnonzero(np.isin(trip.edges, _indices(named, 2**31)) & trip.required)
     # A two-way edge's ends each reach the other, so one direction stands for both.
     for order in permutations(zip(graph.tails[edges], graph.heads[edges], strict=True)):
-        stops = [trip.start, *(vertex for ends in order for vertex in ends), trip.end]
-        stops = [stop for stop in stops if stop is not None]
+        places = [trip.start, *(vertex for ends in order for vertex in ends), trip.end]
+        stops = [int(place) for place in places if place is not None]
         legs = pairwise(stops + stops[:1] if trip.is_closed else stops)
-        if all(graph.reaches(int(source), int(target)) for source, target in legs):
+        if all(graph.reaches(source, target) for source, target in legs):
             return False
     return True
 

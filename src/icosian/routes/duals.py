@@ -14,12 +14,14 @@ from icosian.routes.trip import Trip
 
 LARGEST_DUAL = 2**61
 
+Kind = Literal["depths", "potentials"]
+
 
 @dataclass(frozen=True, eq=False)
 class Duals:
     """A whole number for each vertex, on the scale where a cost is a length times 2**exponent."""
 
-    kind: Literal["depths", "potentials"]
+    kind: Kind
     exponent: int
     values: Integers
 

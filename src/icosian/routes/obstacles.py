@@ -38,7 +38,8 @@ def survey(trip: Trip) -> Obstacle | Flags:
     required = np.flatnonzero(trip.required)
     needed = np.unique(pieces[trip.stops])
     if len(needed) <= 1:
-        return np.isin(before, needed) & (before == after)
+        within: Flags = np.isin(before, needed) & (before == after)
+        return within
     if trip.is_closed or graph.is_undirected:
         if at := first(before[required] != after[required]):
             return Obstacle((int(required[at]),))

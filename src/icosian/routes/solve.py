@@ -41,7 +41,7 @@ def postman_route(
     """The shortest walk along every required edge of a `Network` or NetworkX graph.
 
     It is closed unless `open` or `end` is given; an end that is not given is then free. `start` and
-    `end` are vertices or, on a map, (latitude, longitude). A map is trimmed to the part that a round
+    `end` are vertices or, on a map, (latitude, longitude). A map is trimmed to what a round
     trip can cover, and any other network that cannot be covered is `infeasible`.
 
     With every edge required, and all two-way or all one-way, the method is exact and runs to its
@@ -159,6 +159,10 @@ class _Solve:
         searcher = Searcher(moves, usable, self._budget.seed)
         searcher.begin(relaxed)
         self._keep(searcher.best)
+        if self._trip.graph.is_mixed and not self._meter.is_spent:
+            self._ignoring_directions(moves, scale)  # often the better bound, but no route
+        searcher.polish()
+        self._keep(searcher.best)
         is_coarse = min(longest, self._lengths.max()) > 4 * (self.value or math.inf)
         if not is_coarse:
             self._search(searcher, moves, scale)
@@ -169,16 +173,17 @@ class _Solve:
 
     def _relax(self, moves: Moves, scale: Scale) -> Cover | None:
         """The cheapest cover that need not be connected, and the bound that it gives."""
-        graph, required = self._trip.graph, self._trip.required
-        if graph.is_undirected or graph.is_mixed:
-            cover, depths = moves.by_matching(required)
-            self._prove(Duals("depths", scale.exponent, depths), scale)
-            if graph.is_undirected:
-                return cover
-        if (found := moves.by_flow(required, 0)) is None:
+        if self._trip.graph.is_undirected:
+            return self._ignoring_directions(moves, scale)
+        if (found := moves.by_flow(self._trip.required, 0)) is None:
             return None
         self._prove(Duals("potentials", scale.exponent, found[1]), scale)
         return found[0]
+
+    def _ignoring_directions(self, moves: Moves, scale: Scale) -> Cover:
+        cover, depths = moves.by_matching(self._trip.required)
+        self._prove(Duals("depths", scale.exponent, depths), scale)
+        return cover
 
     def _search(self, searcher: Searcher, moves: Moves, scale: Scale) -> None:
         from icosian.routes.proof.prover import Prover

@@ -36,8 +36,8 @@ def euler_trail(
 ) -> Trails:
     """One trail that uses each edge of a `Network` or NetworkX graph exactly once.
 
-    If there is none, the answer is `infeasible`, and its `reason` and `witness` name the vertices or
-    edges that show it. Vertices with no edge do not count, and lengths and `required` play no part.
+    If there is none, the answer is `infeasible`, and its `reason` and `witness` name the vertices
+    or edges that show it. Lone vertices do not count, and lengths and `required` play no part.
     It takes linear time, unless some edges are one-way and some are not, which needs a flow.
 
     >>> euler_trail(Network.from_edges([(1, 2), (3, 2)])).trails

@@ -92,7 +92,7 @@ def _piece(network: Network, graph: Graph, place: object, is_end: bool) -> Flags
     pieces = graph.pieces()
     inside = pieces[graph.tails] == pieces[graph.heads]
     if not inside.any():
-        return np.ones_like(inside)  # With no round trip at all, there is nothing to trim to.
+        return np.ones(len(graph), dtype=bool)  # With no round trip, there is nothing to trim to.
     role = "end" if is_end else "start"
     vertex = find_vertex(network, place, role, [], graph.degrees(inside) > 0)
     if vertex is None:

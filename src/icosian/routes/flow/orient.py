@@ -12,7 +12,7 @@ def orient(graph: Graph, meter: Meter) -> tuple[Integers, Integers] | None:
     """1 or -1 for each edge, and the duals: 1, 0 or -1 for each vertex. None if time runs out.
 
     Turning an edge round moves a surplus of two from its tail to its head. What cannot be moved
-    goes to or from a hub, at a cost, except that an odd vertex may be one short as well as one over.
+    goes to or from a hub, at a cost, though an odd vertex may be one short as well as one over.
     """
     halves, is_odd = np.divmod(graph.surplus(), 2)
     hub, vertices, both_ways = graph.size, np.arange(graph.size, dtype=np.int32), ~graph.oneway

@@ -61,7 +61,7 @@ class Separator:
         return Cuts(crossing @ model.passes, np.full(crossing.shape[0], 2))
 
     def _odd_cuts(self, values: Floats) -> Cuts:
-        """Passes cross an even number of times, so an odd number of required edges need one more."""
+        """Crossings are even in number, so an odd number of required edges need one more."""
         model = self._model
         sets = self._light_sets(model.passes @ values - model.required, 1)
         crossing = self._crossing(sets)
@@ -103,10 +103,10 @@ class Separator:
         members, bounds = tree.light_sides(limit - LEAST_VIOLATION, self._meter)
         sets = csr_array((np.ones_like(members), members, bounds), shape=(len(bounds) - 1, count))
         vertices = np.arange(graph.size)
-        return sets @ csr_array((np.ones(graph.size, dtype=np.int64), (groups, vertices)))
+        return csr_array(sets @ csr_array((np.ones_like(vertices), (groups, vertices))))
 
     def _crossing(self, sets: csr_array) -> csr_array:
         """For each set, 1 for every edge with just one end in it."""
-        crossing = abs(sets @ self._incidence)
+        crossing: csr_array = abs(sets @ self._incidence)
         crossing.eliminate_zeros()
         return crossing

@@ -91,10 +91,10 @@ class Model:
 
 def incidence(graph: Graph) -> csr_array:
     """A row for each vertex: 1 for the edges that leave it, and -1 for those that arrive."""
-    edges = np.arange(len(graph))
-    entries = np.repeat([1, -1], len(graph))
+    edges = np.arange(len(graph), dtype=np.int32)
+    entries = np.repeat(np.array([1, -1], dtype=np.int64), len(graph))
     where = (np.append(graph.tails, graph.heads), np.append(edges, edges))
-    matrix = csr_array((entries, where), shape=(graph.size, len(graph)), dtype=np.int64)
+    matrix = csr_array((entries, where), shape=(graph.size, len(graph)))
     matrix.eliminate_zeros()
     return matrix
 

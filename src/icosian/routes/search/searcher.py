@@ -33,15 +33,18 @@ class Searcher:
     def begin(self, relaxed: Cover) -> None:
         """Make the first route, from a cover of the required edges that may not be connected."""
         if relaxed.is_connected(self._trip):
-            self._polish(relaxed)
+            self.offer(relaxed)
         else:
-            self._complete(self._link(relaxed.times == 0), 0)
+            self.offer(self._complete(self._link(relaxed.times == 0), 0))
+
+    def polish(self) -> None:
+        self._polish(self.best)
 
     def follow(self, times: Floats, net: Floats) -> None:
         """Try for a route that is like a fractional one."""
         noise = self._random.uniform(0.7, 1, len(times))
         walked = self._link((1.02 - np.minimum(times, 1)) * noise, also=times > 0.99)
-        self._complete(walked, np.sign(net.round(6)).astype(np.int64))
+        self._polish(self._complete(walked, np.sign(net.round(6)).astype(np.int64)))
         if self._trip.graph.is_mixed and self.best is not None:
             doubt = 1.02 - 2 * np.abs(times - np.rint(times))
             self._try_parity(walked, np.rint(times) % 2 == 1, doubt * noise)
@@ -60,7 +63,7 @@ class Searcher:
             spare = times > walked
             self._try_parity(walked, (times % 2 == 1) ^ spare, np.where(spare, 0.5 + noise / 2, 1))
         else:
-            self._complete(walked, self._directions(self.best))
+            self._polish(self._complete(walked, self._directions(self.best)))
 
     def _link(self, factors: Floats | Flags, also: Flags | bool = False) -> Flags:
         """The required edges, and a tree that joins them, cheap when costs have these factors."""
@@ -73,23 +76,24 @@ class Searcher:
 
     def _weights(self, factors: Floats | Flags) -> Integers:
         """Costs times factors, on a scale of their own that is fine enough for small costs."""
-        scaled: Floats = self._costs * (factors * 2.0**50 / (self._costs.sum() or 1))
-        return scaled.astype(np.int64)
+        unit = 2.0**50 / float(self._costs.sum() or 1)
+        return (self._costs * unit * factors).astype(np.int64)
 
-    def _complete(self, walked: Flags, directions: Integers | int) -> None:
+    def _complete(self, walked: Flags, directions: Integers | int) -> Cover | None:
         if self._trip.graph.is_undirected:
-            self._polish(self._moves.by_matching(walked)[0])
-        elif found := self._moves.by_flow(walked, directions):
-            self._polish(found[0])
+            return self._moves.by_matching(walked)[0]
+        found = self._moves.by_flow(walked, directions)
+        return found[0] if found else None
 
     def _try_parity(self, walked: Flags, wanted: Flags, factors: Floats) -> None:
         assert self.best is not None
         odd = self._moves.nearest_parity(wanted, self._weights(factors), self.best)
-        if cover := self._moves.by_parity(walked, odd, self.best):
-            self._polish(cover)
+        self._polish(self._moves.by_parity(walked, odd, self.best))
 
-    def _polish(self, cover: Cover) -> None:
+    def _polish(self, cover: Cover | None) -> None:
         """Offer a cover, and what it becomes for as long as the moves improve it."""
+        if cover is None:
+            return
         moves, cost = self._moves, math.inf
         while (lower := self._cost_of(cover)) < cost:
             self.offer(cover)

@@ -1,5 +1,7 @@
 """From passes along edges to trails of steps."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -30,7 +32,7 @@ def order_passes(
     links = len(joined) - len(edges)
     doors = np.column_stack([2 * edges + ~forward, 2 * edges + forward]).ravel()
 
-    def links_first(values: NDArray[np.integer], filler: int) -> NDArray[np.integer]:
+    def links_first(values: NDArray[Any], filler: int) -> NDArray[Any]:
         return np.concatenate([np.full(2 * links, filler, dtype=values.dtype), values])
 
     entered, circuits = Circuits(
