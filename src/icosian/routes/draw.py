@@ -29,8 +29,8 @@ ARROW_AT = 0.3  # of the way along a step, so that the arrows of a way there and
 def picture(answer: NetworkAnswer, walks: Walks, extension: str) -> bytes:
     network, is_route = answer.network, isinstance(answer, Route)
     is_small = len(walks.edges) <= MOST_NUMBERED
-    side = float(np.clip(4.5 * len(walks.edges) ** 0.2, 14, 26))
-    axes = pictures.new_axes(_title(answer), (13, 9) if is_small else (side, side))
+    side = float(np.clip(4.5 * len(walks.edges) ** 0.2, 13, 26))  # in inches
+    axes = pictures.new_axes(_title(answer), (side, side))
     if not len(network):
         axes.set(xticks=[], yticks=[])
         return pictures.picture_bytes(axes, extension)
@@ -57,7 +57,7 @@ def picture(answer: NetworkAnswer, walks: Walks, extension: str) -> bytes:
         if len(starts) == 1 and (steps.points[-1] != starts[0]).any():
             axes.plot(*steps.points[-1], "s", color=INK, ms=9, mew=0, zorder=5, label="end")
         if is_small:
-            _label(axes, network, walks, shapes, colours.tolist())
+            _label(axes, network, walks, shapes, colours.tolist(), size=5 + 3 * width)
     pictures.legend(axes)
     return pictures.picture_bytes(axes, extension)
 
@@ -148,7 +148,9 @@ def _draw_arrows(axes: Axes, steps: Shapes, colours: np.ndarray, width: float) -
         )
 
 
-def _label(axes: Axes, network: Network, walks: Walks, shapes: Shapes, colours: list[str]) -> None:
+def _label(
+    axes: Axes, network: Network, walks: Walks, shapes: Shapes, colours: list[str], size: float
+) -> None:
     """The numbers of the cue sheet, each at its first arrow, and the names of the vertices."""
     cues = np.flatnonzero(cue_starts(network, walks))
     firsts = np.searchsorted(cues, walks.starts)
@@ -162,7 +164,8 @@ def _label(axes: Axes, network: Network, walks: Walks, shapes: Shapes, colours: 
         names = dict(enumerate(network.names))
         edges = (edge for edge, _ in numbers)
         labels = [f"{a} {names.pop(b, '')}".strip() for a, b in zip(labels, edges, strict=True)]
-    points = _part_way(shapes.along(walks.edges, walks.forward), ARROW_AT)[list(steps.values())]
+    walked = shapes.along(walks.edges, walks.forward)
+    points = _part_way(walked, ARROW_AT)[list(steps.values())]
     colours = [colours[step] for step in steps.values()]
     if not is_map(network) and len(network.vertices) <= MOST_NUMBERED / 4:
         places = positions(network, shapes)
@@ -171,6 +174,7 @@ def _label(axes: Axes, network: Network, walks: Walks, shapes: Shapes, colours: 
         points = np.vstack([places[shown], points])
         labels = [str(network.vertices[vertex]) for vertex in shown] + labels
         colours = [INK] * len(shown) + colours
-    walked = shapes.along(walks.edges, walks.forward)
     lines = np.vstack([_part_way(walked, share) for share in np.linspace(0, 1, 80)])
-    pictures.label_points(axes, points, labels, 11 if len(labels) < 60 else 8, colours, lines)
+    pictures.label_points(
+        axes, points, labels, min(size, 11 if len(labels) < 60 else 8), colours, lines
+    )

@@ -54,8 +54,18 @@ def _refined(points: Floats, distances: Floats) -> Floats:
         pulls = weights * distances / drawn.clip(1e-9)
         points = inverse @ (pulls.sum(axis=1)[:, None] * points - pulls @ points)
     # The long side of the picture lies across.
-    turned: Floats = points @ np.linalg.svd(points, full_matrices=False)[2].T
+    turned: Floats = points @ np.linalg.svd(points.T @ points)[0]
     return turned
+
+
+def _open_sides(network: Network, vectors: np.ndarray) -> Floats:
+    """For each vertex, an angle that points away from its edges, or across them if they balance."""
+    units = np.exp(1j * np.angle(vectors)) * (vectors != 0)
+    pull, axis = np.zeros((2, len(network.vertices)), dtype=np.complex128)
+    for ends, sign in ((network._tails, 1), (network._heads, -1)):
+        np.add.at(pull, ends, sign * units)
+        np.add.at(axis, ends, units**2)
+    return np.where(np.abs(pull) > 0.5, np.angle(-pull), np.angle(-axis) / 2)
 
 
 def _bent(network: Network, shapes: Shapes) -> Shapes:
@@ -74,7 +84,9 @@ def _bent(network: Network, shapes: Shapes) -> Shapes:
     curves = tail[:, None] + (head - tail)[:, None] * (along + np.outer(bulge, along * (1 - along)))
     is_loop = network._tails == network._heads
     radius = np.median(np.abs(head - tail)[~is_loop]) / 8 if not is_loop.all() else 0.5
-    outward = np.exp(1j * (np.angle(tail - tail.mean()) + 2 * np.pi * rank / size))
+    outward = np.exp(
+        1j * (_open_sides(network, head - tail)[network._tails] + 2 * np.pi * rank / size)
+    )
     petals = tail[:, None] + radius * np.outer(outward, 1 - np.exp(2j * np.pi * along))
     points = np.where(is_loop[:, None], petals, curves).ravel()
     starts = np.arange(0, len(points) + 1, CURVE_POINTS)

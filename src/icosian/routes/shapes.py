@@ -31,12 +31,12 @@ class Shapes:
             return np.zeros(0)
         pieces = np.append(distances(self.points[:-1], self.points[1:], self.on_earth), 0)
         pieces[self.starts[1:] - 1] = 0
-        lengths: Floats = np.add.reduceat(pieces, self.starts[:-1])
-        return lengths
+        return np.add.reduceat(pieces, self.starts[:-1])
 
     def ends(self) -> Floats:
         """Row 2e is edge e's tail, and row 2e + 1 its head."""
-        return self.points[np.column_stack([self.starts[:-1], self.starts[1:] - 1]).ravel()]
+        rows: Integers = np.column_stack([self.starts[:-1], self.starts[1:] - 1]).ravel()
+        return self.points[rows]
 
     def bearings(self) -> Floats:
         """For the same rows: degrees clockwise from north, into the edge. NaN if it has none."""

@@ -12,7 +12,6 @@ from icosian.core.arrays import Floats, first
 from icosian.core.errors import InputError, excerpt
 from icosian.core.wording import counted, some_of
 from icosian.routes.formats import streets
-from icosian.routes.formats.labels import clean_name
 from icosian.routes.formats.maps import Street, map_network, split_lines
 from icosian.routes.formats.reading import Reading
 from icosian.routes.formats.switches import read_switches
@@ -137,17 +136,15 @@ def _streets(features: list[dict[str, Any]], reading: Reading) -> list[Street | 
         required = read_switches([one.get("required", "") for one in every], "required")
     except InputError as error:
         raise InputError(f"{_feature(error.row or 0)}: {error.cause}") from None
-    is_tagged = any("highway" in properties or "oneway" in properties for properties in every)
     traffic = streets.traffic_mode(reading.mode, reading.directed)
     found: list[Street | None] = []
     for number, properties in enumerate(every):
         tags = {tag: value.strip().casefold() for tag, value in properties.items()}
-        oneway = streets.direction(tags, traffic) if is_tagged else int(reading.directed)
+        oneway = streets.direction(tags, traffic)
         counts = (
             reading.mode == "walk" or "highway" not in tags or streets.counts(tags, reading.mode)
         )
-        name = clean_name(properties.get(key, ""))
-        street = Street(number, name, oneway, bool(required[number]))
+        street = Street(number, properties.get(key, ""), oneway, bool(required[number]))
         found.append(street if counts else None)
     return found
 

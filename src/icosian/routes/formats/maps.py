@@ -7,6 +7,7 @@ import numpy as np
 
 from icosian.core.arrays import Floats, Indices, Integers
 from icosian.core.errors import InputError
+from icosian.routes.formats.labels import clean_name
 from icosian.routes.formats.reading import Reading
 from icosian.routes.problem import Network, Source
 from icosian.routes.shapes import Shapes
@@ -71,7 +72,7 @@ def map_network(
         lengths=lengths,
         oneway=oneway,
         required=[street.required for street in streets],
-        names=[street.name for street in streets],
+        names=[clean_name(street.name) for street in streets],
         shapes=shapes,
         unit=unit,
         source=Source(

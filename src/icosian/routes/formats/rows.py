@@ -37,7 +37,8 @@ def _from_table(table: Any) -> tuple[dict[str, Any], dict[str, str]]:
     """A data frame, or a mapping from headings to columns."""
     labels = list(table if isinstance(table, Mapping) else table.columns)
     headings = [str(label) for label in labels]
-    found = find_columns(headings, {})
+    # Columns that are only numbered 1 and 2 are not the first and the second end.
+    found = find_columns(["" if text.isdecimal() else text for text in headings], {})
     if found is None:
         if isinstance(table, Mapping) or labels not in ([0, 1], [0, 1, 2]):
             raise InputError(f"no columns are called from and to; {listed(headings)}")
