@@ -39,10 +39,12 @@ def test_a_kernel_older_than_its_source_or_a_header_is_stale(find_stale, file, t
     assert list(find_stale(tmp_path, lambda module: None)) == ["a"]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/tours.md", "docs/classic.md", "docs/api.md"])
+@pytest.mark.parametrize(
+    "page", ["README", "docs/tours", "docs/routes", "docs/classic", "docs/api"]
+)
 def test_the_examples_in_the_docs_run(page, run, tmp_path):
     (tmp_path / "examples").symlink_to(ROOT / "examples")
-    text = (ROOT / page).read_text(encoding="utf-8")
+    text = (ROOT / f"{page}.md").read_text(encoding="utf-8")
     commands = re.findall(r"^(?:\$ )?icosian (.*)$", text, re.MULTILINE)
     programs = re.findall(r"```python\n(.*?)```", text, re.DOTALL)
     assert commands or programs

@@ -29,7 +29,7 @@ WorkLimit = Annotated[
     Option(
         metavar="UNITS",
         help="Stop after this much work, for a repeatable answer. "
-        "A core does roughly 30,000 units a second.",
+        "A core does 10,000 to 100,000 units a second.",
         rich_help_panel=_SOLVING,
     ),
 ]
