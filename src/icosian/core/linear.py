@@ -19,6 +19,16 @@ from icosian.core.meter import Meter
 # HiGHS's tolerances are absolute, so costs are scaled to put the largest in this range of bits.
 COST_BITS = (10, 30)
 ROWS_PER_STEP = 2  # An iteration takes about as long as this many rows' worth of steps.
+STEPS_PER_ENTRY = 4  # to set up one solve
+
+_OPTIONS = {
+    "output_flag": False,
+    "presolve": "off",
+    "solver": "simplex",
+    # Devex. Steepest-edge weights are worked out anew after each change of rows, which takes far
+    # longer than the few iterations that follow.
+    "simplex_dual_edge_weight_strategy": 1,
+}
 
 
 @dataclass(frozen=True)
@@ -42,7 +52,7 @@ class LinearProgram:
         self._unit = 2.0 ** (bits - min(max(bits, COST_BITS[0]), COST_BITS[1]))
 
         self._highs: Any = highspy.Highs()  # type: ignore[no-untyped-call]
-        for option, value in (("output_flag", False), ("presolve", "off"), ("solver", "simplex")):
+        for option, value in _OPTIONS.items():
             self._highs.setOptionValue(option, value)
         self._highs.addVars(len(costs), lower.astype(np.float64), upper.astype(np.float64))
         columns = np.arange(len(costs), dtype=np.int32)
@@ -86,10 +96,15 @@ class LinearProgram:
 
     def solve(self, meter: Meter) -> Solution:
         """Solve, or stop when the meter runs out. The bound is true in either case."""
-        steps = 1 + self.row_count // ROWS_PER_STEP
+        counted = 0
+
+        def count(iterations: int) -> None:
+            nonlocal counted
+            meter.add(max(iterations - counted, 0) * (1 + self.row_count // ROWS_PER_STEP))
+            counted = iterations
 
         def look_at_meter(event: highspy.HighsCallbackEvent) -> None:
-            meter.add(steps)
+            count(event.data_out.simplex_iteration_count)
             event.interrupt(meter.is_spent)
 
         self._highs.cbSimplexInterrupt.subscribe(look_at_meter)
@@ -97,7 +112,8 @@ class LinearProgram:
             self._highs.run()
         finally:
             self._highs.cbSimplexInterrupt.clear()
-        meter.add(self._rows.nnz + len(self.costs))
+        count(self._highs.getInfo().simplex_iteration_count)
+        meter.add(STEPS_PER_ENTRY * (self._rows.nnz + len(self.costs)))
 
         status = self._highs.getModelStatus()
         if status == highspy.HighsModelStatus.kInfeasible:
