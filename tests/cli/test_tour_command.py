@@ -54,7 +54,7 @@ def test_check_rejects_with_status_1(run, file):
     answer = json.loads(run("tour", path, "--json").stdout) | {"order": [0, 1, 2, 3]}
     result = run("check", path, "-", stdin=json.dumps(answer))
     assert result.returncode == 1
-    assert "the value is 4.828" in result.stdout
+    assert "'value' is 4.828" in result.stdout
 
 
 @pytest.mark.parametrize(

@@ -103,6 +103,23 @@ def test_with_no_time_a_large_answer_is_still_true(kind):
     assert route.status == "optimal" or route.stopped == "time"
 
 
+def test_equal_real_lengths_do_not_stop_the_proof():
+    edges = [(a, b, 0.1, *rules) for a, b, _, *rules in grid_edges(108, 5, required=0.2)]
+    route = postman_route(network_of(edges), open=True)
+    assert (route.status, route.value) == ("optimal", pytest.approx(1.6))
+
+
+def test_a_star_takes_little_work():
+    network = Network.from_edges([(0, leaf, 1 + leaf % 997) for leaf in range(1, 30_000)])
+    assert "optimal" in check(network, postman_route(network, work_limit=500)).verified
+
+
+def test_a_route_with_too_many_steps_is_refused():
+    edges = [(0, 8000)] * 8000 + [(vertex + 1, vertex) for vertex in range(8000)]
+    with pytest.raises(InputError, match="64,008,000 steps"):
+        postman_route(Network.from_edges(edges, directed=True))
+
+
 def test_ctrl_c_raises_with_the_best_route():
     network = network_of(grid_edges(2, 50, required=0.3))
 

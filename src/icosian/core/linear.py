@@ -21,7 +21,7 @@ COST_BITS = (10, 30)
 ROWS_PER_STEP = 2  # An iteration takes about as long as this many rows' worth of steps.
 STEPS_PER_ENTRY = 4  # to set up one solve
 
-_OPTIONS = {
+_OPTIONS: dict[str, Any] = {
     "output_flag": False,
     "presolve": "off",
     "solver": "simplex",
@@ -110,6 +110,9 @@ class LinearProgram:
         self._highs.cbSimplexInterrupt.subscribe(look_at_meter)
         try:
             self._highs.run()
+            if self._highs.getModelStatus() == highspy.HighsModelStatus.kUnknown:
+                self._highs.clearSolver()  # Rounding has spoilt the basis.
+                self._highs.run()
         finally:
             self._highs.cbSimplexInterrupt.clear()
         count(self._highs.getInfo().simplex_iteration_count)

@@ -46,7 +46,8 @@ def some_of(items: Sequence[object], most: int = 8) -> str:
     shown = [one_line(str(item)) for item in items[:most]]
     if len(items) > most:
         shown.append(f"{len(items) - most:,} more")
-    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+    between = "; " if any("," in text for text in shown[:most]) else ", "
+    return " and ".join(filter(None, [between.join(shown[:-1]), *shown[-1:]]))
 
 
 def one_line(text: str) -> str:

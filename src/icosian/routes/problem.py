@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+import operator
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from icosian.core.arrays import Flags, Floats, Indices
+from icosian.core.arrays import Flags, Floats, Indices, Integers
 from icosian.core.errors import InputError
 from icosian.core.frozen import Frozen
 from icosian.routes import validate
@@ -190,9 +191,11 @@ def lengths_of(network: Network, edges: Indices) -> list[float]:
     return list(map(int, lengths.tolist()))
 
 
-def total_length(network: Network, edges: Indices) -> float:
-    """Exact for whole lengths, and independent of their order otherwise."""
-    lengths = lengths_of(network, edges)
+def total_length(network: Network, edges: Indices, times: Integers | None = None) -> float:
+    """Of these edges, each so many times or once. It is exact for whole lengths."""
+    lengths: Iterable[float] = lengths_of(network, edges)
+    if times is not None:
+        lengths = map(operator.mul, lengths, times.tolist())
     return sum(lengths) if network._whole else math.fsum(lengths)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from icosian.core.answer import REAL_TOLERANCE, Status, proves_optimal
 from icosian.core.arrays import Flags
+from icosian.core.errors import InputError
 from icosian.core.limits import Budget
 from icosian.core.progress import Interrupted, Progress, supervise
 from icosian.routes.answer import Route
@@ -23,6 +24,7 @@ from icosian.routes.trip import Trip, plan_trip
 from icosian.routes.walks import Walks
 
 MOST_PROVER_EDGES = 200_000  # Past this, one linear program takes longer than anyone waits.
+MOST_STEPS = 50_000_000  # One-way edges can force a route to be far longer than its network.
 SEARCH_SHARE = 0.3  # of the work, while the prover runs
 
 
@@ -135,6 +137,8 @@ class _Solve:
             nothing = np.zeros(len(found), dtype=np.int64)
             self._keep(Cover(nothing, self._trip.required))
         if self._best is not None:
+            if (count := self._best.times.sum()) > MOST_STEPS:
+                raise InputError(f"the route has {count:,} steps; the limit is {MOST_STEPS:,}")
             edges, forward = self._best.steps(self._network, self._trip)
             self.walks = Walks(edges, forward, np.zeros(min(1, len(edges)), dtype=np.int32))
             if len(edges) < self._best.times.sum():
@@ -196,10 +200,12 @@ class _Solve:
         slack = 0 if scale.is_whole else REAL_TOLERANCE / 2
         while not (meter.is_spent or self.status is Status.OPTIMAL):
             fractional = None
-            if prover is not None:
-                if prover.is_finished:
+            enough = searcher.cost - int(slack * min(searcher.cost, 2**62))
+            if prover is not None and prover.is_finished:
+                if prover.bound >= enough:
                     return
-                enough = searcher.cost - int(slack * min(searcher.cost, 2**62))
+                prover = None  # It has failed on some case, but a better route may still be found.
+            if prover is not None:
                 fractional = prover.advance(enough)
                 if (bound := min(prover.bound, searcher.cost)) < math.inf:
                     self.bound = max(self.bound, scale.as_length(int(bound)))
@@ -218,6 +224,6 @@ class _Solve:
 
     def _keep(self, cover: Cover | None) -> None:
         if cover is not None and cover is not self._best:
-            value = total_length(self._network, np.repeat(self._trip.edges, cover.times))
+            value = total_length(self._network, self._trip.edges, cover.times)
             if self.value is None or value <= self.value:
                 self._best, self.value = cover, value

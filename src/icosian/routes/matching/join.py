@@ -8,6 +8,7 @@ from icosian.core.arrays import Flags, Integers
 from icosian.core.meter import Meter
 from icosian.routes.graph import Graph
 from icosian.routes.matching.blossom import Matcher
+from icosian.routes.matching.dead_ends import DeadEnds
 from icosian.routes.matching.tree import tree_join
 
 
@@ -24,11 +25,18 @@ def cheapest_join(
     If the meter runs out first, the duals prove less. To `finish` the join even so, along a tree,
     the odd vertices must be connected.
     """
-    terminals = np.flatnonzero(odd).astype(np.int32)
-    matcher = Matcher(graph.size, graph.tails, graph.heads, costs, terminals)
+    unpaired = odd.copy()
+    # Where an odd vertex may be left out, a dead end is no longer forced.
+    dead_ends = None if spare else DeadEnds(graph.tails, graph.heads, unpaired)
+    kept = dead_ends.kept if dead_ends else slice(None)
+    terminals = np.flatnonzero(unpaired).astype(np.int32)
+    matcher = Matcher(graph.size, graph.tails[kept], graph.heads[kept], costs[kept], terminals)
     is_finished = matcher.run(spare, meter)
-    edges = matcher.edges()
+    edges, depths = np.zeros(len(graph), dtype=bool), matcher.depths()
+    edges[kept] = matcher.edges()
+    if dead_ends:
+        dead_ends.put_back(edges, depths, costs)
     if finish and not is_finished:
         left = np.flatnonzero(odd ^ (graph.degrees(edges) % 2 == 1)).astype(np.int32)
         edges = edges ^ tree_join(graph.size, graph.tails, graph.heads, left)
-    return Join(edges, matcher.depths())
+    return Join(edges, depths)
