@@ -1,4 +1,4 @@
-"""Tours, trails and routes, with answers that say how good they are and can be checked.
+"""Tours, routes and tilings, with answers that say how good they are and can be checked.
 
 The public names are the ones listed here and those of `icosian.classic`. Each is imported on
 first use, so that commands which need no NumPy start without it.
@@ -23,6 +23,13 @@ if TYPE_CHECKING:
     from icosian.routes.solve import postman_route as postman_route
     from icosian.routes.trails import euler_trail as euler_trail
     from icosian.routes.trails import fewest_trails as fewest_trails
+    from icosian.tiles.answer import Tiling as Tiling
+    from icosian.tiles.make import make_puzzle as make_puzzle
+    from icosian.tiles.problem import Puzzle as Puzzle
+    from icosian.tiles.read import read_puzzle as read_puzzle
+    from icosian.tiles.solve import count_tilings as count_tilings
+    from icosian.tiles.solve import iter_tilings as iter_tilings
+    from icosian.tiles.solve import solve_tiles as solve_tiles
     from icosian.tours.answer import Tour as Tour
     from icosian.tours.problem import Places as Places
     from icosian.tours.read import read_places as read_places
@@ -36,17 +43,24 @@ _HOMES = {
     "Network": "routes.problem",
     "Places": "tours.problem",
     "Progress": "core.progress",
+    "Puzzle": "tiles.problem",
     "Route": "routes.answer",
     "Status": "core.answer",
+    "Tiling": "tiles.answer",
     "Tour": "tours.answer",
     "Trails": "routes.answer",
     "check": "_checking",
+    "count_tilings": "tiles.solve",
     "euler_trail": "routes.trails",
     "fewest_trails": "routes.trails",
+    "iter_tilings": "tiles.solve",
+    "make_puzzle": "tiles.make",
     "postman_route": "routes.solve",
     "read_network": "routes.read",
     "read_places": "tours.read",
+    "read_puzzle": "tiles.read",
     "shortest_tour": "tours.solve",
+    "solve_tiles": "tiles.solve",
 }
 
 if not TYPE_CHECKING:  # Hidden from type checkers, so that they still catch a misspelt name.

@@ -12,11 +12,12 @@ from icosian.files.text import FilePath
 
 if TYPE_CHECKING:
     from icosian.routes.problem import Network
+    from icosian.tiles.problem import Puzzle
     from icosian.tours.problem import Places
 
 
 def check(
-    problem: "Places | Network | Any",
+    problem: "Places | Network | Puzzle | Any",
     answer: Answer | Mapping[str, Any] | FilePath,
     *,
     strict: bool = False,
@@ -48,6 +49,7 @@ def check(
 def _checkers(problem: object) -> tuple[object, dict[str, Callable[[Any, Claims], CheckReport]]]:
     """The problem, and the checker for each kind of answer that it can have."""
     from icosian.routes.problem import Network, as_network
+    from icosian.tiles.problem import Puzzle
     from icosian.tours.problem import Places
 
     if isinstance(problem, Places):
@@ -58,4 +60,9 @@ def _checkers(problem: object) -> tuple[object, dict[str, Callable[[Any, Claims]
         from icosian.routes.check import check_route, check_trails
 
         return as_network(problem), {"route": check_route, "trail": check_trails}
-    raise InputError(f"the problem must be Places or a Network, not {type(problem).__name__}")
+    if isinstance(problem, Puzzle):
+        from icosian.tiles.check import check_tiles
+
+        return problem, {"tiles": check_tiles}
+    kind = type(problem).__name__
+    raise InputError(f"the problem must be Places, a Network or a Puzzle, not {kind}")

@@ -2,10 +2,10 @@
 
 import typer
 
-from icosian.cli import check, classic, route, tour, trail
+from icosian.cli import check, classic, make_puzzle, route, tiles, tour, trail
 
 app = typer.Typer(
-    help="Tours, trails and routes, with answers that say how good they are and can be checked.",
+    help="Tours, routes and tilings, with answers that say how good they are and can be checked.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -14,5 +14,7 @@ app = typer.Typer(
 app.command()(tour.tour)
 app.command()(trail.trail)
 app.command()(route.route)
+app.command()(tiles.tiles)
+app.command()(make_puzzle.make_puzzle)
 app.command()(check.check)
 app.command()(classic.classic)

@@ -26,6 +26,7 @@ _READERS: dict[str, tuple[str, dict[str, type]]] = {
     "tour": ("read_places", _PLACES),
     "trail": ("read_network", _NETWORK),
     "route": ("read_network", _NETWORK),
+    "tiles": ("read_puzzle", {"fixed": bool, **dict.fromkeys(("encoding", "board", "rim"), str)}),
 }
 
 

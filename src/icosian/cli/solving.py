@@ -12,7 +12,7 @@ from icosian.cli.exits import Exit
 from icosian.core.answer import Answer, Status
 from icosian.core.errors import InputError
 from icosian.core.progress import Interrupted, Progress
-from icosian.core.wording import bound_text, gap_text, one_line, value_text
+from icosian.core.wording import bound_text, duration_text, gap_text, one_line, value_text
 from icosian.files.answers import answer_json
 from icosian.files.output import output_format
 
@@ -41,7 +41,7 @@ def check_outputs(paths: Sequence[str], formats: Sequence[str], *, source: str) 
 def solve(solver: Callable[[Reporter | None], Solved], *, unit: str | None, quiet: bool) -> Solved:
     """The solver's answer or, after Ctrl-C, its best so far."""
     try:
-        with _live_progress(unit, shown=not quiet and sys.stderr.isatty()) as report:
+        with live_progress(unit, quiet=quiet) as report:
             return solver(report)
     except Interrupted as interrupted:
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # A second Ctrl-C must not lose the answer.
@@ -114,13 +114,21 @@ def quality_lines(answer: Answer, value_name: str) -> list[str]:
 
 
 @contextmanager
-def _live_progress(unit: str | None, *, shown: bool) -> Iterator[Reporter | None]:
-    if not shown:
+def live_progress(
+    unit: str | None, *, quiet: bool, keeps: bool = True
+) -> Iterator[Reporter | None]:
+    """A status line on a terminal. `keeps` says that Ctrl-C loses nothing."""
+    if quiet or not sys.stderr.isatty():
         yield None
         return
     from rich.console import Console
+    from rich.live import Live
+    from rich.spinner import Spinner
 
-    with Console(stderr=True).status("Starting") as status:
+    status = Spinner("dots", "Starting")
+    # Results that are streamed must reach a pipe, and not the status line's terminal.
+    console, is_shared = Console(stderr=True, soft_wrap=True), sys.stdout.isatty()
+    with Live(status, console=console, transient=True, redirect_stdout=is_shared):
 
         def report(progress: Progress) -> None:
             parts = [f"{progress.seconds:.1f} s"]
@@ -128,6 +136,16 @@ def _live_progress(unit: str | None, *, shown: bool) -> Iterator[Reporter | None
                 parts.append(f"best {value_text(progress.value, unit)}")
             if progress.bound and progress.gap is not None:
                 parts += [f"bound {bound_text(progress.bound)}", f"gap {gap_text(progress.gap)}"]
-            status.update("  ".join([*parts, "[dim]Ctrl-C keeps the best[/dim]"]))
+            if progress.found is not None:
+                parts += _search_parts(progress.seconds, progress.found, progress.fraction)
+            status.update(text="  ".join(parts + ["[dim]Ctrl-C keeps the best[/dim]"] * keeps))
 
         yield report
+
+
+def _search_parts(seconds: float, found: int, fraction: float | None) -> list[str]:
+    if not fraction:
+        return [f"{found:,} found"]
+    total = f" of about {float(f'{found / fraction:.2g}'):,.12g}" if found >= 10 else ""
+    left = duration_text(seconds * (1 - fraction) / fraction)
+    return [f"{found:,} found{total}", f"{fraction:.0%} searched", f"about {left} left"]

@@ -40,37 +40,37 @@ class Budget:
         if threads is not None:
             self.threads = _whole("the number of threads", threads, least=1, most=MOST_THREADS)
         self.counts_work = work_limit is not None
-        self._steps_left = _ENDLESS_STEPS
+        self.steps_left = _ENDLESS_STEPS
         if work_limit is not None:
             steps = _whole("the work limit", work_limit, least=0) * STEPS_PER_WORK_UNIT
-            self._steps_left = min(steps, _ENDLESS_STEPS)
+            self.steps_left = min(steps, _ENDLESS_STEPS)
 
-    def turns(self, count: int, *, steps: int, seconds: float) -> list[Meter]:
+    def turns(self, count: int, *, steps: int, seconds: float | None) -> list[Meter]:
         """Meters for `count` turns that run side by side.
 
-        Under a work limit a turn is measured in steps, which makes the solve repeatable. Otherwise
-        it is measured in seconds, so that no thread waits for another.
+        Under a work limit, or with no `seconds`, a turn is measured in steps, which makes the solve
+        repeatable. Otherwise it is measured in seconds, so that no thread waits for another.
         """
-        if self.counts_work:
-            steps, seconds = min(steps, -(-self._steps_left // count)), math.inf
+        if self.counts_work or seconds is None:
+            steps, seconds = min(steps, -(-self.steps_left // count)), math.inf
         else:
             steps = _ENDLESS_STEPS
         return [Meter(self.clock, steps, seconds) for _ in range(count)]
 
     def whole_turn(self) -> Meter:
         """A meter for all that is left, for a solver on one thread."""
-        return Meter(self.clock, self._steps_left, math.inf)
+        return Meter(self.clock, self.steps_left, math.inf)
 
     def charge(self, meters: list[Meter]) -> None:
         """Take what these turns used from the work that is left."""
-        self._steps_left -= sum(meter.steps for meter in meters)
+        self.steps_left -= sum(meter.steps for meter in meters)
 
     @property
     def exhausted(self) -> Stopped | None:
         """The limit that has been reached, if any."""
         if self.clock.is_over:
             return "time"
-        return "work" if self._steps_left <= 0 else None
+        return "work" if self.steps_left <= 0 else None
 
 
 def _whole(what: str, number: int, *, least: int, most: float = math.inf) -> int:

@@ -11,11 +11,17 @@ REPORT_EVERY = 0.1  # seconds
 
 @dataclass(frozen=True)
 class Progress:
-    """The best value and bound so far, as a `progress` callback gets them."""
+    """The best value and bound so far, as a `progress` callback gets them.
+
+    A search through tilings gives instead how many it has `found`, and an estimate of the
+    `fraction` of it that is done.
+    """
 
     seconds: float
     value: float | None
     bound: float | None
+    found: int | None = None
+    fraction: float | None = None
 
     @property
     def gap(self) -> float | None:

@@ -30,6 +30,17 @@ def gap_text(gap: float) -> str:
     return f"{Decimal(repr(gap)).scaleb(2).quantize(Decimal('0.01'), ROUND_CEILING)}%"
 
 
+def duration_text(seconds: float) -> str:
+    """
+    >>> duration_text(20.4), duration_text(600), duration_text(1e20)
+    ('20 s', '10 minutes', '3e+12 years')
+    """
+    for unit, length in (("years", 31_557_600), ("days", 86_400), ("hours", 3600), ("minutes", 60)):
+        if seconds >= 2 * length:
+            return f"{seconds / length:{'.0e' if seconds > 1e6 * length else ',.0f'}} {unit}"
+    return f"{seconds:.0f} s"
+
+
 def counted(count: int, noun: str, plural: str | None = None) -> str:
     """
     >>> counted(1, "edge"), counted(2000, "vertex", "vertices")

@@ -29,12 +29,13 @@ def output_format(path: FilePath, known: Collection[str]) -> str:
     raise InputError(f"cannot be written: {cause}", file=os.fspath(path))
 
 
-def write_whole(path: FilePath, content: bytes) -> None:
+def write_whole(path: FilePath, content: bytes | Iterable[bytes]) -> None:
     """Write beside the target, and then take its place in one step."""
     target = Path(os.path.realpath(path))
     draft = target.with_name(f".icosian-{secrets.token_hex(8)}.tmp")
     try:
-        draft.write_bytes(content)
+        with draft.open("wb") as file:
+            file.writelines([content] if isinstance(content, bytes) else content)
         if target.exists():
             shutil.copymode(target, draft)
         draft.replace(target)

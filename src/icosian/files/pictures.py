@@ -111,7 +111,7 @@ def label_points(
     colours = colours or [INK] * len(labels)
     for point, label, colour in zip(np.asarray(points).tolist(), labels, colours, strict=True):
         text = axes.annotate(
-            _printable(label),
+            printable(label),
             point,
             (0, 0),
             textcoords="offset points",
@@ -123,7 +123,7 @@ def label_points(
         free = []
         for offset, across, down in _SPOTS if lines is None else _WIDE_SPOTS:
             text.set(position=offset, horizontalalignment=across, verticalalignment=down)
-            with _without_font_warnings():
+            with quiet_fonts():
                 box = text.get_window_extent()
             if (
                 not box.count_overlaps(taken)
@@ -149,7 +149,7 @@ def picture_bytes(axes: Axes, extension: str) -> bytes:
         matplotlib.rc_context(
             {"svg.fonttype": "none", "svg.hashsalt": "icosian", "agg.path.chunksize": 20_000}
         ),
-        _without_font_warnings(),
+        quiet_fonts(),
     ):
         axes.figure.figure.savefig(
             content,
@@ -160,12 +160,12 @@ def picture_bytes(axes: Axes, extension: str) -> bytes:
     return content.getvalue()
 
 
-def _without_font_warnings() -> AbstractContextManager[object]:
+def quiet_fonts() -> AbstractContextManager[object]:
     """A letter that the font lacks shows as a box in a PNG, and is right in an SVG."""
     return warnings.catch_warnings(action="ignore", category=UserWarning)
 
 
-def _printable(label: str) -> str:
+def printable(label: str) -> str:
     """On one short line, without the characters that XML forbids."""
     label = "".join(" " if unicodedata.category(c) in ("Cc", "Cs", "Cn") else c for c in label)
     return label if len(label) <= LONGEST_LABEL else f"{label[: LONGEST_LABEL - 1]}…"

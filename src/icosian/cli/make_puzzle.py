@@ -1,0 +1,81 @@
+"""`icosian make-puzzle`"""
+
+import sys
+from typing import Annotated
+
+from typer import Option
+
+from icosian.cli import options, puzzles
+from icosian.cli.exits import Exit
+
+_LIMIT = "Give up after this long: 60, unless there is a work limit."
+_OUT = ".txt puzzle, a .pdf, .png or .svg sheet to print, or a .json answer"
+
+
+def make_puzzle(
+    board: Annotated[str, puzzles.board()] = "3x3",
+    shape: Annotated[
+        str | None,
+        Option(
+            "--shape",
+            metavar="SHAPE",
+            help="square, hexagon or triangle, if not the board's usual tile.",
+            rich_help_panel=puzzles.RULES,
+        ),
+    ] = None,
+    labels: Annotated[
+        int | None,
+        Option(
+            metavar="N",
+            help="How many labels. Fewer make it harder; by default, as few as is quick to prove.",
+            rich_help_panel=puzzles.RULES,
+        ),
+    ] = None,
+    halves: Annotated[
+        bool,
+        Option("--halves", help="Labels are halves: +x meets -x.", rich_help_panel=puzzles.RULES),
+    ] = False,
+    rim: puzzles.Rim = None,
+    fixed: puzzles.Fixed = False,
+    time_limit: Annotated[float | None, options.time_limit(_LIMIT)] = None,
+    work_limit: options.WorkLimit = None,
+    seed: options.Seed = 0,
+    out: Annotated[list[str] | None, options.out(_OUT)] = None,
+    quiet: options.Quiet = False,
+) -> None:
+    """Make a shuffled puzzle with one solution. Without a .txt file to go to, it is printed."""
+    from icosian.cli import solving
+    from icosian.tiles import make
+    from icosian.tiles.answer import tiling_of
+    from icosian.tiles.write import PUZZLE_FORMATS, puzzle_text
+
+    paths = out or []
+    solving.check_outputs(paths, sorted([*PUZZLE_FORMATS, ".json"]), source=board)
+    try:
+        with solving.live_progress(None, quiet=quiet, keeps=False) as progress:
+            puzzle = make.make_puzzle(
+                puzzles.board_or_mask(board),
+                shape=shape,
+                labels=labels,
+                halves=halves,
+                rim=rim,
+                fixed=fixed,
+                time_limit=time_limit,
+                work_limit=work_limit,
+                seed=seed,
+                progress=progress,
+            )
+    except TimeoutError as error:
+        print(f"icosian: {error}", file=sys.stderr)
+        sys.exit(Exit.NO_ANSWER_IN_TIME)
+
+    answer, text = tiling_of(puzzle, 0.0, placements=puzzle._solution), None
+    if not any(path.lower().endswith(".txt") for path in paths):
+        print(puzzle_text(puzzle), end="")
+    elif not quiet:
+        text = f"{puzzles.tiles_line(puzzle)}\n{solving.line('count', '1, proved')}"
+
+    def save(path: str) -> None:
+        (answer if path.lower().endswith(".json") else puzzle).save(path)
+
+    solving.deliver(answer, text, paths, save, as_json=False)

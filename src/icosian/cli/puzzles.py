@@ -1,0 +1,48 @@
+"""What `tiles` and `make-puzzle` share: the flags for a puzzle's rules, and its summary."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+if TYPE_CHECKING:
+    from icosian.tiles.problem import Puzzle
+
+RULES = "Rules"
+
+Rim = Annotated[
+    str | None,
+    Option(metavar="LABEL", help="The label of every outer side.", rich_help_panel=RULES),
+]
+Fixed = Annotated[bool, Option("--fixed", help="Tiles do not turn.", rich_help_panel=RULES)]
+
+
+def board() -> object:
+    text = "WxH, flower, hexagon:N, triangle:N, or a file with a mask of # and ."
+    return Option("--board", metavar="BOARD", help=text, rich_help_panel=RULES)
+
+
+def board_or_mask(given: str) -> str:
+    """The board itself, or the mask in the file that it names."""
+    from icosian.core.errors import InputError, in_file
+    from icosian.files.text import read_text
+    from icosian.tiles.boards import is_board
+
+    if is_board(given) or len(given) > 255 or not Path(given).is_file():
+        return given
+    with in_file(given):
+        if not is_board(mask := read_text(given, None)):
+            raise InputError("a mask has only # for a cell and . for a gap")
+    return mask
+
+
+def tiles_line(puzzle: "Puzzle") -> str:
+    from icosian.cli.solving import line
+    from icosian.core.wording import counted
+    from icosian.tiles.board import SHAPES
+
+    board = "a mask" if "#" in puzzle.board else puzzle.board
+    parts = [f"{counted(len(puzzle), SHAPES[puzzle._board.sides])} on {board}"]
+    parts += [f"rim {puzzle.rim}"] * (puzzle.rim is not None) + ["not turning"] * puzzle.fixed
+    parts += [f"{len(puzzle.pins)} pinned"] * bool(puzzle.pins)
+    return line("tiles", ", ".join(parts))

@@ -1,0 +1,145 @@
+"""`icosian tiles`"""
+
+import signal
+import sys
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from icosian.cli import options, puzzles
+from icosian.core.errors import InputError
+
+if TYPE_CHECKING:
+    from icosian.core.arrays import Integers
+    from icosian.tiles.answer import Placements, Tiling
+    from icosian.tiles.problem import Puzzle
+
+
+def tiles(
+    file: Annotated[
+        str, Argument(metavar="FILE", help="A tile on each line, clockwise; - is standard input.")
+    ],
+    board: Annotated[str | None, puzzles.board()] = None,
+    rim: puzzles.Rim = None,
+    fixed: puzzles.Fixed = False,
+    count: Annotated[bool, Option("--count", help="Count the solutions.")] = False,
+    every: Annotated[
+        bool, Option("--all", help="List every solution, without turned copies.")
+    ] = False,
+    centres: Annotated[
+        bool, Option("--centres", "--centers", help="Find the tiles that can lie in the middle.")
+    ] = False,
+    encoding: options.Encoding = None,
+    time_limit: Annotated[float | None, options.time_limit("Stop after this long.")] = None,
+    work_limit: options.WorkLimit = None,
+    seed: options.Seed = 0,
+    threads: options.Threads = None,
+    out: Annotated[list[str] | None, options.out(".csv, .json, .png or .svg")] = None,
+    as_json: options.Json = False,
+    quiet: options.Quiet = False,
+) -> None:
+    """Lay every tile so that touching sides match, or count the ways."""
+    from functools import partial
+
+    from icosian.cli import solving
+    from icosian.tiles.read import read_puzzle
+    from icosian.tiles.solve import count_tilings, solve_tiles
+    from icosian.tiles.write import FORMATS
+
+    if centres and (count or every):
+        raise InputError("--centres cannot be combined with --count or --all")
+    solving.check_outputs(out or [], FORMATS, source=file)
+    given = None if board is None else puzzles.board_or_mask(board)
+    puzzle = read_puzzle(file, board=given, rim=rim, fixed=fixed, encoding=encoding)
+    _warn_of_case(puzzle)
+    limits: dict[str, Any] = {"time_limit": time_limit, "work_limit": work_limit}
+    limits |= {"seed": seed, "threads": threads}
+    if every:
+        _list_all(puzzle, limits, out or [], as_json=as_json, quiet=quiet)
+    solver = partial(count_tilings) if count else partial(solve_tiles, centres=centres)
+    answer = solving.solve(
+        lambda progress: solver(puzzle, **limits, progress=progress), unit=None, quiet=quiet
+    )
+    text = None if quiet or as_json else _summary(answer, drawn=not (count or centres))
+    solving.deliver(answer, text, out or [], answer.save, as_json=as_json)
+
+
+def _list_all(
+    puzzle: "Puzzle", limits: dict[str, Any], paths: list[str], *, as_json: bool, quiet: bool
+) -> None:
+    """Print each tiling as it is found, and exit. Ctrl-C waits for the end of one."""
+    from icosian.cli import solving
+    from icosian.core.limits import Budget
+    from icosian.tiles.inquiry import Inquiry
+    from icosian.tiles.text import board_text
+    from icosian.tiles.write import json_pieces, save
+
+    inquiry = Inquiry(puzzle, "all", Budget(**limits, runs_to_end=True))
+    kept: list[Integers] = []
+    interrupts = []
+
+    def interrupt(*_: object) -> None:
+        interrupts.append(True)
+        inquiry.budget.clock.halt()
+
+    def found(report: Callable[[Any], None] | None) -> Iterator["Placements"]:
+        for picture in inquiry.pictures():
+            if picture is None:
+                sys.stdout.flush()
+                if report:
+                    report(inquiry.progress())
+                continue
+            if paths:
+                kept.append(picture.astype("int16"))
+            if as_json or not quiet:
+                yield inquiry.stock.placements(picture)
+
+    def summed_up() -> "Tiling":
+        return inquiry.answer(interrupted=bool(interrupts))
+
+    signal.signal(signal.SIGINT, interrupt)
+    with solving.live_progress(None, quiet=quiet or (as_json and sys.stdout.isatty())) as report:
+        if as_json:
+            sys.stdout.writelines(json_pieces(found(report), summed_up))
+        for number, placements in enumerate(() if as_json else found(report), 1):
+            print(f"solution {number:,}", board_text(puzzle, placements), "", sep="\n")
+    answer = summed_up()
+    solving.deliver(
+        answer,
+        None if quiet or as_json else _summary(answer, drawn=False),
+        paths,
+        lambda path: save(answer, path, map(inquiry.stock.placements, kept)),
+        as_json=False,
+    )
+
+
+def _warn_of_case(puzzle: "Puzzle") -> None:
+    seen: dict[str, str] = {}
+    for label in puzzle._labels:
+        if (other := seen.setdefault(label.casefold(), label)) != label:
+            cause = f"{other!r} and {label!r} are different labels; halves are written +x and -x"
+            print(f"icosian: warning: {cause}", file=sys.stderr)
+            return
+
+
+def _summary(answer: "Tiling", *, drawn: bool) -> str:
+    from icosian.cli.solving import line, quality_lines
+    from icosian.tiles.text import board_text
+
+    lines = [puzzles.tiles_line(answer.puzzle)]
+    if answer.count is not None:
+        ways = f"{answer.count_labelled:,} with every tile and turn told apart"
+        lines.append(line("count", f"{answer.count:,}" + f" ({ways})" * (answer.count > 0)))
+    if answer.count_at_least is not None:
+        lines.append(line("count", f"at least {answer.count_at_least:,}"))
+    if answer.options["centres"]:
+        known = answer.centres or answer.centres_at_least or ()
+        listed = " ".join(str(tile + 1) for tile in known) or "none"
+        lines.append(line("centres", listed + " so far" * (answer.centres is None)))
+    lines += quality_lines(answer, "")
+    if answer.reason:
+        lines.append(line("reason", answer.reason))
+    if drawn and answer.placements:
+        lines += ["", board_text(answer.puzzle, answer.placements), ""]
+    return "\n".join(lines)

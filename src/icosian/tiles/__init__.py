@@ -1,0 +1,1 @@
+"""Edge-matching puzzles: lay every tile so that touching sides match."""

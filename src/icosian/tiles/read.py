@@ -1,0 +1,106 @@
+"""`read_puzzle`: a tile on each line, and before them any settings."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+from icosian.core.errors import InputError, excerpt, in_file, on_lines
+from icosian.files.text import FilePath, display_name, filled_lines, read_text
+from icosian.tiles.boards import MOST_CELLS
+from icosian.tiles.labels import split_labels
+from icosian.tiles.problem import Puzzle
+
+FORMAT = 1
+
+_SETTING = re.compile(r"(format|board|mask|rim|fixed)\s*[:=]\s*(.*)", re.IGNORECASE)
+_COMMENT = re.compile(r"(^|\s)#(?![0-9a-fA-F]{6}\b).*")  # but not a colour
+_PIN = re.compile(r"\s*\(?(-?\d{1,9})[,\s]+(-?\d{1,9})\)?(?:[,\s]+turns[:\s]*(\d{1,9}))?[,;\s]*")
+_SIZE = re.compile(r'"?(\d+)[\s,;|"]+(\d+)[\s,;|"]*')
+_YES_OR_NO = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
+
+
+@dataclass
+class _Parts:
+    settings: dict[str, Any] = field(default_factory=dict)
+    mask: list[str] = field(default_factory=list)
+    tiles: list[list[str]] = field(default_factory=list)
+    lines: list[int] = field(default_factory=list)
+    pins: list[tuple[tuple[int, int], int, int]] = field(default_factory=list)
+
+
+def read_puzzle(
+    path: FilePath,
+    *,
+    board: str | None = None,
+    rim: object = None,
+    fixed: bool = False,
+    encoding: str | None = None,
+) -> Puzzle:
+    """Read a puzzle file; `-` is standard input.
+
+    `board`, `rim` and `fixed` are as for `Puzzle`, and win over what the file says. Raises
+    `InputError`, which gives the file, the line and the cause.
+    """
+    parts = _Parts()
+    with in_file(display_name(path)):
+        for number, line in filled_lines(read_text(path, encoding)):
+            try:
+                _read_line(parts, number, line)
+            except InputError as error:
+                raise InputError(error.cause, line=number) from None
+        stated = parts.settings
+        if parts.mask and "board" in stated:
+            raise InputError("it has both a board and a mask")
+        with on_lines(parts.lines):
+            puzzle = Puzzle(
+                parts.tiles,
+                board=stated.get("board", "/".join(parts.mask) or None) if board is None else board,
+                rim=stated.get("rim") if rim is None else rim,
+                fixed=fixed or stated.get("fixed", False),
+                pins=parts.pins,
+            )
+    puzzle.__setstate__({"_options": {**puzzle._options, "encoding": encoding}})
+    return puzzle
+
+
+def _read_line(parts: _Parts, number: int, line: str) -> None:
+    setting = _SETTING.fullmatch(line)
+    if setting and setting[1].lower() == "mask":
+        parts.mask.append(setting[2])
+        return
+    if setting:
+        value = setting[2] if setting[2].startswith("#") else _COMMENT.sub("", setting[2])
+        _set(parts, setting[1].lower(), value.strip())
+        return
+    if re.fullmatch(r"[#.]*\.[#.]*", line):
+        raise InputError("this looks like a row of a mask; start each with 'mask:'")
+    tile, at, pin = _COMMENT.sub("", line).partition("@")
+    labels = split_labels(tile)
+    if not (labels or at):
+        return
+    if not parts.tiles and (size := _SIZE.fullmatch(tile)):
+        _set(parts, "board", f"{size[1]}x{size[2]}")
+        _set(parts, "rim", "0")
+        return
+    if ":" in tile:
+        raise InputError(f"{excerpt(line)} is no tile, and no format, board, mask, rim or fixed")
+    if at:
+        if not (place := _PIN.fullmatch(pin)):
+            raise InputError(f"a pin is '@ X,Y' or '@ X,Y turns N', not {excerpt('@' + pin)}")
+        parts.pins.append(((int(place[1]), int(place[2])), len(parts.tiles), int(place[3] or 0)))
+    if len(parts.tiles) == MOST_CELLS:
+        raise InputError(f"there are more tiles than the limit of {MOST_CELLS:,}")
+    parts.tiles.append(labels)
+    parts.lines.append(number)
+
+
+def _set(parts: _Parts, key: str, value: str) -> None:
+    if key in parts.settings:
+        raise InputError(f"the {key} is given twice")
+    if not value:
+        raise InputError(f"the {key} is empty")
+    if key == "format" and value != str(FORMAT):
+        raise InputError(f"it has format {excerpt(value)}; this version reads format {FORMAT}")
+    if key == "fixed" and value.lower() not in _YES_OR_NO:
+        raise InputError(f"fixed is yes or no, not {excerpt(value)}")
+    parts.settings[key] = _YES_OR_NO[value.lower()] if key == "fixed" else value

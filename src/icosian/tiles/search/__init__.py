@@ -1,0 +1,1 @@
+"""Backtracking over the cells, in an order that is chosen for each puzzle."""
