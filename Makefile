@@ -22,6 +22,7 @@ benchmark: .venv/built .venv/tools-benchmarks
 	$(BIN)/python benchmarks/classic.py
 	$(BIN)/python benchmarks/tours.py
 	$(BIN)/python benchmarks/routes.py
+	$(BIN)/python benchmarks/tiles.py
 
 clean:
 	rm -rf .venv build src/*.egg-info

@@ -3,6 +3,7 @@
 import signal
 import sys
 from collections.abc import Callable, Iterator
+from functools import cache, partial
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
@@ -40,8 +41,6 @@ def tiles(
     quiet: options.Quiet = False,
 ) -> None:
     """Lay every tile so that touching sides match, or count the ways."""
-    from functools import partial
-
     from icosian.cli import solving
     from icosian.tiles.read import read_puzzle
     from icosian.tiles.solve import count_tilings, solve_tiles
@@ -95,6 +94,7 @@ def _list_all(
             if as_json or not quiet:
                 yield inquiry.stock.placements(picture)
 
+    @cache
     def summed_up() -> "Tiling":
         return inquiry.answer(interrupted=bool(interrupts))
 

@@ -115,7 +115,7 @@ def _pair_shortage(puzzle: Puzzle, side: int | None) -> str | None:
     worst = np.argsort(-left_over, kind="stable")[: (left_over > 0).sum()]
     counts = [
         f"{spare[label]} of {labels[label]}"
-        + (f" to {others[label]} of {labels[mates[label]]}" * (others[label] != spare[label]))
+        + f" to {others[label]} of {labels[mates[label]]}" * bool(others[label] != spare[label])
         for label in worst.tolist()
     ]
     told = f": there are {some_of(counts, most=4)}" * bool(counts)

@@ -67,7 +67,7 @@ class Stock:
         if rim is not None:
             is_outer = board.neighbours == OUTSIDE
             none_spare = (self.puzzle._sides == rim).sum() == is_outer.sum()
-            for outer, shows_rim in zip(is_outer.T, rim == self.faces.T, strict=True):
+            for outer, shows_rim in zip(is_outer.T, np.equal(self.faces.T, rim), strict=True):
                 fits[outer] &= shows_rim
                 fits[~outer] &= ~(shows_rim & none_spare)
         return fits

@@ -169,7 +169,7 @@ cdef class Backtracker:
         cdef vector[Move] moves
         cdef Level* level
         cdef double weight = 1, total = 0, spacing
-        cdef int count = 1, index
+        cdef int count = 1, index, drawn
         self.start()
         with nogil:
             while count and not meter.clock.over():
@@ -183,7 +183,8 @@ cdef class Backtracker:
                 spacing = moves.size() / <double>max(count, 1)
                 weight = min(weight * spacing, 1e290)
                 for index in range(count):
-                    level.moves[index] = moves[<int>((index + 1 - random_fraction(&seed)) * spacing)]
+                    drawn = <int>((index + 1 - random_fraction(&seed)) * spacing)
+                    level.moves[index] = moves[min(drawn, <int>moves.size() - 1)]
                 if self.depth + 1 == <int>self.levels.size():
                     self.keep(count)
                     break

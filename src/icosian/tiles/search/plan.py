@@ -6,15 +6,13 @@ A partial tiling is a few 64-bit words, and laying a face adds a number to some 
   *flag*, comes on with the last copy. A single tile's counter is just that flag.
 - The others hold a *field* for each empty cell that has a filled neighbour, with the labels that
   it must show. A field's bits are used again once its cell is filled.
-- A plan with *rations* has one more word. It counts, for as many labels as fit, the edges that
-  have been given that label, and a top bit comes on once the tiles could not supply them all.
+- A plan may have one more word for the counts of `rations.py`.
 
 The low bits of a cell's field are its *key*, which picks the flags of the kinds that may fit.
 """
 
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import count
 from typing import NamedTuple
 
@@ -23,8 +21,7 @@ from numpy.typing import NDArray
 
 from icosian.core.arrays import Flags, Integers
 from icosian.tiles.board import OUTSIDE
-from icosian.tiles.problem import rim_number
-from icosian.tiles.shortages import pair_counts, spare_labels
+from icosian.tiles.search.rations import Rations
 from icosian.tiles.stock import Stock
 
 Words = NDArray[np.uint64]
@@ -57,12 +54,6 @@ class Step(NamedTuple):
     tests: list[tuple[int, int, int]]  # a word, a mask, and what those bits must then be
 
 
-class Rations(NamedTuple):
-    start: int
-    flags: int
-    ones: Words  # what an edge adds, by side and face
-
-
 @dataclass(frozen=True)
 class Plan:
     steps: list[Step]
@@ -75,6 +66,7 @@ class Planner:
 
     def __init__(self, stock: Stock) -> None:
         self._stock, self._tables = stock, dict[object, Table]()
+        self._rations = Rations(stock)
         self._bits = max(1, (len(stock.puzzle._labels) - 1).bit_length())
         self._shown = np.ascontiguousarray(stock.faces.T, dtype=np.uint64)
         self._wanted = np.ascontiguousarray(stock.puzzle._mates[stock.faces].T, dtype=np.uint64)
@@ -109,6 +101,9 @@ class Planner:
         for depth, cell in enumerate(order):
             field, tests = fields.get(cell, Field(0, 0, 0)), deadlines[depth]
             additions = dict(enumerate(self._ones))
+            if rations:
+                additions[counter_words] = self._rations.by_cell[cell].copy()
+                tests.append((counter_words, self._rations.flags, 0))
             held = np.zeros(len(self._stock.faces), dtype=np.uint64)
             for place, side in enumerate(known[cell]):
                 held |= self._shown[side] << (place * self._bits)
@@ -126,10 +121,7 @@ class Planner:
                     shift += self._bits * known[other].index(facing)
                     additions[word] = additions.get(word, 0) + (self._wanted[side] << shift)
                     if rations:
-                        spent = additions.get(counter_words, 0) + self._rations.ones[side]
-                        additions[counter_words] = spent
-            if rations and counter_words in additions:
-                tests.append((counter_words, self._rations.flags, 0))
+                        additions[counter_words] += self._rations.by_edge[side]
             if field.width > KEY_BITS:
                 taken[field.word] &= ~field.mask  # only now, so that the test finds it empty
 
@@ -139,20 +131,6 @@ class Planner:
                 self._tables[needs] = self._table(fits[cell], held.astype(np.int64), key.width)
             steps.append(Step(cell, key, self._tables[needs], additions, tests))
         return Plan(steps, start + [0] * (len(taken) - first_word), counter_words)
-
-    @cached_property
-    def _rations(self) -> Rations:
-        puzzle, rim = self._stock.puzzle, rim_number(self._stock.puzzle)
-        edges = pair_counts(puzzle, spare_labels(puzzle))
-        ones, start, flags, shift = np.zeros(len(edges), dtype=np.uint64), 0, 0, 0
-        for label in sorted(range(len(edges)), key=lambda label: label != rim):
-            width = max(int(edges[label]), self._stock.board.sides).bit_length()
-            if not ones[label] and shift + width < 64:
-                ones[[label, puzzle._mates[label]]] = 1 << shift
-                start += (2**width - 1 - max(int(edges[label]), 0)) << shift
-                flags += 1 << shift + width
-                shift += width + 1
-        return Rations(start, flags, np.ascontiguousarray(ones[self._shown]))
 
     def _deadlines(self, fits: Flags) -> dict[int, list[tuple[int, int, int]]]:
         """By the last cell that a kind fits, its flag must be on."""

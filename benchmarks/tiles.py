@@ -1,0 +1,123 @@
+"""Tile counts beside a row scan in C++ and miniexact. Prints the tables of docs/benchmarks.md.
+
+ICOSIAN_DATA names the folder of real inputs, and `baselines/row_scan.cpp` lies beside that folder.
+It needs g++. Run nothing else meanwhile.
+"""
+
+import json
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from itertools import count
+from multiprocessing import Pool
+from multiprocessing import TimeoutError as PoolTimeout
+from pathlib import Path
+from statistics import median
+
+import miniexact
+import numpy as np
+from harness import compiled, main, scratch, timed
+
+import icosian
+
+PEER_SECONDS = 60
+COUNTS = {"drive_ya_nuts": 1, "circus_puzzler": 2, "one_tough_puzzle": 1, "scramble_cowboys": 1}
+COUNTS |= {"scramble_insects": 1, "scramble_wizards": 1, "macmahon24": 53_312}
+COUNTS |= {"owen_4x4": 9, "owen_5x5": 4, "owen_6x6": 65, "owen_7x7": 6297}
+
+
+def row_scan(program: Path, path: Path, limit: float) -> dict[str, float] | None:
+    try:
+        return dict(json.loads(subprocess.check_output([program, path], timeout=limit)))
+    except subprocess.TimeoutExpired:
+        return None
+
+
+def exact_cover(puzzle: icosian.Puzzle) -> tuple[int, float]:
+    """Every assignment, by Knuth's algorithm C: each edge is an item, coloured by its label."""
+    board, solver = puzzle._board, miniexact.miniexacts_c()
+    cells = [solver.primary(f"cell{cell}") for cell in range(len(puzzle))]
+    tiles = [solver.primary(f"tile{tile}") for tile in range(len(puzzle))]
+    pairs = [(a, int(b)) for a, row in enumerate(board.neighbours) for b in row if a < b]
+    edges = {pair: solver.secondary(f"edge{pair}") for pair in pairs}
+    colours = [solver.color(f"label{number}") for number in range(len(puzzle._labels))]
+    for cell, tile, turns in np.ndindex(len(puzzle), len(puzzle), board.sides):
+        sides = list(zip(board.neighbours[cell], np.roll(puzzle._sides[tile], turns), strict=True))
+        if all(puzzle.rim in (None, puzzle._labels[label]) for b, label in sides if b < 0):
+            solver.add(cells[cell])
+            solver.add(tiles[tile])
+            for other, label in sides:
+                if other > cell:
+                    solver.add(edges[cell, other], colours[label])
+                elif other >= 0:
+                    solver.add(edges[other, cell], colours[puzzle._mates[label]])
+            solver.add(0)
+    started, found = time.perf_counter(), 0
+    while solver.solve() == 10:
+        found += 1
+    return found, time.perf_counter() - started
+
+
+def published(data: Path, runs: int) -> Iterator[list[object]]:
+    """Whole counts, in seconds. The row scan reads only framed boards."""
+    program = compiled(data.parent / "baselines/row_scan.cpp")
+    yield ["Puzzle", "Count", "icosian", "Row scan", "miniexact"]
+    for name, expected in COUNTS.items():
+        path = data / f"tiles/{name}.txt"
+        rules = {"rim": 0, "board": "6x4"} if name == "macmahon24" else {}
+        puzzle = icosian.read_puzzle(path, **rules)
+        answer, seconds = timed(icosian.count_tilings, puzzle, runs=runs if len(puzzle) < 49 else 1)
+        scanned = covered = f"over {PEER_SECONDS}"
+        agrees = answer.count == expected
+        if not name.startswith("owen"):
+            scanned = ""
+        elif scan := row_scan(program, path, PEER_SECONDS):
+            scanned, agrees = f"{scan['seconds']:.3f}", agrees and scan["count"] == expected
+        with Pool(1) as pool:
+            try:
+                found, took = pool.apply_async(exact_cover, [puzzle]).get(PEER_SECONDS)
+                covered, agrees = f"{took:.3f}", agrees and found == answer.count_labelled
+            except PoolTimeout:
+                pass
+        if not agrees:
+            sys.exit(f"{name}: the counts differ")
+        yield [name, f"{expected:,}", f"{seconds:.3f}", scanned, covered]
+
+
+def framed(seed: int, size: int = 7) -> list[tuple[int, ...]]:
+    """Cut from a board with few labels along its frame, and more inside, as Eternity II is."""
+    rng = np.random.default_rng(seed)
+    frame, inner = rng.integers(2, 6), rng.integers(6, 9)
+    across, down = (frame + 1 + rng.integers(inner, size=(size + 1, size)) for _ in range(2))
+    for edges in (across, down):
+        edges[:, [0, -1]] = 1 + rng.integers(frame, size=(size + 1, 2))
+        edges[[0, -1]] = 0
+    tiles = np.dstack([across[:-1], down[1:].T, across[1:], down[:-1].T]).reshape(-1, 4)
+    least = (min(tuple(np.roll(tile, turns).tolist()) for turns in range(4)) for tile in tiles)
+    return sorted(least)
+
+
+def generated(data: Path, runs: int) -> Iterator[list[object]]:
+    """The first eight framed 7x7 puzzles that take the row scan 3 to 15 s, in seconds."""
+    program, path, ratios = compiled(data.parent / "baselines/row_scan.cpp"), scratch() / "7", []
+    yield ["Seed", "Count", "icosian", "Row scan", "Times as fast"]
+    for seed in count():
+        tiles = framed(seed)
+        if len(set(tiles)) < len(tiles) or any(tile[:2] == tile[2:] for tile in tiles):
+            continue  # The row scan would count its pictures twice.
+        np.savetxt(path, tiles, "%d", header="7 7", comments="")
+        if not (scan := row_scan(program, path, 15)) or scan["seconds"] < 3:
+            continue
+        answer, seconds = timed(icosian.count_tilings, icosian.read_puzzle(path), runs=runs)
+        if answer.count != scan["count"]:
+            sys.exit(f"seed {seed}: the row scan counts {scan['count']}, not {answer.count}")
+        ratios.append(scan["seconds"] / seconds)
+        yield [seed, answer.count, f"{seconds:.2f}", f"{scan['seconds']:.2f}", f"{ratios[-1]:.1f}"]
+        if len(ratios) == 8:
+            break
+    yield ["median", "", "", "", f"{median(ratios):.1f}"]
+
+
+if __name__ == "__main__":
+    main(__doc__, [published, generated])
