@@ -1,4 +1,4 @@
-"""Tours, routes and tilings, with answers that say how good they are and can be checked.
+"""Tours, routes, tilings and boxes, with answers that say how good they are and can be checked.
 
 The public names are the ones listed here and those of `icosian.classic`. Each is imported on
 first use, so that commands which need no NumPy start without it.
@@ -10,6 +10,10 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from icosian import classic as classic
     from icosian._checking import check as check
+    from icosian.boxes.answer import Cover as Cover
+    from icosian.boxes.problem import Scene as Scene
+    from icosian.boxes.read import read_scene as read_scene
+    from icosian.boxes.solve import fewest_boxes as fewest_boxes
     from icosian.core.answer import Status as Status
     from icosian.core.claims import CheckReport as CheckReport
     from icosian.core.errors import CheckError as CheckError
@@ -38,6 +42,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "CheckError": "core.errors",
     "CheckReport": "core.claims",
+    "Cover": "boxes.answer",
     "InputError": "core.errors",
     "Interrupted": "core.progress",
     "Network": "routes.problem",
@@ -45,6 +50,7 @@ _HOMES = {
     "Progress": "core.progress",
     "Puzzle": "tiles.problem",
     "Route": "routes.answer",
+    "Scene": "boxes.problem",
     "Status": "core.answer",
     "Tiling": "tiles.answer",
     "Tour": "tours.answer",
@@ -52,6 +58,7 @@ _HOMES = {
     "check": "_checking",
     "count_tilings": "tiles.solve",
     "euler_trail": "routes.trails",
+    "fewest_boxes": "boxes.solve",
     "fewest_trails": "routes.trails",
     "iter_tilings": "tiles.solve",
     "make_puzzle": "tiles.make",
@@ -59,6 +66,7 @@ _HOMES = {
     "read_network": "routes.read",
     "read_places": "tours.read",
     "read_puzzle": "tiles.read",
+    "read_scene": "boxes.read",
     "shortest_tour": "tours.solve",
     "solve_tiles": "tiles.solve",
 }

@@ -11,13 +11,14 @@ from icosian.files.answers import read_answer
 from icosian.files.text import FilePath
 
 if TYPE_CHECKING:
+    from icosian.boxes.problem import Scene
     from icosian.routes.problem import Network
     from icosian.tiles.problem import Puzzle
     from icosian.tours.problem import Places
 
 
 def check(
-    problem: "Places | Network | Puzzle | Any",
+    problem: "Places | Network | Puzzle | Scene | Any",
     answer: Answer | Mapping[str, Any] | FilePath,
     *,
     strict: bool = False,
@@ -48,6 +49,7 @@ def check(
 
 def _checkers(problem: object) -> tuple[object, dict[str, Callable[[Any, Claims], CheckReport]]]:
     """The problem, and the checker for each kind of answer that it can have."""
+    from icosian.boxes.problem import Scene
     from icosian.routes.problem import Network, as_network
     from icosian.tiles.problem import Puzzle
     from icosian.tours.problem import Places
@@ -64,5 +66,9 @@ def _checkers(problem: object) -> tuple[object, dict[str, Callable[[Any, Claims]
         from icosian.tiles.check import check_tiles
 
         return problem, {"tiles": check_tiles}
+    if isinstance(problem, Scene):
+        from icosian.boxes.check import check_cover
+
+        return problem, {"boxes": check_cover}
     kind = type(problem).__name__
-    raise InputError(f"the problem must be Places, a Network or a Puzzle, not {kind}")
+    raise InputError(f"the problem must be Places, a Network, a Puzzle or a Scene, not {kind}")

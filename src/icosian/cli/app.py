@@ -2,10 +2,10 @@
 
 import typer
 
-from icosian.cli import check, classic, make_puzzle, route, tiles, tour, trail
+from icosian.cli import boxes, check, classic, make_puzzle, route, tiles, tour, trail
 
 app = typer.Typer(
-    help="Tours, routes and tilings, with answers that say how good they are and can be checked.",
+    help="Tours, routes, tilings and boxes. Each answer says how good it is, and can be checked.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -16,5 +16,6 @@ app.command()(trail.trail)
 app.command()(route.route)
 app.command()(tiles.tiles)
 app.command()(make_puzzle.make_puzzle)
+app.command()(boxes.boxes)
 app.command()(check.check)
 app.command()(classic.classic)

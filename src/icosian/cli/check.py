@@ -21,12 +21,14 @@ _NETWORK = {
     "directed": bool,
     **dict.fromkeys(("encoding", "mode", "source", "target", "length", "name"), str),
 }
+_SCENE = {"invert": bool, "columns": list, **dict.fromkeys(("encoding", "label", "want"), str)}
 # For each problem: the public name of its reader, and those options.
 _READERS: dict[str, tuple[str, dict[str, type]]] = {
     "tour": ("read_places", _PLACES),
     "trail": ("read_network", _NETWORK),
     "route": ("read_network", _NETWORK),
     "tiles": ("read_puzzle", {"fixed": bool, **dict.fromkeys(("encoding", "board", "rim"), str)}),
+    "boxes": ("read_scene", _SCENE),
 }
 
 

@@ -7,6 +7,8 @@ from icosian.core.errors import InputError, excerpt
 from icosian.files.text import INVISIBLE
 
 MOST_TITLE_ROWS = 30  # above a header
+LATITUDE = {"lat", "latitude", "latitud", "breite", "breitengrad"}
+LONGITUDE = {"lon", "lng", "long", "longitude", "longitud", "länge", "längengrad"}
 
 _UNIT = re.compile(
     r"\(.*\)|\[.*\]|[ _.-](deg|degrees|dd|m|km|mm|mi|miles|ft|met(er|re)s)$|[ _.-]?coord(inate)?$"

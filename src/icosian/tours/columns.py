@@ -5,14 +5,14 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from icosian.core.errors import InputError, excerpt
-from icosian.files.headings import column_called, plain, usual_column
+from icosian.files.headings import LATITUDE, LONGITUDE, column_called, plain, usual_column
 from icosian.files.tables import Table
 
 # The headings that mean each thing, in lower case, without spaces, marks or a unit. A later group
 # counts only where no earlier one is found.
 HEADINGS = {
-    "lat": [{"lat", "latitude", "latitud", "breite", "breitengrad"}],
-    "lon": [{"lon", "lng", "long", "longitude", "longitud", "länge", "längengrad"}],
+    "lat": [LATITUDE],
+    "lon": [LONGITUDE],
     "x": [{"x", "easting"}],
     "y": [{"y", "northing"}],
     "z": [{"z"}],

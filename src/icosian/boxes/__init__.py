@@ -1,0 +1,1 @@
+"""The fewest boxes that hold every wanted point and no forbidden one."""

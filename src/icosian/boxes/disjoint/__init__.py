@@ -1,0 +1,1 @@
+"""The fewest boxes that do not overlap."""

@@ -1,0 +1,103 @@
+"""A table with a header, a label on each row, and columns of numbers."""
+
+import re
+
+import numpy as np
+
+from icosian.boxes.labels import wanted_rows
+from icosian.boxes.problem import Scene, Source
+from icosian.core.arrays import Floats
+from icosian.core.errors import InputError, excerpt, on_lines
+from icosian.core.wording import some_of
+from icosian.files.headings import MOST_TITLE_ROWS, column_called, listed, plain, usual_column
+from icosian.files.numbers import is_number, parse_numbers, refuse_dotted_thousands, refuse_inexact
+from icosian.files.tables import SAMPLE_ROWS, Row, Sheet, Table, fit, split_rows
+from icosian.files.text import INVISIBLE
+
+_LABELS = [{"label"}, {"class", "target", "wanted"}]
+_ROW_NUMBERS = re.compile(r"|id|index|unnamed: \d+")
+
+
+def read_table(
+    text: str,
+    label: str | None,
+    want: str | None,
+    chosen: list[str] | None,
+    invert: bool,
+    source: Source,
+) -> Scene:
+    sheet = split_rows(text)
+    start, labelled = _find_header(sheet, label)
+    lines = sheet.lines[start + 1 :]
+    headings = tuple(one.translate(INVISIBLE).strip() for one in sheet.rows[start])
+    table = fit(headings, lines, sheet.rows[start + 1 :])
+    used, left_out = _coordinates(table, labelled, chosen)
+    cells = list(zip(*table.rows, strict=True)) or [()] * len(headings)
+    columns = [_numbers(cells[one], headings[one], lines, sheet.delimiter) for one in used]
+    with on_lines(lines):
+        is_wanted, want, warnings = wanted_rows(cells[labelled], want)
+        if left_out:
+            warnings += (f"left out, as they hold text or row numbers: {some_of(left_out)}",)
+        target = f"{headings[labelled]} {'!=' if invert else '='} {want}"
+        return Scene._of_points(
+            np.column_stack(columns),
+            is_wanted ^ invert,
+            tuple(headings[one] for one in used),
+            source._replace(lines=lines, target=target, warnings=warnings),
+        )
+
+
+def _find_header(sheet: Sheet, label: str | None) -> tuple[int, int]:
+    """Its row, and the label's column. Only titles may stand above it."""
+    top = sheet.rows[:MOST_TITLE_ROWS]
+    for index, row in enumerate(top):
+        found = (
+            usual_column(row, _LABELS, flag="label") if label is None else column_called(row, label)
+        )
+        if found is not None:
+            return index, found
+        if sum(map(is_number, row)) > len(row) / 3:
+            break
+    likeliest = max(range(index + 1), key=lambda at: sum(map(bool, top[at])))
+    raise InputError(
+        f"no single column is called {excerpt(label or 'label')}; {listed(top[likeliest])}. A table "
+        "needs a header, and --label names the column that says which rows are wanted",
+        line=sheet.lines[likeliest],
+    )
+
+
+def _coordinates(table: Table, label: int, chosen: list[str] | None) -> tuple[list[int], list[str]]:
+    """The columns to use, and the headings of those that are left out without being asked."""
+    used, left_out = [], []
+    if chosen is not None:
+        for name in chosen:
+            if (column := column_called(table.headings, name)) is None or column == label:
+                cause = f"no single column of numbers is called {excerpt(name)}"
+                raise InputError(f"{cause}; {listed(table.headings)}")
+            used.append(column)
+    else:
+        sample = table.rows[:: 1 + len(table.rows) // SAMPLE_ROWS]
+        for column, heading in enumerate(table.headings):
+            cells = [row[column] for row in sample if row[column]]
+            if column == label or not (heading or cells):
+                continue
+            is_numeric = 2 * sum(map(is_number, cells)) >= len(cells)
+            is_numeric &= not sample or any(row[column] for row in table.rows)
+            if is_numeric and not _ROW_NUMBERS.fullmatch(plain(heading)):
+                used.append(column)
+            else:
+                left_out.append(heading or f"column {column + 1}")
+    if not used:
+        raise InputError(f"it has no column of numbers beside the label; {listed(table.headings)}")
+    return used, left_out
+
+
+def _numbers(cells: Row, heading: str, lines: list[int], delimiter: str) -> Floats:
+    def locate(index: int) -> tuple[int, str]:
+        return lines[index], f"the {excerpt(heading)} cell"
+
+    if delimiter == ";":
+        refuse_dotted_thousands(cells, locate)
+    numbers = parse_numbers(cells, locate, grouped=True)
+    refuse_inexact(cells, numbers, locate)
+    return numbers

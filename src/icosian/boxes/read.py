@@ -1,0 +1,51 @@
+"""`read_scene`: from a text grid, a PNG mask or a table to a `Scene`."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from icosian.boxes.formats.grid import is_grid, read_grid
+from icosian.boxes.formats.image import PNG_START, read_image
+from icosian.boxes.formats.table import read_table
+from icosian.boxes.problem import FORBIDDEN, FREE, WANTED, Scene, Source
+from icosian.core.errors import InputError, in_file
+from icosian.files.text import FilePath, decode, display_name, read_bytes
+
+
+def read_scene(
+    path: FilePath,
+    *,
+    label: str | None = None,
+    want: object = None,
+    columns: Iterable[str] | None = None,
+    invert: bool = False,
+    encoding: str | None = None,
+) -> Scene:
+    """Read a text grid, a PNG mask or a table; `-` is standard input.
+
+    A table's rows are wanted if their `label` column has the value `want`, and `columns` are the
+    coordinates, if not all that hold numbers. `invert` swaps wanted and forbidden. Raises
+    `InputError`, which gives the file, the line and the cause.
+    """
+    chosen = (
+        None
+        if columns is None
+        else list(map(str, [columns] if isinstance(columns, str) else columns))
+    )
+    goal = None if want is None else str(want)
+    options = {"label": label, "want": goal, "columns": chosen}
+    is_table = any(value is not None for value in options.values())
+    source = Source(options={**options, "invert": bool(invert), "encoding": encoding})
+    with in_file(display_name(path)):
+        data = read_bytes(path)
+        if data.startswith(PNG_START):
+            if is_table:
+                raise InputError("it is a picture, and only a table has labels and columns")
+            grid = read_image(data)
+        elif is_grid(text := decode(data, encoding)) and not is_table:
+            grid = read_grid(text)
+        else:
+            return read_table(text, label, goal, chosen, invert, source)
+    if invert:
+        grid = np.array([FREE, FORBIDDEN, WANTED], dtype=np.uint8)[grid]
+    return Scene._of_grid(grid, source)

@@ -1,0 +1,28 @@
+"""`Record`: the best cover and the best bound of a solve so far."""
+
+import numpy as np
+
+from icosian.core.arrays import Indices, Integers
+
+
+class Record:
+    """Boxes are in ranks, and points are indices among the wanted ones."""
+
+    def __init__(self, boxes: Indices) -> None:
+        self.boxes, self.bound = boxes, min(len(boxes), 1)
+        self.points: Indices = np.zeros(0, dtype=np.int32)
+        self.weights: Integers = np.zeros(0, dtype=np.int64)
+        self.crossings: Indices | None = None  # for boxes that do not overlap
+
+    @property
+    def is_proved(self) -> bool:
+        return self.bound == len(self.boxes)
+
+    def offer(self, boxes: Indices) -> None:
+        if len(boxes) <= len(self.boxes):
+            self.boxes = boxes
+
+    def raise_bound(self, bound: int, points: Indices, weights: Integers) -> None:
+        """The weights show this bound, or as much of it as needed no branching."""
+        if bound >= self.bound:
+            self.bound, self.points, self.weights = bound, points[weights > 0], weights[weights > 0]

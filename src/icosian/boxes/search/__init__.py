@@ -1,0 +1,1 @@
+"""Making boxes as they are needed, where there are too many to list."""

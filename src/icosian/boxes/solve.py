@@ -1,0 +1,130 @@
+"""`fewest_boxes`"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from icosian.boxes.answer import Cover
+from icosian.boxes.disjoint.partition import partition
+from icosian.boxes.grids import stacked_runs
+from icosian.boxes.overlapping import cover_overlapping
+from icosian.boxes.problem import WANTED, Scene, point_name, wanted_indices
+from icosian.boxes.record import Record
+from icosian.boxes.space.crew import Crew, Spent
+from icosian.core.answer import Status
+from icosian.core.arrays import Indices
+from icosian.core.errors import InputError
+from icosian.core.limits import Budget
+from icosian.core.progress import Interrupted, Progress, supervise
+
+
+def fewest_boxes(
+    scene: Scene,
+    *,
+    disjoint: bool = False,
+    time_limit: float | None = None,
+    work_limit: int | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    progress: Callable[[Progress], object] | None = None,
+) -> Cover:
+    """The fewest boxes that hold every wanted point and no forbidden one.
+
+    It returns once that is proved, or after `time_limit` seconds: 10, unless there is a
+    `work_limit`. With `disjoint`, boxes on a mask do not overlap; that method runs to its end.
+
+    >>> plus = Scene.from_mask([[0, 1, 0], [1, 1, 1], [0, 1, 0]])
+    >>> fewest_boxes(plus).boxes
+    (((1, 0), (1, 2)), ((0, 1), (2, 1)))
+    >>> fewest_boxes(plus, disjoint=True).value
+    3
+    """
+    budget = Budget(
+        time_limit=time_limit,
+        work_limit=work_limit,
+        seed=seed,
+        threads=threads,
+        runs_to_end=disjoint,
+    )
+    if not isinstance(scene, Scene):
+        kind = type(scene).__name__
+        raise InputError(f"expected a Scene, not {kind}: make one with Scene or read_scene")
+    if disjoint:
+        _require_mask(scene)
+
+    def answer(**found: Any) -> Cover:
+        options = {**scene._source.options, "disjoint": bool(disjoint)}
+        known = {"unit": None, "input": scene._digest, "options": options, "scene": scene}
+        return Cover(seconds=budget.clock.seconds, **known | found)
+
+    if (clash := scene._clash) is not None:
+        wanted, forbidden = (point_name(scene, index) for index in clash)
+        return answer(
+            status=Status.INFEASIBLE,
+            value=None,
+            bound=None,
+            stopped="done",
+            reason=f"{wanted} is wanted and {forbidden} is forbidden, but they have one position",
+            witness={"wanted": clash[0], "forbidden": clash[1]},
+        )
+    record = Record(_plain_cover(scene))
+
+    def solve() -> None:
+        with Crew(budget) as crew, suppress(Spent):
+            if not record.is_proved:
+                (partition if disjoint else cover_overlapping)(scene, record, crew)
+
+    def report() -> None:
+        if progress is not None:
+            progress(Progress(budget.clock.seconds, len(record.boxes), record.bound))
+
+    is_interrupted = supervise(solve, report=report, halt=budget.clock.halt)
+    limit = "work" if budget.steps_left <= 0 else "time"
+    cover = answer(
+        status=Status.OPTIMAL if record.is_proved else Status.FEASIBLE,
+        value=len(record.boxes),
+        bound=record.bound,
+        stopped="interrupt" if is_interrupted else "done" if record.is_proved else limit,
+        _boxes=_in_order(scene, record.boxes).tobytes(),
+        _proof=_proof(scene, record).astype(np.int32).tobytes(),
+    )
+    if is_interrupted:
+        raise Interrupted(cover)
+    report()
+    return cover
+
+
+def _require_mask(scene: Scene) -> None:
+    if scene._grid is None:
+        what = "the space between points is free"
+    elif sum(scene._counts) < scene._grid.size and scene._counts[0]:
+        what = f"this grid has free cells ({scene._grid.size - sum(scene._counts):,})"
+    else:
+        return
+    raise InputError(
+        f"boxes that do not overlap need a mask, with every cell wanted or forbidden, and {what}. "
+        "With free cells the problem is NP-hard, and the exact method does not apply"
+    )
+
+
+def _plain_cover(scene: Scene) -> Indices:
+    """One that is at hand however short the time."""
+    if scene._grid is not None:
+        return stacked_runs(scene._grid == WANTED)
+    return np.tile(scene._ranks[scene._is_wanted], 2)
+
+
+def _in_order(scene: Scene, boxes: Indices) -> Indices:
+    """By the low corner: in a grid, row by row."""
+    major, minor = (0, min(1, len(scene.columns) - 1)) if scene._grid is None else (1, 0)
+    return boxes[
+        np.argsort((boxes[:, major].astype(np.int64) << 32) + boxes[:, minor], kind="stable")
+    ]
+
+
+def _proof(scene: Scene, record: Record) -> Indices:
+    if record.crossings is not None:
+        return record.crossings
+    return np.column_stack([wanted_indices(scene)[record.points], record.weights])

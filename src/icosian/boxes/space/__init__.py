@@ -1,0 +1,1 @@
+"""Points and boxes in whole coordinates, and the queries that solver and checker share."""

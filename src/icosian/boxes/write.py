@@ -1,0 +1,115 @@
+"""A cover as a file, in the format that the file's extension names."""
+
+import json
+from collections.abc import Iterator
+
+import numpy as np
+
+from icosian.boxes.answer import Cover
+from icosian.boxes.problem import Scene, ranked_boxes
+from icosian.boxes.rules import rule_text
+from icosian.boxes.space.crew import Crew
+from icosian.core.arrays import Integers
+from icosian.core.errors import InputError
+from icosian.core.wording import counted, one_line
+from icosian.files.answers import answer_json
+from icosian.files.headings import LATITUDE, LONGITUDE, heading_key
+from icosian.files.output import csv_bytes, output_format, write_whole
+from icosian.files.text import FilePath
+
+FORMATS = (".csv", ".geojson", ".json", ".png", ".svg", ".txt")
+
+
+def checked_format(scene: Scene, path: FilePath) -> str:
+    extension = output_format(path, FORMATS)
+    if extension == ".geojson" and len(scene.columns) != 2:
+        cause = f"cannot be written: GeoJSON needs 2 columns, not {len(scene.columns)}"
+        raise InputError(cause, file=str(path))
+    return extension
+
+
+def save(cover: Cover, path: FilePath) -> None:
+    extension = checked_format(cover.scene, path)
+    if extension == ".json":
+        content = answer_json(cover).encode()
+    elif cover.value is None:
+        raise InputError("not written, as there is no cover", file=str(path))
+    elif extension == ".csv":
+        content = csv_bytes(_rows(cover))
+    elif extension == ".geojson":
+        content = (
+            f"{json.dumps({'type': 'FeatureCollection', 'features': _features(cover)})}\n".encode()
+        )
+    elif extension == ".txt":
+        content = "".join(f"{line}\n" for line in box_lines(cover)).encode(errors="replace")
+    else:
+        from icosian.boxes.draw import picture
+
+        content = picture(cover, extension)
+    write_whole(path, content)
+
+
+def held_counts(cover: Cover) -> Integers:
+    """The wanted points in each box, or for a table those that each rule selects."""
+    scene = cover.scene
+    if scene._grid is None:
+        with Crew() as crew:
+            tree = crew.tree(scene._ranks[scene._is_wanted])
+            return crew.each(tree.counts, ranked_boxes(scene._values, cover._reach))
+    sums = np.pad(scene._grid == 1, (1, 0)).cumsum(0, np.int32).cumsum(1, np.int32)
+    left, top, right, bottom = (cover._ranks + np.array([0, 0, 1, 1])).T
+    counts: Integers = sums[bottom, right] - sums[top, right] - sums[bottom, left] + sums[top, left]
+    return counts
+
+
+def box_lines(cover: Cover, most: int | None = None) -> Iterator[str]:
+    """A table's rules, from the one that selects the most rows; or else the boxes."""
+    if cover.rules is not None:
+        counts, target = held_counts(cover), one_line(cover.scene._source.target or "")
+        for at in np.argsort(-counts, kind="stable")[:most]:
+            rule = f"if {rule_text(cover.rules[at])} then" if cover.rules[at] else "always"
+            yield f"{rule} {target} ({counted(int(counts[at]), 'row')})"
+        return
+    for low, high in cover._box_lists(most) or ():
+        yield f"({', '.join(map(str, low))}) to ({', '.join(map(str, high))})"
+
+
+def _rows(cover: Cover) -> Iterator[list[object]]:
+    sides = [f"{column}_{side}" for side in ("min", "max") for column in cover.scene.columns]
+    yield ["box", *sides, "wanted", *["rule"] * (cover.rules is not None)]
+    for at, ((low, high), count) in enumerate(
+        zip(cover._box_lists() or (), held_counts(cover).tolist(), strict=True)
+    ):
+        yield [at + 1, *low, *high, count, *([rule_text(cover.rules[at])] if cover.rules else [])]
+
+
+def plane_axes(scene: Scene) -> list[int]:
+    """Which of two columns runs across, and which up."""
+    one, other = map(heading_key, scene.columns)
+    return (
+        [1, 0] if (one in LATITUDE and other in LONGITUDE) or (one, other) == ("y", "x") else [0, 1]
+    )
+
+
+def _features(cover: Cover) -> list[dict[str, object]]:
+    (across, up), features = plane_axes(cover.scene), list[dict[str, object]]()
+    reach = int(cover.scene._grid is not None)  # to a cell's far corner
+    for (low, high), count in zip(
+        cover._box_lists() or (), held_counts(cover).tolist(), strict=True
+    ):
+        west, south, east, north = low[across], low[up], high[across] + reach, high[up] + reach
+        ring = [[west, south], [east, south], [east, north], [west, north], [west, south]]
+        geometry: dict[str, object] = {"type": "Polygon", "coordinates": [ring]}
+        if ring[0] == ring[2]:
+            geometry = {"type": "Point", "coordinates": ring[0]}
+        elif west == east or south == north:
+            geometry = {"type": "LineString", "coordinates": [ring[0], ring[2]]}
+        features.append(
+            {
+                "type": "Feature",
+                "bbox": [west, south, east, north],
+                "properties": {"box": len(features) + 1, "wanted": count},
+                "geometry": geometry,
+            }
+        )
+    return features

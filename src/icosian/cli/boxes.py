@@ -1,0 +1,96 @@
+"""`icosian boxes`"""
+
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from icosian.cli import options
+from icosian.cli.options import READING, column
+
+if TYPE_CHECKING:
+    from icosian.boxes.answer import Cover
+
+MOST_SHOWN = 12
+
+
+def boxes(
+    file: Annotated[
+        str,
+        Argument(metavar="FILE", help="A text grid, a PNG mask or a table; - is standard input."),
+    ],
+    disjoint: Annotated[
+        bool, Option("--disjoint", help="The boxes do not overlap. For masks only.")
+    ] = False,
+    label: Annotated[str | None, column("--label", "labels, if not 'label'")] = None,
+    want: Annotated[
+        str | None,
+        Option(metavar="VALUE", help="The label of the wanted rows.", rich_help_panel=READING),
+    ] = None,
+    columns: Annotated[
+        list[str] | None, column("--column", "numbers to use, if not all of them. Repeatable")
+    ] = None,
+    invert: Annotated[
+        bool, Option("--invert", help="Swap wanted and forbidden.", rich_help_panel=READING)
+    ] = False,
+    encoding: options.Encoding = None,
+    time_limit: options.TimeLimit = None,
+    work_limit: options.WorkLimit = None,
+    seed: options.Seed = 0,
+    threads: options.Threads = None,
+    out: Annotated[
+        list[str] | None, options.out(".csv, .geojson, .json, .png, .svg or .txt")
+    ] = None,
+    as_json: options.Json = False,
+    quiet: options.Quiet = False,
+) -> None:
+    """Find the fewest boxes that hold every wanted point and no forbidden one."""
+    from icosian.boxes.read import read_scene
+    from icosian.boxes.solve import fewest_boxes
+    from icosian.boxes.write import FORMATS, checked_format
+    from icosian.cli import solving
+
+    solving.check_outputs(out or [], FORMATS, source=file)
+    scene = read_scene(
+        file, label=label, want=want, columns=columns or None, invert=invert, encoding=encoding
+    )
+    for path in out or []:
+        checked_format(scene, path)
+    for warning in scene._source.warnings:
+        print(f"icosian: warning: {warning}", file=sys.stderr)
+    answer = solving.solve(
+        lambda progress: fewest_boxes(
+            scene,
+            disjoint=disjoint,
+            time_limit=time_limit,
+            work_limit=work_limit,
+            seed=seed,
+            threads=threads,
+            progress=progress,
+        ),
+        unit=None,
+        quiet=quiet,
+    )
+    text = None if quiet or as_json else _summary(answer)
+    solving.deliver(answer, text, out or [], answer.save, as_json=as_json)
+
+
+def _summary(answer: "Cover") -> str:
+    from icosian.boxes.write import box_lines
+    from icosian.cli.solving import line, quality_lines
+    from icosian.core.wording import some_of
+
+    scene = answer.scene
+    counts = "{:,} wanted, {:,} forbidden".format(*scene._counts)
+    if scene._grid is None:
+        lines = [line("points", f"{counts} (columns: {some_of(scene.columns, most=4)})")]
+    else:
+        lines = [line("grid", "{1:,} by {0:,}: ".format(*scene._grid.shape) + counts)]
+    lines += quality_lines(answer, "boxes")
+    if answer.value is None:
+        return "\n".join([*lines, line("reason", answer.reason or "")])
+    shown = list(box_lines(answer, MOST_SHOWN))
+    if len(shown) < answer.value:
+        shown.append(f"({answer.value - len(shown):,} more: --out boxes.txt lists all)")
+    heading = "corners" if answer.rules is None else "rules"
+    return "\n".join(lines + [line(heading * (at == 0), text) for at, text in enumerate(shown)])
