@@ -11,11 +11,13 @@ from support import COMMAND, ROOT
 
 def with_headers(source, headers):
     """A source, and each header that is its own or whose name follows from its `cimport` lines."""
-    files, names = [source], {source.stem}
+    files, names = [source], {source.stem, source.parent.name}
     for file in files:
         for line in re.findall(r".*cimport.*", file.read_text(encoding="utf-8")):
             names.update(re.findall(r"\w+", line))
-        files += [header for header in headers if header.stem in names and header not in files]
+        files += [
+            one for one in headers if {one.stem, one.parent.name} <= names and one not in files
+        ]
     return files
 
 

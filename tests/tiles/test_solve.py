@@ -7,10 +7,12 @@ import pytest
 from puzzles import (
     LARGER_BOARDS,
     SMALL_BOARDS,
+    cells_of,
     enumerate_all,
     picture_of,
     planted,
     small_puzzle,
+    turn,
     up_to_turns,
 )
 
@@ -58,6 +60,24 @@ def test_every_question_agrees_with_enumeration(sides, board):
 )
 def test_solutions_that_are_their_own_turned_copies(puzzle):
     agrees_with_enumeration(puzzle)
+
+
+@pytest.mark.parametrize(("sides", "board"), SMALL_BOARDS)
+def test_sets_that_are_their_own_mirror_image_or_relabelling(sides, board):
+    rng, size, tried = random.Random(board), len(cells_of(board, sides)), 0
+    while tried < 6:
+        labels = rng.choice([["a", "b"], ["a", "b", "0"], ["+a", "-a", "0"]])
+        other = dict(zip(labels, [labels[1], labels[0], "0"], strict=False))
+        tiles = set()
+        for _ in range(rng.randint(1, 4)):
+            one = rng.choices(labels, k=sides)
+            alike = [one, [other[label] for label in one]][: rng.choice([1, 2, 2])]
+            alike += [tile[::-1] for tile in alike] * rng.choice([0, 1, 1])
+            tiles |= {min(turn(tile, turns) for turns in range(sides)) for tile in alike}
+        tiles = sorted(tiles) + [[labels[-1]] * sides] * (len(tiles) < size)
+        if len(tiles) == size:
+            agrees_with_enumeration(Puzzle(tiles, board=board))
+            tried += 1
 
 
 @pytest.mark.parametrize("seed", range(12))

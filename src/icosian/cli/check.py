@@ -53,9 +53,9 @@ def check(
         raise InputError(f"{excerpt(kind)} is no known problem", file=display_name(answer))
     reader, types = _READERS[kind]
     reading = _reading_options(claims, types, answer)
-    if encoding:
-        reading["encoding"] = encoding
-    problem = getattr(icosian, reader)(file, **reading)
+    problem = getattr(icosian, reader)(
+        file, **reading | ({"encoding": encoding} if encoding else {})
+    )
     verified, unverified, reason = [], [], None
     try:
         report = verify(problem, claims, strict=strict)
@@ -77,6 +77,9 @@ def check(
         print(f"verified      {', '.join(verified)}")
         if unverified:
             print(f"not verified  {', '.join(unverified)} (the answer carries no proof)")
+    stated = [f"{key} {excerpt(value)}" for key, value in reading.items() if value]
+    if stated and not as_json:
+        print(f"read with     {', '.join(stated)} (as the answer says)")
     if reason:
         sys.exit(Exit.REJECTED)
 

@@ -1,9 +1,9 @@
 """`icosian tiles`"""
 
+import itertools
 import signal
 import sys
-from collections.abc import Callable, Iterator
-from functools import cache, partial
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
@@ -12,8 +12,7 @@ from icosian.cli import options, puzzles
 from icosian.core.errors import InputError
 
 if TYPE_CHECKING:
-    from icosian.core.arrays import Integers
-    from icosian.tiles.answer import Placements, Tiling
+    from icosian.tiles.answer import Tiling
     from icosian.tiles.problem import Puzzle
 
 
@@ -72,46 +71,35 @@ def _list_all(
     from icosian.core.limits import Budget
     from icosian.tiles.inquiry import Inquiry
     from icosian.tiles.text import board_text
-    from icosian.tiles.write import json_pieces, save
+    from icosian.tiles.write import JSON_START, Listing, json_end, json_item
 
-    inquiry = Inquiry(puzzle, "all", Budget(**limits, runs_to_end=True))
-    kept: list[Integers] = []
-    interrupts = []
+    inquiry, interrupts = Inquiry(puzzle, "all", Budget(**limits, runs_to_end=True)), []
 
     def interrupt(*_: object) -> None:
         interrupts.append(True)
         inquiry.budget.clock.halt()
 
-    def found(report: Callable[[Any], None] | None) -> Iterator["Placements"]:
-        for picture in inquiry.pictures():
-            if picture is None:
-                sys.stdout.flush()
-                if report:
-                    report(inquiry.progress())
-                continue
-            if paths:
-                kept.append(picture.astype("int16"))
-            if as_json or not quiet:
-                yield inquiry.stock.placements(picture)
-
-    @cache
-    def summed_up() -> "Tiling":
-        return inquiry.answer(interrupted=bool(interrupts))
-
     signal.signal(signal.SIGINT, interrupt)
-    with solving.live_progress(None, quiet=quiet or (as_json and sys.stdout.isatty())) as report:
-        if as_json:
-            sys.stdout.writelines(json_pieces(found(report), summed_up))
-        for number, placements in enumerate(() if as_json else found(report), 1):
-            print(f"solution {number:,}", board_text(puzzle, placements), "", sep="\n")
-    answer = summed_up()
-    solving.deliver(
-        answer,
-        None if quiet or as_json else _summary(answer, drawn=False),
-        paths,
-        lambda path: save(answer, path, map(inquiry.stock.placements, kept)),
-        as_json=False,
-    )
+    is_still, numbers = quiet or (as_json and sys.stdout.isatty()), itertools.count()
+    print(JSON_START * as_json, end="")
+    with Listing(puzzle, paths) as listing:
+        with solving.live_progress(None, quiet=is_still) as report:
+            for picture in inquiry.pictures():
+                if picture is None:
+                    sys.stdout.flush()
+                    if report:
+                        report(inquiry.progress())
+                    continue
+                listing.add(placements := inquiry.stock.placements(picture))
+                if as_json:
+                    print(json_item(next(numbers), placements), end="")
+                elif not quiet:
+                    drawn = board_text(puzzle, placements)
+                    print(f"solution {next(numbers) + 1:,}", drawn, "", sep="\n")
+        answer = inquiry.answer(interrupted=bool(interrupts))
+        print(json_end(answer) * as_json, end="")
+        text = None if quiet or as_json else _summary(answer, drawn=False)
+        solving.deliver(answer, text, paths, partial(listing.save, answer), as_json=False)
 
 
 def _warn_of_case(puzzle: "Puzzle") -> None:

@@ -81,14 +81,22 @@ class Board:
     @cached_property
     def turns(self) -> list[Turn]:
         """Each turn that puts every cell on a cell, from the one by nothing."""
+        return self._motions(1)
+
+    @cached_property
+    def mirrors(self) -> list[Turn]:
+        """The same for the board's mirror image, whose tiles have their sides in reverse."""
+        return self._motions(-1)
+
+    def _motions(self, sense: int) -> list[Turn]:
         middle, turns = self.centres.mean(axis=0), []
+        points = (self.centres - middle) * (sense, 1)
         for angle in range(0, 360, 90 if self.sides == SQUARE else 60):
-            turned = (self.centres - middle) @ np.array([heading(angle + 90), heading(angle + 180)])
-            targets, tops = self._cells_at(middle + turned), self.directions[:, 0] + angle
+            turned = points @ np.array([heading(angle + 90), heading(angle + 180)])
+            targets, tops = self._cells_at(middle + turned), sense * self.directions[:, 0] + angle
             shifts = self._side(targets, tops)
-            if (targets != OUTSIDE).all() and (
-                self.directions[targets, shifts] == tops % 360
-            ).all():
+            is_aligned = self.directions[targets, shifts] == tops % 360
+            if (targets != OUTSIDE).all() and is_aligned.all():
                 turns.append(Turn(targets, shifts))
         return turns
 

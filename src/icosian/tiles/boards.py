@@ -94,7 +94,10 @@ def _cells(text: str, sides: int) -> tuple[str, Iterable[Cell]]:
 
 
 def _mask_rows(text: str) -> list[str]:
-    rows = [row.rstrip() for row in re.split(r"[\n/]", text) if row.strip()]
+    rows = [row.rstrip() for row in re.split(r"\r*\n|/", text)]
+    filled = [at for at, row in enumerate(rows) if row]
+    if not all(rows := rows[filled[0] : filled[-1] + 1]):
+        raise InputError("a mask has a blank row; write a row of . for a gap")
     if any(re.search(r"\s", row.strip()) for row in rows) or len(set(map(_indent, rows))) > 1:
         raise InputError("a mask has # for a cell and . for a gap; its spaces could mean either")
     if max(len(rows), *map(len, rows)) > 2 * MOST_CELLS:

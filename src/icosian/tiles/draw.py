@@ -17,7 +17,7 @@ from icosian.files import pictures
 from icosian.files.pictures import INK
 from icosian.tiles.answer import Placements, Tiling
 from icosian.tiles.board import TRIANGLE, Board, heading
-from icosian.tiles.labels import unsigned
+from icosian.tiles.labels import COLOUR, unsigned
 from icosian.tiles.problem import Placement, Puzzle, shown_labels
 
 Colour = tuple[float, float, float]
@@ -117,7 +117,7 @@ def _colours(puzzle: Puzzle) -> dict[str, Colour]:
     """Labels that all name colours get those. Two halves share a colour, and one is paler."""
     names = sorted({unsigned(label) for label in puzzle._labels if label != puzzle.rim})
     named = [_INITIALS.get(name.lower(), name.lower()) for name in names]
-    if all(name in CSS4_COLORS or re.fullmatch("#[0-9a-f]{6}", name) for name in named):
+    if all(name in CSS4_COLORS or re.fullmatch(COLOUR, name) for name in named):
         fills = list(map(to_rgb, named))
     else:
         hues = (number * 0.382 % 1 for number in range(len(names)))

@@ -106,9 +106,12 @@ class Inquiry:
 
     def _centre_examples(self) -> dict[int, Placements]:
         centre = self.stock.board.centre or 0
-        examples = {
-            tile: self.stock.placements(picture, first=(centre, tile))
-            for kind, picture in self._centred.items()
-            for tile in self.stock.members[kind]
-        }
+        examples = {}
+        for kind, picture in self._centred.items():
+            laid = self.stock.placements(picture)
+            for cell in np.flatnonzero(self.stock.kinds[picture] == kind).tolist():
+                swapped = list(laid)
+                for here, there in ((cell, centre), (centre, cell)):
+                    swapped[here] = self.stock.placement(here, laid[there].tile, picture[here])
+                examples[laid[cell].tile] = tuple(swapped)
         return dict(sorted(examples.items()))

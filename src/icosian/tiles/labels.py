@@ -11,6 +11,7 @@ from icosian.files.text import INVISIBLE
 from icosian.tiles.board import SHAPES
 
 MOST_LABELS = 1024  # so that those of six sides fit in 64 bits
+COLOUR = "#(?:[0-9a-fA-F]{3}){1,2}"  # Any other # starts a comment.
 
 _TIDY = INVISIBLE | dict.fromkeys(map(ord, "\u2010\u2011\u2013\u2212"), "-")
 _SEPARATORS = re.compile(r"""[\s,;|()\[\]"']+""")
@@ -21,7 +22,11 @@ def label_text(label: object) -> str:
     text = unicodedata.normalize("NFC", str(label)).translate(_TIDY).strip()
     if label is None or text == "" or (not isinstance(label, str) and text in ("nan", "<NA>")):
         raise InputError("a label is missing")
-    if _SEPARATORS.search(text) or re.search("[@:]", text) or not text.isprintable():
+    if not text.isprintable():
+        raise InputError(f"the label {excerpt(text)} has a control character")
+    if text.startswith("#") and not re.fullmatch(COLOUR, text):
+        raise InputError(f"the label {excerpt(text)} starts with #, and is no colour")
+    if _SEPARATORS.search(text) or re.search("[@:]", text):
         raise InputError(f"the label {excerpt(text)} has a space, or one of , ; : | @ ( ) [ ] \" '")
     return text.removesuffix(".0") if is_real(label) else text
 

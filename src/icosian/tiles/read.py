@@ -6,16 +6,22 @@ from typing import Any
 
 from icosian.core.errors import InputError, excerpt, in_file, on_lines
 from icosian.files.text import FilePath, display_name, filled_lines, read_text
+from icosian.tiles.board import SHAPES
 from icosian.tiles.boards import MOST_CELLS
-from icosian.tiles.labels import split_labels
+from icosian.tiles.labels import COLOUR, split_labels, unsigned
 from icosian.tiles.problem import Puzzle
 
 FORMAT = 1
 
 _SETTING = re.compile(r"(format|board|mask|rim|fixed)\s*[:=]\s*(.*)", re.IGNORECASE)
-_COMMENT = re.compile(r"(^|\s)#(?![0-9a-fA-F]{6}\b).*")  # but not a colour
+_COMMENT = re.compile(rf"(^|\s)(?!{COLOUR}\b)#.*")
 _PIN = re.compile(r"\s*\(?(-?\d{1,9})[,\s]+(-?\d{1,9})\)?(?:[,\s]+turns[:\s]*(\d{1,9}))?[,;\s]*")
 _SIZE = re.compile(r'"?(\d+)[\s,;|"]+(\d+)[\s,;|"]*')
+_SIDE_NAMES = [
+    *map(str.split, ["top right bottom left", "up right down left", "north east south west"]),
+    *map(list, ["nesw", "trbl", "urdl"]),
+    *([f"side{first + side}" for side in range(sides)] for sides in SHAPES for first in (0, 1)),
+]
 _YES_OR_NO = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
 
 
@@ -48,6 +54,7 @@ def read_puzzle(
                 _read_line(parts, number, line)
             except InputError as error:
                 raise InputError(error.cause, line=number) from None
+        _drop_header(parts)
         stated = parts.settings
         if parts.mask and "board" in stated:
             raise InputError("it has both a board and a mask")
@@ -66,10 +73,10 @@ def read_puzzle(
 def _read_line(parts: _Parts, number: int, line: str) -> None:
     setting = _SETTING.fullmatch(line)
     if setting and setting[1].lower() == "mask":
-        parts.mask.append(setting[2])
+        parts.mask.append(re.sub(r"\s+#\s*[^#.\s].*", "", setting[2]))
         return
     if setting:
-        value = setting[2] if setting[2].startswith("#") else _COMMENT.sub("", setting[2])
+        value = setting[2][:1] + re.sub(r"\s#.*", "", setting[2][1:])
         _set(parts, setting[1].lower(), value.strip())
         return
     if re.fullmatch(r"[#.]*\.[#.]*", line):
@@ -92,6 +99,22 @@ def _read_line(parts: _Parts, number: int, line: str) -> None:
         raise InputError(f"there are more tiles than the limit of {MOST_CELLS:,}")
     parts.tiles.append(labels)
     parts.lines.append(number)
+
+
+def _drop_header(parts: _Parts) -> None:
+    """A first row that names the sides, in words that no tile has."""
+    first, *others = parts.tiles or [[]]
+    text = re.sub(r"(side|edge)[ _-]?", "side", " ".join(first).lower())
+    words = {unsigned(label) for tile in others for label in tile if not label.isdecimal()}
+    if not others or words.intersection(first):
+        return
+    if text.split() in _SIDE_NAMES:
+        del parts.tiles[0], parts.lines[0]
+        parts.pins = [(cell, tile - 1, turns) for cell, tile, turns in parts.pins]
+    elif sorted(text.split()) in map(sorted, _SIDE_NAMES):
+        raise InputError(
+            "by this header, the sides are not clockwise from the top", line=parts.lines[0]
+        )
 
 
 def _set(parts: _Parts, key: str, value: str) -> None:

@@ -12,7 +12,7 @@ from icosian.core.arrays import Integers
 from icosian.core.wording import counted, some_of
 from icosian.tiles.board import OUTSIDE, cell_text
 from icosian.tiles.problem import Puzzle, rim_number
-from icosian.tiles.stock import Stock
+from icosian.tiles.stock import Stock, confined
 
 _SIDES = {4: ("top", "right"), 6: ("top", "upper right", "lower right")}
 
@@ -70,16 +70,14 @@ def _witnesses(stock: Stock) -> Iterator[dict[str, Any]]:
     yield from ({"count": "rim"}, {"count": "pairs"})
     yield from ({"count": "pairs across", "side": side} for side in range(stock.board.sides // 2))
     # Hall's condition, for the cells that take no other tiles than one cell does, and the reverse.
-    where = stock.by_kind(stock.fits)
-    for kinds in np.unique(where, axis=0):
-        cells = np.flatnonzero(~where[:, ~kinds].any(axis=1))
-        if len(cells) > stock.copies @ kinds:
-            yield {"count": "tiles for cells", "cells": [list(stock.board.cells[c]) for c in cells]}
-    for places in np.unique(where.T, axis=0):
-        kinds = np.flatnonzero(~where[~places].any(axis=0))
-        if stock.copies[kinds].sum() > places.sum():
-            tiles = sorted(tile for kind in kinds for tile in stock.members[kind])
-            yield {"count": "cells for tiles", "tiles": tiles}
+    kinds, cells = stock.cell_groups
+    for short in cells[cells.sum(axis=1) > kinds @ stock.copies]:
+        named = [list(stock.board.cells[cell]) for cell in np.flatnonzero(short)]
+        yield {"count": "tiles for cells", "cells": named}
+    cells, kinds = confined(stock.by_kind(stock.fits).T)
+    for short in kinds[kinds @ stock.copies > cells.sum(axis=1)]:
+        tiles = sorted(tile for kind in np.flatnonzero(short) for tile in stock.members[kind])
+        yield {"count": "cells for tiles", "tiles": tiles}
 
 
 def _too_few(count: int, noun: str, needy: str, needed: int) -> str | None:

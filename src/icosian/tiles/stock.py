@@ -6,7 +6,7 @@ Tiles that can show the same labels are of one *kind*, though a pinned tile is a
 
 import math
 from collections import Counter, defaultdict
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -75,7 +75,14 @@ class Stock:
     def by_kind(self, fits: Flags) -> Flags:
         """Which kinds each cell can take."""
         starts = np.searchsorted(self.kinds, np.arange(len(self.members)))
-        return np.logical_or.reduceat(fits, starts, axis=1)
+        ends = np.append(starts[1:], len(self.kinds))
+        faces = (np.minimum(starts + turns, ends - 1) for turns in range(self.board.sides))
+        return reduce(np.logical_or, (fits.take(one, axis=1) for one in faces))
+
+    @cached_property
+    def cell_groups(self) -> tuple[Flags, Flags]:
+        """Each different set of kinds that some cell can take, and the cells that take no others."""
+        return confined(self.by_kind(self.fits))
 
     @cached_property
     def ways_per_picture(self) -> int:
@@ -118,16 +125,17 @@ class Stock:
         image[list(self.pinned)] = list(self.pinned.values())
         return image
 
-    def placements(
-        self, picture: Integers, first: tuple[int, int] | None = None
-    ) -> tuple[Placement, ...]:
-        """Tiles that show this picture. `first` is a cell, and which tile of its kind it gets."""
+    def placement(self, cell: int, tile: int, face: int) -> Placement:
+        return Placement(self.board.cells[cell], tile, self._turns_to[tile][self._faces[face]])
+
+    def placements(self, picture: Integers) -> tuple[Placement, ...]:
+        """Tiles that show this picture."""
         left = [iter(tiles) for tiles in self.members]
         tiles = [next(left[kind]) for kind in self.kinds[picture].tolist()]
-        if first is not None:
-            cell, tile = first
-            tiles[tiles.index(tile)], tiles[cell] = tiles[cell], tile
-        return tuple(
-            Placement(cell, tile, self._turns_to[tile][self._faces[face]])
-            for cell, tile, face in zip(self.board.cells, tiles, picture.tolist(), strict=True)
-        )
+        return tuple(map(self.placement, range(len(tiles)), tiles, picture.tolist()))
+
+
+def confined(flags: Flags) -> tuple[Flags, Flags]:
+    """The different rows, and for each the rows that have no flag beyond its own."""
+    different = np.array(list({row.tobytes(): row for row in flags}.values()))
+    return different, (~different).astype(np.float32) @ flags.T.astype(np.float32) == 0

@@ -1,8 +1,11 @@
 """Tilings and puzzles as files, in the format that the file's extension names."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, islice
+from collections.abc import Iterable
+from contextlib import ExitStack
+from itertools import chain
+from pathlib import Path
+from tempfile import SpooledTemporaryFile
 
 from icosian.core.errors import InputError
 from icosian.files.answers import answer_json
@@ -15,44 +18,66 @@ from icosian.tiles.read import FORMAT
 FORMATS = (".csv", ".json", ".png", ".svg")
 PUZZLE_FORMATS = (".pdf", ".png", ".svg", ".txt")
 MOST_DRAWN = 12  # tilings
+JSON_START = '{"tilings": ['  # They come first, so that each can be written as it is found.
 
 
-def save(answer: Tiling, path: FilePath, tilings: Iterable[Placements] | None = None) -> None:
-    """With `tilings`, it is the answer to "all"."""
-    extension = output_format(path, FORMATS)
-    content: Iterable[bytes]
-    if extension == ".json":
-        pieces = [answer_json(answer)] if tilings is None else json_pieces(tilings, lambda: answer)
-        content = map(str.encode, pieces)
-    elif answer.placements is None:
-        raise InputError("not written, as there is no tiling", file=str(path))
-    else:
-        shown = (answer._examples or [answer.placements]) if tilings is None else tilings
-        if extension == ".csv":
-            content = _csv_pieces(answer.puzzle, shown)
+def save(answer: Tiling, path: FilePath) -> None:
+    if output_format(path, FORMATS) == ".json":
+        write_whole(path, answer_json(answer).encode())
+        return
+    with Listing(answer.puzzle, [path]) as listing:
+        for placements in answer._examples or filter(None, [answer.placements]):
+            listing.add(placements)
+        listing.save(answer, path)
+
+
+class Listing(ExitStack):
+    """Tilings on their way into files. Each is written out as it comes, within the time limit."""
+
+    def __init__(self, puzzle: Puzzle, paths: Iterable[FilePath]) -> None:
+        super().__init__()
+        self._puzzle, self._count, self._drawn = puzzle, 0, list[Placements]()
+        wanted = {Path(path).suffix.lower() for path in paths} & {".csv", ".json"}
+        self._drafts = {one: self.enter_context(SpooledTemporaryFile(2**24)) for one in wanted}
+
+    def add(self, placements: Placements) -> None:
+        if ".json" in self._drafts:
+            self._drafts[".json"].write(json_item(self._count, placements).encode())
+        self._count += 1
+        if ".csv" in self._drafts:
+            rows = (
+                [self._count, *one.cell, one.tile + 1, one.turns, *shown_labels(self._puzzle, one)]
+                for one in placements
+            )
+            self._drafts[".csv"].write(csv_bytes(rows))
+        if self._count <= MOST_DRAWN:
+            self._drawn.append(placements)
+
+    def save(self, answer: Tiling, path: FilePath) -> None:
+        extension = output_format(path, FORMATS)
+        if extension == ".json":
+            start, end = JSON_START.encode(), json_end(answer).encode()
+        elif not self._count:
+            raise InputError("not written, as there is no tiling", file=str(path))
+        elif extension == ".csv":
+            sides = [f"side {side + 1}" for side in range(self._puzzle._board.sides)]
+            start, end = csv_bytes([["tiling", "x", "y", "tile", "turns", *sides]]), b""
         else:
             from icosian.tiles.draw import picture
 
-            content = [picture(answer, list(islice(shown, MOST_DRAWN)), extension)]
-    write_whole(path, content)
+            write_whole(path, picture(answer, self._drawn, extension))
+            return
+        draft = self._drafts[extension]
+        draft.seek(0)
+        write_whole(path, chain([start], iter(lambda: draft.read(2**20), b""), [end]))
 
 
-def json_pieces(tilings: Iterable[Placements], answer: Callable[[], Tiling]) -> Iterator[str]:
-    """One JSON object, whose tilings come first, so that each can be written as it is found."""
-    yield '{"tilings": ['
-    for number, placements in enumerate(tilings):
-        yield ", " * (number > 0) + json.dumps(placement_dicts(placements))
-    yield f"], {answer_json(answer())[1:]}"
+def json_item(number: int, placements: Placements) -> str:
+    return ", " * (number > 0) + json.dumps(placement_dicts(placements))
 
 
-def _csv_pieces(puzzle: Puzzle, tilings: Iterable[Placements]) -> Iterator[bytes]:
-    sides = [f"side {side + 1}" for side in range(puzzle._board.sides)]
-    yield csv_bytes([["tiling", "x", "y", "tile", "turns", *sides]])
-    for number, placements in enumerate(tilings, 1):
-        yield csv_bytes(
-            [number, *one.cell, one.tile + 1, one.turns, *shown_labels(puzzle, one)]
-            for one in placements
-        )
+def json_end(answer: Tiling) -> str:
+    return f"], {answer_json(answer)[1:]}"
 
 
 def save_puzzle(puzzle: Puzzle, path: FilePath) -> None:

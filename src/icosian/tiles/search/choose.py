@@ -5,12 +5,12 @@ from statistics import mean
 
 import numpy as np
 
-from icosian.core.arrays import Flags, Integers
+from icosian.core.arrays import Integers
 from icosian.core.limits import Budget
 from icosian.tiles.search.backtrack import Backtracker
 from icosian.tiles.search.orders import candidate_orders
 from icosian.tiles.search.plan import Plan, Planner
-from icosian.tiles.search.symmetry import anchored
+from icosian.tiles.search.symmetry import Anchors
 from icosian.tiles.stock import Stock
 
 # Choosing may take this part of what the best plan so far would, and no more than so many steps.
@@ -24,7 +24,6 @@ BATCH_SIZES, MOST_WORDS = (32, 512), 2**21
 @dataclass(eq=False)
 class Trial:
     plan: Plan
-    has_copies: bool  # whether turned copies are found too
     estimates: list[float] = field(default_factory=list)
 
     @property
@@ -42,10 +41,10 @@ class Trial:
 
 
 def choose_plan(
-    stock: Stock, fits: Flags, budget: Budget, *, one_is_enough: bool
-) -> tuple[Trial, Integers | None]:
-    """The plan whose probes promise the least work, and a picture if they came upon one."""
-    planner, meter, trials = Planner(stock), budget.whole_turn(), list[Trial]()
+    stock: Stock, anchors: Anchors, budget: Budget, *, one_is_enough: bool
+) -> tuple[Trial | None, Integers | None]:
+    """The plan that promises the least work, if there was time, and any picture that a probe met."""
+    planner, meter, trials = Planner(stock, budget.clock), budget.whole_turn(), list[Trial]()
     seeds, picture = np.random.default_rng(budget.seed), None
 
     def probe(trial: Trial) -> bool:
@@ -63,9 +62,11 @@ def choose_plan(
 
     is_over = False
     for order, rations in ((one, way) for one in candidate_orders(stock) for way in (False, True)):
-        narrowed = anchored(stock, fits, order)
-        plan = planner.plan(fits if narrowed is None else narrowed, order, rations=rations)
-        trials.append(Trial(plan, narrowed is None))
+        plan = planner.plan(anchors.narrowed(order), order, rations=rations)
+        if plan is None:
+            is_over = True
+            break
+        trials.append(Trial(plan))
         meter.add(STEPS_PER_PLANNED_CELL * len(order))
         is_over = probe(trials[-1])
         trials = sorted(trials, key=lambda trial: trial.steps)[:FINALISTS]
@@ -74,4 +75,4 @@ def choose_plan(
     for trial in trials * FINAL_PROBES:
         is_over = is_over or has_paid(1.5) or probe(trial)
     budget.charge([meter])
-    return min(trials, key=lambda trial: trial.steps), picture
+    return min(trials, key=lambda trial: trial.steps, default=None), picture

@@ -13,6 +13,7 @@ The low bits of a cell's field are its *key*, which picks the flags of the kinds
 
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import count
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from icosian.core.arrays import Flags, Integers
+from icosian.core.meter import Clock
 from icosian.tiles.board import OUTSIDE
 from icosian.tiles.search.rations import Rations
 from icosian.tiles.stock import Stock
@@ -64,9 +66,8 @@ class Plan:
 class Planner:
     """Makes plans for one puzzle."""
 
-    def __init__(self, stock: Stock) -> None:
-        self._stock, self._tables = stock, dict[object, Table]()
-        self._rations = Rations(stock)
+    def __init__(self, stock: Stock, clock: Clock) -> None:
+        self._stock, self._clock, self._tables = stock, clock, dict[object, Table]()
         self._bits = max(1, (len(stock.puzzle._labels) - 1).bit_length())
         self._shown = np.ascontiguousarray(stock.faces.T, dtype=np.uint64)
         self._wanted = np.ascontiguousarray(stock.puzzle._mates[stock.faces].T, dtype=np.uint64)
@@ -80,7 +81,8 @@ class Planner:
             self._ones[word, kind] = 1 << shift
         self._ones = np.ascontiguousarray(self._ones[:, stock.kinds])
 
-    def plan(self, fits: Flags, order: list[int], *, rations: bool) -> Plan:
+    def plan(self, fits: Flags, order: list[int], *, rations: bool) -> Plan | None:
+        """None if the clock runs out."""
         board, counter_words = self._stock.board, len(self._start)
         start = self._start + [self._rations.start] * rations
         first_word = len(start)
@@ -99,6 +101,8 @@ class Planner:
         taken, fields, steps = [0] * first_word, dict[int, Field](), []
         deadlines = self._deadlines(fits[order])
         for depth, cell in enumerate(order):
+            if self._clock.is_over:
+                return None
             field, tests = fields.get(cell, Field(0, 0, 0)), deadlines[depth]
             additions = dict(enumerate(self._ones))
             if rations:
@@ -131,6 +135,10 @@ class Planner:
                 self._tables[needs] = self._table(fits[cell], held.astype(np.int64), key.width)
             steps.append(Step(cell, key, self._tables[needs], additions, tests))
         return Plan(steps, start + [0] * (len(taken) - first_word), counter_words)
+
+    @cached_property
+    def _rations(self) -> Rations:
+        return Rations(self._stock)
 
     def _deadlines(self, fits: Flags) -> dict[int, list[tuple[int, int, int]]]:
         """By the last cell that a kind fits, its flag must be on."""

@@ -29,16 +29,16 @@ class Rations:
         self._ration_labels(stock)
 
     def _ration_tiles(self, stock: Stock) -> None:
-        where = stock.by_kind(stock.fits)
-        groups = []
-        for kinds in np.unique(where, axis=0):
-            is_other = where[:, ~kinds].any(axis=1)
-            spare = int(stock.copies @ kinds) - (~is_other).sum()
-            if (takers := where[is_other][:, kinds].any(axis=1).sum()) > spare >= 0:
-                groups.append((spare / takers, int(spare), is_other, kinds[stock.kinds]))
+        kinds, cells = stock.cell_groups
+        spare, others = kinds @ stock.copies - cells.sum(axis=1), (~cells).sum(axis=1)
+        # A pinned tile is in no other cell's reach, so it needs no ration.
+        is_pin = kinds[:, stock.kinds[list(stock.pinned.values())]].any(axis=1)
+        useful = np.flatnonzero((spare >= 0) & (spare < others) & ~is_pin)
         self.by_cell = np.zeros(stock.fits.shape, dtype=np.uint64)
-        for _, spare, cells, faces in sorted(groups, key=lambda group: group[0])[:MOST_GROUPS]:
-            self.by_cell[np.ix_(cells, faces)] += np.uint64(self._add(spare))
+        for group in sorted(useful, key=lambda one: spare[one] / others[one])[:MOST_GROUPS]:
+            outside = np.ix_(~cells[group], kinds[group, stock.kinds])
+            if stock.fits[outside].any():
+                self.by_cell[outside] += np.uint64(self._add(int(spare[group])))
 
     def _ration_labels(self, stock: Stock) -> None:
         puzzle, rim = stock.puzzle, rim_number(stock.puzzle)

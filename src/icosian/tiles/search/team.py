@@ -12,7 +12,7 @@ from icosian.core.limits import Budget
 from icosian.core.meter import Meter
 from icosian.tiles.search.backtrack import Backtracker
 from icosian.tiles.search.choose import Trial, choose_plan
-from icosian.tiles.search.symmetry import drop_copies
+from icosian.tiles.search.symmetry import Anchors, drop_copies
 from icosian.tiles.stock import Stock
 
 # Longer turns cost less to start, but a thread that runs dry waits for the end of one.
@@ -38,6 +38,9 @@ class Search:
         self._stock, self._budget = stock, budget
         self._fits = stock.fits if fits is None else fits
         self._trial: Trial | None = None
+        self._pictures = (
+            0  # that each which is found stands for, or 0 if turned copies are found too
+        )
         self._workers: list[Backtracker] = []
         self.example: Integers | None = None
         self.different = 0  # pictures so far, up to turns
@@ -54,7 +57,8 @@ class Search:
 
     def first(self) -> Integers | None:
         """Probes serve as restarts, which a loose puzzle needs once an early choice is bad."""
-        trial = self._begin(one_is_enough=True)
+        if not (trial := self._begin(one_is_enough=True)):
+            return None
         seeds, probers = np.random.default_rng([self._budget.seed, 1]), list[Backtracker]()
 
         def restart(number: int, meter: Meter, seed: int) -> Integers:
@@ -79,10 +83,11 @@ class Search:
         return self.example
 
     def count(self) -> None:
-        trial = self._begin(one_is_enough=False)
+        if not self._begin(only_counting=True):
+            return
 
         def job(worker: Backtracker, meter: Meter) -> _Catch:
-            if not trial.has_copies:
+            if self._pictures:
                 return self._fish(worker, meter, int(self.example is None))
             kept, different, with_copies, example = self._fish(worker, meter, self._handful)
             while not (worker.is_idle or meter.is_spent):
@@ -96,7 +101,8 @@ class Search:
 
     def each(self) -> Iterator[Integers]:
         """The pictures of each turn, which may be none."""
-        self._begin(one_is_enough=False)
+        if not self._begin():
+            return
         with ThreadPoolExecutor(self._budget.threads) as pool:
             yield from self._turns(pool, lambda w, meter: self._fish(w, meter, self._handful), None)
 
@@ -104,17 +110,19 @@ class Search:
     def _handful(self) -> int:
         return FACES_AT_ONCE // len(self._stock.board)
 
-    def _begin(self, *, one_is_enough: bool) -> Trial:
+    def _begin(self, *, one_is_enough: bool = False, only_counting: bool = False) -> Trial | None:
+        anchors = Anchors(self._stock, self._fits, only_counting=only_counting)
+        self._pictures = anchors.pictures
         self._trial, self.example = choose_plan(
-            self._stock, self._fits, self._budget, one_is_enough=one_is_enough
+            self._stock, anchors, self._budget, one_is_enough=one_is_enough
         )
         return self._trial
 
     def _fish(self, worker: Backtracker, meter: Meter, wanted: int) -> _Catch:
-        assert self._trial is not None
         found, pictures = worker.run(meter, wanted)
-        if not self._trial.has_copies:
-            return _Catch(pictures, found, found * len(self._stock.symmetries), pictures[:1])
+        if self._pictures:
+            found *= self._pictures
+            return _Catch(pictures, found // len(self._stock.symmetries), found, pictures[:1])
         meter.add(pictures.size)
         least, with_copies = drop_copies(self._stock, pictures)
         return _Catch(least, len(least), with_copies, pictures[:1])
