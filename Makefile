@@ -23,6 +23,7 @@ benchmark: .venv/built .venv/tools-benchmarks
 	$(BIN)/python benchmarks/tours.py
 	$(BIN)/python benchmarks/routes.py
 	$(BIN)/python benchmarks/tiles.py
+	$(BIN)/python benchmarks/boxes.py
 
 clean:
 	rm -rf .venv build src/*.egg-info

@@ -40,7 +40,8 @@ def test_a_kernel_older_than_its_source_or_a_header_is_stale(find_stale, file, t
 
 
 @pytest.mark.parametrize(
-    "page", ["README", "docs/tours", "docs/routes", "docs/tiles", "docs/classic", "docs/api"]
+    "page",
+    ["README", "docs/tours", "docs/routes", "docs/tiles", "docs/boxes", "docs/classic", "docs/api"],
 )
 def test_the_examples_in_the_docs_run(page, run, tmp_path):
     (tmp_path / "examples").symlink_to(ROOT / "examples")

@@ -99,6 +99,7 @@ class Cover(Answer):
         ranks = self._ranks[:most]
         shape = (len(ranks), 2, len(self.scene.columns))
         if self.scene._grid is not None:
-            return list(ranks.reshape(shape).tolist())
+            cells: Any = ranks.reshape(shape)
+            return list(cells.tolist())
         corners = unranked(self.scene, ranks).reshape(shape).tolist()
         return [[list(map(plain_number, corner)) for corner in box] for box in corners]

@@ -33,6 +33,7 @@ from icosian.core.claims import (
 from icosian.core.errors import CheckError, excerpt
 
 PROOF_STEPS = 2_000_000_000  # A bound that would take more is left unverified.
+FEW_POINTS = 300  # whose pairs are quicker to test than the boxes of the plane are to list
 
 
 def check_cover(scene: Scene, claims: Claims) -> CheckReport:
@@ -44,9 +45,7 @@ def check_cover(scene: Scene, claims: Claims) -> CheckReport:
     if is_disjoint and scene._grid is None:
         raise CheckError("only the boxes of a grid can be disjoint")
     boxes = _numbers(claims["boxes"], (2, axes), "boxes", "iuf").reshape(-1, 2 * axes)
-    if at := first(
-        ~np.isfinite(boxes).all(axis=1) | (boxes[:, :axes] > boxes[:, axes:]).any(axis=1)
-    ):
+    if at := first(~np.isfinite(boxes) | np.tile(boxes[:, :axes] > boxes[:, axes:], 2)):
         raise CheckError(f"box {at[0]} does not run from a low corner to a high one")
     verified = ["input", "boxes", *["disjoint"] * is_disjoint, "value"]
     with Crew() as crew:
@@ -67,7 +66,7 @@ def check_cover(scene: Scene, claims: Claims) -> CheckReport:
 
 
 def _is_clash(scene: Scene, witness: Claims) -> bool:
-    pair = [witness.get("wanted"), witness.get("forbidden")]
+    pair: list[Any] = [witness.get("wanted"), witness.get("forbidden")]
     if scene._grid is not None or not all(
         is_whole(at) and 0 <= at < len(scene._ranks) for at in pair
     ):
@@ -150,11 +149,12 @@ def _weights_bound(scene: Scene, pairs: object, crew: Crew) -> int:
     wanted, forbidden = ranked_points(scene)
     blockers, points = crew.tree(forbidden), wanted[np.searchsorted(known, indices)]
     bound = 1 + int(crew.each(blockers.some_inside, hull(wanted))[0] >= 0)
+    is_pairwise = (weights == 1).all() and (points.shape[1] > 2 or len(points) <= FEW_POINTS)
     try:
         with crew.allowance(PROOF_STEPS):
             if len(points) < 2:
                 return bound
-            if points.shape[1] != 2 and (weights == 1).all() and _are_apart(points, blockers, crew):
+            if is_pairwise and _are_apart(points, blockers, crew):
                 return max(bound, len(points))
             return max(bound, _weighed(points, weights, forbidden, crew))
     except TooLarge:

@@ -74,13 +74,13 @@ def _plane(cover: Cover, title: str) -> Axes:
         (scene.forbidden, START, "X", "forbidden"),
         (scene.wanted, INK, "o", "wanted"),
     ):
-        dots = axes.scatter(*points.T[[across, up]], size, colour, marker=marker, lw=0, label=label)
+        x, y = points[:, across], points[:, up]
+        dots = axes.scatter(x, y, size, colour, marker=marker, lw=0, label=label)
         dots.set(zorder=3, rasterized=len(points) > MANY)
     boxes = unranked(scene, cover._ranks[:MOST_OUTLINED])[:, [across, up, across + 2, up + 2]]
     _outline(axes, boxes, float(np.clip(12 / max(len(boxes), 1) ** 0.5, 0.2, 1.6)), 0.22)
     axes.set_xlabel(printable(scene.columns[across]), parse_math=False)
     axes.set_ylabel(printable(scene.columns[up]), parse_math=False)
-    axes.title.set_parse_math(False)
     axes.legend(
         loc="lower right", bbox_to_anchor=(1, 1), ncols=2, frameon=False, markerscale=6 / size**0.5
     )
@@ -144,17 +144,9 @@ def _panels(cover: Cover, title: str) -> Axes:
         for place, column, ends in zip(places, used, heights[:2].T, strict=True):
             name = printable(scene.columns[column])
             axes.text(place, floor - 0.03, name.replace(" ", "\n", len(used) > 7), style, va="top")
-            for end, value, side in zip(
-                ends, (low[column], high[column]), ("top", "bottom"), strict=True
-            ):
+            for end, value, side in zip(ends, (low[column], high[column]), (-1, 1), strict=True):
                 if np.isfinite(value):
-                    axes.text(
-                        place + 0.008,
-                        end,
-                        f"{value:g}",
-                        style,
-                        ha="left",
-                        va=side,
-                        backgroundcolor="#ffffffcc",
-                    )
+                    spot = {"ha": "left" if side > 0 else "right", "va": "center"}
+                    paper = {"fc": "white", "lw": 0, "pad": 1, "alpha": 0.85}
+                    axes.text(place + 0.006 * side, end, f"{value:g}", style | spot, bbox=paper)
     return axes

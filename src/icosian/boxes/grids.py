@@ -1,9 +1,9 @@
 """The geometry of masks.
 
 A *vertex* (x, y) is the top left corner of that cell. It is *inner* if three of its four cells are
-wanted. A *chord* is a straight cut through wanted cells from one inner vertex to another. The fewest
-boxes that do not overlap number (inner vertices - the most chords that do not meet + pieces - holes)
-(Lipski and others, 1979; Ohtsuki, 1982).
+wanted. A *chord* is a straight cut through wanted cells from one inner vertex to another. The
+fewest boxes that do not overlap are: inner vertices - the most chords that do not meet + pieces -
+holes (Lipski and others, 1979; Ohtsuki, 1982).
 """
 
 from typing import NamedTuple
@@ -44,7 +44,7 @@ def _along_rows(cells: Flags, is_inner: Flags) -> tuple[Indices, int]:
 def telling_cells(mask: Flags) -> Flags:
     """Wanted cells that, once maximal boxes cover them, leave no other uncovered.
 
-    Each such box over a cell also holds the next in its row, if that one's column run reaches as far.
+    Each such box over a cell also holds its neighbour, if the run across that reaches as far.
     """
     is_telling = mask.copy()
     for cells, kept in ((mask, is_telling), (mask.T, is_telling.T)):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from icosian.core.arrays import Flags
+from icosian.core.arrays import Flags, first
 from icosian.core.errors import InputError, excerpt
 from icosian.core.wording import some_of
 from icosian.files.numbers import is_number
@@ -18,11 +18,11 @@ def wanted_rows(labels: Sequence[object], want: object) -> tuple[Flags, str, tup
     numbers: dict[str, int] = {}
     codes = np.array([numbers.setdefault(str(label), len(numbers)) for label in labels], dtype=int)
     texts = list(map(_text, numbers))
-    for code, text in enumerate(texts):
-        if text in ("", "nan", "<NA>") or (
-            text == "None" and labels[np.argmax(codes == code)] is None
-        ):
-            raise InputError("the label is missing", row=int(np.argmax(codes == code)))
+    is_missing = np.isin(texts, ["", "nan", "<NA>"])[codes] | np.array(
+        [one is None for one in labels], bool
+    )
+    if at := first(is_missing):
+        raise InputError("the label is missing", row=at[0])
     found, folded = some_of(sorted(set(texts))), [text.casefold() for text in texts]
     if want is None:
         goal = next((pair[0] for pair in _YES_AND_NO if set(folded) <= set(pair)), "")

@@ -14,6 +14,7 @@ from icosian.boxes.space.crew import Crew, TooLarge
 from icosian.boxes.space.maximal import Splitting, mask_boxes, maximal_boxes
 from icosian.boxes.space.tree import Tree
 from icosian.core.arrays import Indices
+from icosian.core.meter import Meter
 
 # Beyond the plane, nothing tells how long the list will be. Tries at it take turns with the pool,
 # each with twice the steps of the last. With more axes the pool gets more, as there is less hope.
@@ -79,7 +80,7 @@ def _cover_from(
         record.offer(boxes[rest.forced])
         return
     random = np.random.default_rng(crew.budget.seed)
-    cover, meters = SetCover(crew, rest.tree, rest.shrunk, ones[:0], random), []
+    cover, meters = SetCover(crew, rest.tree, rest.shrunk, ones[:0], random), list[Meter]()
     while True:
         record.offer(boxes[np.append(rest.forced, rest.boxes[cover.chosen])])
         bound = len(ones) + int(cover.proof.bounds.sum())

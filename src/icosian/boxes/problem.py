@@ -31,9 +31,9 @@ class Source(NamedTuple):
 class Scene(Frozen):
     """Wanted and forbidden points: two arrays, lists or data frames with a row for each point.
 
-    Immutable and picklable. `columns`, `wanted` and `forbidden` are public, and the other attributes
-    are not. Points count from 0 in the order given, wanted ones first; in a table by row; and in a
-    grid cell by cell, row after row.
+    Immutable and picklable. `columns`, `wanted` and `forbidden` are public, and the other
+    attributes are not. Points count from 0 in the order given, wanted ones first; in a table by
+    row; and in a grid cell by cell, row after row.
 
     >>> Scene([(0, 0), (2, 2)], [(1, 1)])
     <Scene: 2 wanted and 1 forbidden, in x and y>
@@ -213,7 +213,7 @@ def ranked_boxes(values: Sequence[Floats], boxes: Floats) -> Indices:
 
 
 def ranked_points(scene: Scene) -> tuple[Indices, Indices]:
-    """The wanted points, and the forbidden ones: of a grid, only those that a box would meet first."""
+    """The wanted points, and the forbidden ones: of a grid, only those beside other cells."""
     if scene._grid is None:
         return scene._ranks[scene._is_wanted], scene._ranks[~scene._is_wanted]
     clear = np.pad(scene._grid != FORBIDDEN, 1)

@@ -56,8 +56,8 @@ def fewest_boxes(
 
     def answer(**found: Any) -> Cover:
         options = {**scene._source.options, "disjoint": bool(disjoint)}
-        known = {"unit": None, "input": scene._digest, "options": options, "scene": scene}
-        return Cover(seconds=budget.clock.seconds, **known | found)
+        found |= {"unit": None, "input": scene._digest, "options": options, "scene": scene}
+        return Cover(seconds=budget.clock.seconds, **found)
 
     if (clash := scene._clash) is not None:
         wanted, forbidden = (point_name(scene, index) for index in clash)

@@ -40,7 +40,7 @@ def new_axes(title: str, inches: tuple[float, float] = (13, 9)) -> Axes:
     figure = Figure(figsize=inches, dpi=140)
     FigureCanvasAgg(figure)
     axes = figure.add_subplot()
-    axes.set_title(title, loc="left", color=INK, fontsize=12)
+    axes.set_title(title, loc="left", color=INK, fontsize=12, parse_math=False)
     axes.tick_params(labelsize=8, colors="#7a858f")
     axes.spines[:].set_color("#c9d0d6")
     return axes

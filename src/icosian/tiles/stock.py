@@ -77,11 +77,12 @@ class Stock:
         starts = np.searchsorted(self.kinds, np.arange(len(self.members)))
         ends = np.append(starts[1:], len(self.kinds))
         faces = (np.minimum(starts + turns, ends - 1) for turns in range(self.board.sides))
-        return reduce(np.logical_or, (fits.take(one, axis=1) for one in faces))
+        where: Flags = reduce(np.logical_or, (fits.take(one, axis=1) for one in faces))
+        return where
 
     @cached_property
     def cell_groups(self) -> tuple[Flags, Flags]:
-        """Each different set of kinds that some cell can take, and the cells that take no others."""
+        """Each different set of kinds that a cell can take, and the cells that take no others."""
         return confined(self.by_kind(self.fits))
 
     @cached_property

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable
 from contextlib import ExitStack
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
@@ -38,7 +39,8 @@ class Listing(ExitStack):
         super().__init__()
         self._puzzle, self._count, self._drawn = puzzle, 0, list[Placements]()
         wanted = {Path(path).suffix.lower() for path in paths} & {".csv", ".json"}
-        self._drafts = {one: self.enter_context(SpooledTemporaryFile(2**24)) for one in wanted}
+        draft = partial(SpooledTemporaryFile, 2**24)
+        self._drafts = {extension: self.enter_context(draft()) for extension in wanted}
 
     def add(self, placements: Placements) -> None:
         if ".json" in self._drafts:

@@ -64,7 +64,7 @@ class Branching:
             heapq.heappush(self._nodes, node)
             return None
 
-        shares, estimate = upper * 1.0, node.estimate  # should HiGHS fail
+        shares, estimate = upper.astype(np.float64), node.estimate  # should HiGHS fail
         if solution.values is not None:
             shares, estimate = solution.values, solution.estimate
             if node.last is not None:

@@ -26,7 +26,7 @@ def is_grid(text: str) -> bool:
 
 
 def read_grid(text: str) -> Grid:
-    lines, rows = [], []
+    lines, rows = list[int](), list[str]()
     for number, line in filled_lines(text):
         row = line.strip(_AROUND).replace("\u2026", "...")  # as a word processor joins dots
         if any(mark in row for mark in _BETWEEN):

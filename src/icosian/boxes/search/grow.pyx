@@ -80,7 +80,7 @@ cdef class Grower:
         return made.reshape(-1, 2 * self.axes), left
 
     def apart(self, const int64_t[::1] order):
-        """Points of which no two are friends, taken in this order for as long as the meter lasts."""
+        """Points of which no two are friends, taken in this order while the meter lasts."""
         cdef vector[int] found
         cdef int index, point
         with nogil:

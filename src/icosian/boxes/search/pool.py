@@ -1,7 +1,7 @@
 """`Pool`: a changing list of boxes, where all of them would be too many.
 
-Each round covers the points anew, or those of a part of the best cover, with grown boxes. The points
-that were the dearest in the last round's relaxation come first. The set cover search then picks from
+Each round covers the points anew, or those of a part of the best cover, with grown boxes. The
+points that were the dearest in the last relaxation come first. The set cover search then picks from
 old and new boxes, and those that the relaxation values least are forgotten.
 """
 

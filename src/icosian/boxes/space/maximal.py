@@ -49,7 +49,7 @@ def mask_boxes(crew: Crew, mask: Flags, forbidden: Indices) -> Indices:
 
 
 class Splitting:
-    """In any dimension: a box with a forbidden point gives way to its parts on each side of that."""
+    """In any dimension: a box with a forbidden point gives way to its parts on each side of it."""
 
     def __init__(self, crew: Crew, wanted: Tree, forbidden: Tree) -> None:
         self._crew, self._wanted, self._forbidden = crew, wanted, forbidden

@@ -43,7 +43,7 @@ class Trial:
 def choose_plan(
     stock: Stock, anchors: Anchors, budget: Budget, *, one_is_enough: bool
 ) -> tuple[Trial | None, Integers | None]:
-    """The plan that promises the least work, if there was time, and any picture that a probe met."""
+    """The plan that promises the least work, if there was time, and any picture from a probe."""
     planner, meter, trials = Planner(stock, budget.clock), budget.whole_turn(), list[Trial]()
     seeds, picture = np.random.default_rng(budget.seed), None
 

@@ -4,8 +4,8 @@ Where a tile is the only one of its kind, and no turn of the board leaves it as 
 *anchor*: of the places that turn into each other it may take only the first, so that the search
 never meets a copy. Otherwise the copies are found, and dropped.
 
-A count can also skip mirror images and exchanges of labels, where those leave the set of tiles as it
-is. Complete sets, which have every tile that their labels allow, have many.
+A count can also skip mirror images and exchanges of labels, where those leave the set of tiles as
+it is. Complete sets, which have every tile that their labels allow, have many.
 """
 
 from collections.abc import Iterator

@@ -1,0 +1,235 @@
+import pickle
+
+import numpy as np
+import pytest
+from scenes import assert_valid, brute_force, inside, largest, mixed, selections, tied
+from scipy.optimize import LinearConstraint, milp
+
+from icosian import InputError, Scene, check, fewest_boxes, read_scene
+from icosian.boxes.cover import proof, team
+from icosian.boxes.problem import ranked_points, unranked
+from icosian.boxes.space import maximal
+from icosian.boxes.space.crew import Crew
+from icosian.classic import topcraft
+
+SIZES = {1: (14, 12), 2: (30, 7), 3: (30, 4), 4: (30, 3)}  # points, and values on an axis
+
+
+def proved(scene, **options):
+    cover = fewest_boxes(scene, **options)
+    assert_valid(scene, cover)
+    assert (cover.status, cover.bound, cover.stopped) == ("optimal", cover.value, "done")
+    return cover
+
+
+def test_thousands_of_grids_agree_with_classic_topcraft():
+    rng = np.random.default_rng(0)
+    for _ in range(2000):
+        cells, wanted = np.zeros(100, dtype=int), rng.integers(21)
+        cells[:wanted], cells[wanted : wanted + rng.choice([1, 4, 10, 25, 60])] = 1, 2
+        grid = rng.permutation(cells).reshape(10, 10)
+        lines = ["".join(".12"[cell] for cell in row) for row in grid]
+        cover = fewest_boxes(Scene.from_grid(grid), threads=1)
+        assert cover.value == cover.bound == topcraft(lines), lines
+
+
+@pytest.mark.parametrize("axes", SIZES)
+def test_tied_points_agree_with_brute_force(axes):
+    for seed in range(50):
+        scene = tied(seed, axes, *SIZES[axes])
+        cover = proved(scene)
+        assert cover.value == brute_force(scene)
+        check(scene, cover)
+
+
+@pytest.mark.parametrize("axes", SIZES)
+def test_the_list_has_each_maximal_box_once(axes):
+    for seed in range(40):
+        scene = tied(seed, axes, *SIZES[axes])
+        wanted, forbidden = ranked_points(scene)
+        if not len(wanted):
+            continue
+        with Crew() as crew:
+            boxes = unranked(scene, maximal.maximal_boxes(crew, crew.tree(wanted), forbidden))
+        held = [np.flatnonzero(inside(scene.wanted, box.reshape(2, -1))).tolist() for box in boxes]
+        assert sorted(sum(1 << at for at in one) for one in held) == sorted(
+            largest(selections(scene))
+        )
+
+
+@pytest.mark.parametrize("axes", SIZES)
+def test_grown_boxes_and_their_bound_are_right_without_the_list(axes, monkeypatch):
+    monkeypatch.setattr(maximal, "MOST_NUMBERS", 0)
+    for seed in range(8):
+        scene = tied(seed, axes, *SIZES[axes])
+        cover = fewest_boxes(scene, work_limit=3000)
+        assert_valid(scene, cover)
+        assert cover.bound <= brute_force(scene) == cover.value
+        check(scene, cover, strict=True)
+
+
+def test_masks_agree_with_brute_force():
+    rng = np.random.default_rng(0)
+    for _ in range(150):
+        scene = Scene.from_mask(rng.random(rng.integers(1, 7, size=2)) < rng.choice([0.6, 0.85]))
+        for disjoint in (False, True):
+            cover = proved(scene, disjoint=disjoint)
+            assert cover.value == brute_force(scene, disjoint=disjoint)
+            check(scene, cover, strict=disjoint)
+
+
+def test_a_large_mask_with_holes_is_cut_as_its_crossings_prove():
+    scene = Scene.from_mask(np.random.default_rng(0).random((200, 300)) < 0.9)
+    assert check(scene, fewest_boxes(scene, disjoint=True), strict=True).verified[-1] == "optimal"
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_branching_alone_finds_and_proves_the_optimum(seed, monkeypatch):
+    monkeypatch.setattr(team._OpenParts, "search", lambda *arguments: [])
+    monkeypatch.setattr(proof, "NARROW_GAP", 1000)
+    monkeypatch.setattr(proof, "WIDE_GAP", 1000)
+    scene = mixed(seed, 150)
+    wanted, forbidden = ranked_points(scene)
+    with Crew() as crew:
+        tree = crew.tree(wanted)
+        matrix = crew.incidence(tree, maximal.maximal_boxes(crew, tree, forbidden), 10**6)
+    best = milp(np.ones(matrix.shape[1]), constraints=LinearConstraint(matrix, 1), integrality=1)
+    assert proved(scene, work_limit=10**7).value == round(best.fun)
+
+
+@pytest.mark.parametrize("axes", [2, 3, 12])
+@pytest.mark.parametrize("work", [0, 30, 2000, 30_000])
+def test_any_work_limit_gives_the_same_valid_cover_twice(axes, work):
+    scene = mixed(0, 1000, axes)
+    cover, again = (fewest_boxes(scene, work_limit=work, threads=2) for _ in range(2))
+    assert (cover.status, cover.stopped) == ("feasible", "work")
+    assert (cover.boxes, cover.bound) == (again.boxes, again.bound)
+    assert_valid(scene, cover)
+    check(scene, cover, strict=True)
+
+
+def test_a_large_cover_is_searched_with_boxes_dropped(monkeypatch):
+    monkeypatch.setattr(team, "LARGE", 0)
+    scene = mixed(0, 1000)
+    cover = fewest_boxes(scene, work_limit=30_000)
+    assert_valid(scene, cover)
+    assert cover.gap < 0.05
+
+
+@pytest.mark.parametrize("disjoint", [False, True])
+def test_no_time_still_gives_a_cover_of_a_mask(disjoint):
+    scene = Scene.from_mask(np.random.default_rng(0).random((30, 30)) < 0.8)
+    cover = fewest_boxes(scene, disjoint=disjoint, time_limit=0)
+    assert (cover.status, cover.stopped) == ("feasible", "time")
+    check(scene, cover, strict=True)
+
+
+def test_small_cases():
+    plus = Scene.from_mask([[0, 1, 0], [1, 1, 1], [0, 1, 0]])
+    assert (proved(plus).value, proved(plus, disjoint=True).value) == (2, 3)
+    assert proved(Scene([(0, 0), (2, 0)], [(1, 0)])).value == 2
+    assert proved(Scene([], [(1, 0)])).value == proved(Scene([], [])).value == 0
+    assert proved(Scene([(0, 0, 5), (2, 1, 0)], [])).boxes == (((0, 0, 0), (2, 1, 5)),)
+    assert proved(Scene([1, 2, 4], [3])).boxes == (((1,), (2,)), ((4,), (4,)))
+
+
+def test_a_point_that_is_wanted_and_forbidden_names_both_rows(file):
+    scene = read_scene(file("x,y,label\n1,2,yes\n\n3,4,no\n5,6,yes\n3.0,4,yes\n"))
+    cover = fewest_boxes(scene)
+    assert (cover.status, cover.value, cover.boxes) == ("infeasible", None, None)
+    assert "line 6 is wanted and the point on line 4" in cover.reason
+    assert cover.witness == {"wanted": 3, "forbidden": 1}
+    assert "infeasible" in check(scene, cover).verified
+
+
+@pytest.mark.parametrize("scene", [Scene.from_grid([[1, 0, 2]]), Scene([(0, 0)], [(1, 1)])])
+def test_disjoint_refuses_free_space(scene):
+    with pytest.raises(InputError, match=r"need a mask.*free"):
+        fewest_boxes(scene, disjoint=True)
+
+
+def test_rules_have_only_the_conditions_that_they_need():
+    rng = np.random.default_rng(0)
+    points = rng.integers(20, size=(300, 4))
+    is_wanted = ((points[:, 0] > 12) & (points[:, 2] < 8)) | (points[:, 1] == 3)
+    table = dict(zip("abcd", points.T, strict=True)) | {"kind": np.where(is_wanted, "in", "out")}
+    scene = Scene.from_table(table, label="kind", want="in")
+    cover = proved(scene)
+    assert sorted(cover.rules) == [
+        (("a", ">=", 13), ("c", "<=", 7)),
+        (("b", ">=", 3), ("b", "<=", 3)),
+    ]
+    assert cover.contains(points).tolist() == is_wanted.tolist()
+    assert cover.contains([99, 99, -99, 99]) is True
+    assert "rules" in check(scene, cover).verified
+
+
+def test_without_a_table_new_points_are_tested_by_the_boxes():
+    cover = fewest_boxes(Scene([(0, 0), (2, 2)], [(5, 5)]))
+    assert cover.rules is None
+    assert cover.contains([(1, 1), (2, 0), (-1, -1), (np.inf, 0)]).tolist() == [
+        True,
+        True,
+        False,
+        False,
+    ]
+    assert cover.contains([]).tolist() == []
+    with pytest.raises(InputError, match="2 coordinates"):
+        cover.contains([(1, 2, 3)])
+
+
+@pytest.mark.parametrize(
+    ("make", "cause"),
+    [
+        (lambda: Scene([(0, np.nan)], []), "finite"),
+        (lambda: Scene([(0, 1)], [(0, 1, 2)]), "2 coordinates"),
+        (lambda: Scene([(0, 1), (2,)], []), "one length"),
+        (lambda: Scene([2**53 + 1], [2**53]), "exactly"),
+        (lambda: Scene([(0, 1)], [], columns=["a", "a"]), "different names"),
+        (lambda: Scene.from_grid([[0, 3]]), "0, 1 or 2"),
+        (lambda: Scene.from_mask([1, 0]), "rows and columns"),
+        (lambda: Scene.from_table({"a": [1]}, label="b", want=1), "no column"),
+        (lambda: Scene.from_table({"a": [1], "b": [None]}, label="b", want=1), "missing"),
+        (lambda: fewest_boxes([[1]]), "expected a Scene"),
+    ],
+)
+def test_bad_input_is_refused(make, cause):
+    with pytest.raises(InputError, match=cause):
+        make()
+
+
+def test_scenes_and_covers_pickle_and_leave_their_input_alone():
+    grid = np.array([[1, 2], [0, 1]], dtype=np.uint8)
+    reports = []
+    cover = fewest_boxes(Scene.from_grid(grid), progress=reports.append)
+    grid[:] = 0
+    assert pickle.loads(pickle.dumps(cover)) == cover
+    assert len(cover.scene.wanted) == reports[-1].value == reports[-1].bound == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "value"),
+    [
+        ("browserquest_collisions.txt", {}, 1437),
+        ("browserquest_collisions.txt", {"disjoint": True}, 1499),
+        ("horse.txt", {}, 334),
+        ("horse.txt", {"disjoint": True}, 403),
+        ("mixed_200.csv", {}, 45),
+        ("curved_5000.csv", {}, 28),
+    ],
+)
+def test_known_optima(data, name, options, value):
+    scene = read_scene(data / "boxes" / name)
+    cover = fewest_boxes(scene, work_limit=10**6, **options)
+    assert cover.value == cover.bound == value
+    check(scene, cover, strict=True)
+
+
+@pytest.mark.parametrize(
+    ("name", "want", "most"), [("iris", "versicolor", 3), ("breast_cancer", "malignant", 11)]
+)
+def test_fewer_rules_than_a_tree(data, name, want, most):
+    scene = read_scene(data / "boxes" / f"{name}.csv", want=want)
+    cover = fewest_boxes(scene, work_limit=40_000)
+    assert len(cover.rules) <= most
+    check(scene, cover)
