@@ -11,9 +11,9 @@ cimport cython
 from libc.stdint cimport INT64_MAX, int64_t
 from libcpp.vector cimport vector
 
+from icosian.core.incidence cimport Incidence, group_ends, vertex_at
 from icosian.core.meter cimport Meter
 from icosian.core.queue cimport Queue, put, restart, take
-from icosian.routes.incidence cimport Incidence, group_ends, vertex_at
 
 cdef enum:
     STEPS_BETWEEN_LOOKS = 200_000  # at the clock

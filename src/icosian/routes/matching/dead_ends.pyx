@@ -9,7 +9,7 @@ cimport cython
 from libc.stdint cimport int64_t, uint8_t
 from libcpp.vector cimport vector
 
-from icosian.routes.incidence cimport vertex_at
+from icosian.core.incidence cimport vertex_at
 
 
 cdef struct Twig:

@@ -19,8 +19,8 @@ cimport cython
 from libc.stdint cimport INT64_MAX, int64_t
 from libcpp.vector cimport vector
 
+from icosian.core.incidence cimport Incidence, group_ends, vertex_at
 from icosian.core.queue cimport put, restart
-from icosian.routes.incidence cimport Incidence, group_ends, vertex_at
 
 cdef enum:
     UNLISTED = -2

@@ -5,7 +5,7 @@ import numpy as np
 from libc.stdint cimport uint8_t
 from libcpp.vector cimport vector
 
-from icosian.routes.incidence cimport Incidence, group_ends, vertex_at
+from icosian.core.incidence cimport Incidence, group_ends, vertex_at
 
 
 def tree_join(int size, const int[::1] tails, const int[::1] heads, const int[::1] terminals):

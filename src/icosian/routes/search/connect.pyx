@@ -7,9 +7,9 @@ from libcpp.algorithm cimport sort
 from libcpp.pair cimport pair
 from libcpp.vector cimport vector
 
+from icosian.core.incidence cimport Incidence, group_ends, vertex_at
 from icosian.core.partition cimport unite
 from icosian.core.queue cimport Queue, put, restart, take
-from icosian.routes.incidence cimport Incidence, group_ends, vertex_at
 
 
 cdef struct Reached:

@@ -13,8 +13,8 @@ from libc.stdint cimport int16_t
 from libc.stdlib cimport abs
 from libcpp.vector cimport vector
 
+from icosian.core.incidence cimport Incidence, group_ends
 from icosian.core.partition cimport find_root, unite
-from icosian.routes.incidence cimport Incidence, group_ends
 
 # Costs are in degrees of turn.
 cdef enum:

@@ -10,8 +10,8 @@ import numpy as np
 cimport cython
 from libcpp.vector cimport vector
 
+from icosian.core.incidence cimport Incidence, group_ends, vertex_at
 from icosian.core.meter cimport Meter
-from icosian.routes.incidence cimport Incidence, group_ends, vertex_at
 
 cdef double NOTHING = 1e-9
 cdef size_t MOST_MEMBERS = 2_000_000  # of all the cuts together
