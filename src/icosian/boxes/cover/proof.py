@@ -21,6 +21,7 @@ class Proof:
         self.point_parts, self.box_parts = linked_parts(by_box)
         self.bounds = np.ones(self.point_parts.max() + 1, dtype=np.int64)
         self.weights = np.zeros(by_box.shape[0], dtype=np.int64)
+        self.weights[np.unique(self.point_parts, return_index=True)[1]] = 1
         self.relaxation = Relaxation(by_point, by_box)
         self._is_relaxing = True
         self._branchings: dict[int, tuple[Branching, Integers]] = {}

@@ -14,7 +14,8 @@ from icosian.boxes.weights import MOST_ENTRIES
 from icosian.core.arrays import Indices, Integers
 from icosian.core.meter import Meter
 
-# Turns start short, for the many covers that are soon proved. No work counted, they go by time.
+# Turns start short, for the many covers that are soon proved. Until they reach their full length
+# they go by steps, so that those covers repeat; then, if no work is counted, by time.
 FIRST_TURN, LONGEST_TURN, RISE, STEPS_PER_SECOND = 200_000, 10_000_000, 1.5, 100_000_000
 STEPS_PER_ENTRY = 10  # a turn takes at least, so that its bookkeeping does not count
 # After so many iterations the duals can guide the search: they give the points their first weights,
@@ -52,6 +53,7 @@ class SetCover:
         self._turn += 1
         self._steps = min(int(self._steps * RISE), LONGEST_TURN)
         steps = steps or max(self._steps, STEPS_PER_ENTRY * self._by_box.nnz)
+        is_timed = steps >= LONGEST_TURN
         if self._open is None or self._open.is_outdated(proof, self.chosen):
             seed = int(self._random.integers(2**62))
             self._open = _OpenParts(self._by_box, proof, self.chosen, seed)
@@ -61,10 +63,11 @@ class SetCover:
             jobs.append(partial(proof.advance, self.chosen))
         for number in range(max(budget.threads - len(jobs), 1)):
             jobs.append(partial(self._open.search, number, proof.bounds.copy()))
+        seconds = steps / STEPS_PER_SECOND if is_timed else None
 
         def run(job: Callable[[Meter], list[Integers]]) -> tuple[list[Integers], Meter]:
             share = min(steps, 1 + budget.steps_left // len(jobs))
-            (meter,) = budget.turns(1, steps=share, seconds=steps / STEPS_PER_SECOND)
+            (meter,) = budget.turns(1, steps=share, seconds=seconds)
             return ([] if meter.is_spent else job(meter)), meter
 
         results = list(self._crew.map(run, jobs))
