@@ -27,10 +27,22 @@ def test_each_answer_is_written_drawn_and_checked(run, name, flags, tmp_path):
     assert run("check", EXAMPLES / name, "a.json", "--strict").returncode == 0
 
 
-def test_a_label_that_no_row_has_gives_no_boxes_and_a_warning(run):
+def test_a_label_that_no_row_has_is_refused(run):
     result = run("boxes", "-", "--want", "cow", stdin="x,label\n1,cat\n2,dog\n")
-    assert (result.returncode, "boxes   0\n" in result.stdout) == (0, True)
+    assert (result.returncode, result.stdout) == (2, "")
     assert "the labels are cat and dog" in result.stderr
+
+
+def test_a_table_that_only_says_no_gives_no_boxes_and_a_warning(run):
+    result = run("boxes", "-", "--want", "yes", stdin="x,label\n1,no\n2,no\n")
+    assert (result.returncode, "boxes   0\n" in result.stdout) == (0, True)
+    assert "warning: no row has the label 'yes'" in result.stderr
+
+
+def test_the_docs_show_a_rule_that_the_example_gives(run):
+    lines = (ROOT / "docs" / "boxes.md").read_text(encoding="utf-8").splitlines()
+    (rule,) = (line for line in lines if line.startswith("if "))
+    assert rule in run("boxes", EXAMPLES / "frost.csv", "--want=frost", "--threads=2").stdout
 
 
 def test_exit_statuses(run):

@@ -1,16 +1,21 @@
 """Which rows of a table are wanted."""
 
+import re
+import unicodedata
 from collections.abc import Sequence
+from decimal import Decimal
 
 import numpy as np
 
 from icosian.core.arrays import Flags, first
 from icosian.core.errors import InputError, excerpt
 from icosian.core.wording import some_of
-from icosian.files.numbers import is_number
 from icosian.files.text import INVISIBLE
 
-_YES_AND_NO = [("yes", "no"), ("1", "0"), ("1", "-1"), ("true", "false"), ("wanted", "forbidden")]
+TRUTHS = {"true": "1", "false": "0"}
+_YES_AND_NO = [("yes", "no"), ("1", "0"), ("1", "-1"), ("wanted", "forbidden")]
+# A comma before three digits may mark thousands, so such a label stays text.
+_NUMBER = re.compile(r"[+-]?\d+(\.\d*|,(?!\d{3}$)\d+)?(e[+-]?\d{1,3})?", re.ASCII)
 
 
 def wanted_rows(labels: Sequence[object], want: object) -> tuple[Flags, str, tuple[str, ...]]:
@@ -18,30 +23,36 @@ def wanted_rows(labels: Sequence[object], want: object) -> tuple[Flags, str, tup
     numbers: dict[str, int] = {}
     codes = np.array([numbers.setdefault(str(label), len(numbers)) for label in labels], dtype=int)
     texts = list(map(_text, numbers))
-    is_missing = np.isin(texts, ["", "nan", "<NA>"])[codes] | np.array(
+    is_missing = np.isin(texts, ["", "nan", "<NA>", "NaT"])[codes] | np.array(
         [one is None for one in labels], bool
     )
     if at := first(is_missing):
         raise InputError("the label is missing", row=at[0])
-    found, folded = some_of(sorted(set(texts))), [text.casefold() for text in texts]
-    if want is None:
-        goal = next((pair[0] for pair in _YES_AND_NO if set(folded) <= set(pair)), "")
-        if not goal:
-            raise InputError(f"the labels are {found}; say which is wanted with --want")
-    else:
-        goal = _text(str(want))
-    matches = [text == goal.casefold() for text in folded]
-    spellings = sorted({text for text, match in zip(texts, matches, strict=True) if match})
+    found, values = some_of(sorted(set(texts))), list(map(_value, texts))
+    pairs = [pair for pair in _YES_AND_NO if set(values) <= set(map(_value, pair))]
+    if want is None and not pairs:
+        raise InputError(f"the labels are {found}; say which is wanted with --want")
+    goal = pairs[0][0] if want is None else _text(str(want))
+    value = _value(goal)
+    spellings = sorted({text for text, one in zip(texts, values, strict=True) if one == value})
     warnings: tuple[str, ...] = ()
-    if len(spellings) > 1 and not any(goal.casefold() in pair for pair in _YES_AND_NO):
-        matches = [text == goal for text in texts]
+    if len(spellings) > 1 and isinstance(value, str) and not any(value in p for p in _YES_AND_NO):
         warnings = (f"{some_of(spellings)} are different labels; only {excerpt(goal)} is wanted",)
-    elif want is not None and not spellings:
+        spellings = [goal] * (goal in spellings)
+    if texts and want is not None and not spellings:
         warnings = (f"no row has the label {excerpt(goal)}; the labels are {found}",)
-    return np.array(matches, dtype=bool)[codes], goal, warnings
+        # To want yes where every row says no is not a slip.
+        if not any(value in map(_value, pair) for pair in pairs):
+            raise InputError(warnings[0])
+    is_wanted = np.array([text in spellings for text in texts], dtype=bool)[codes]
+    return is_wanted, min(spellings, key=len, default=goal), warnings
 
 
 def _text(label: str) -> str:
-    """1, 1.0 and 1,0 are one label."""
-    text = label.translate(INVISIBLE).strip()
-    return text[:-2] if is_number(text) and text.endswith((".0", ",0")) else text
+    return unicodedata.normalize("NFC", label.translate(INVISIBLE).strip())
+
+
+def _value(text: str) -> Decimal | str:
+    """1, 1.00, 1,0 and True are one label."""
+    text = TRUTHS.get(text.casefold(), text.casefold())
+    return Decimal(text.replace(",", ".")) if _NUMBER.fullmatch(text) else text

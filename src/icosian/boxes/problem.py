@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import date, timedelta
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -54,7 +55,7 @@ class Scene(Frozen):
     ) -> None:
         if columns is None and hasattr(wanted, "columns"):
             columns = list(map(str, wanted.columns))
-        names = None if columns is None else tuple(columns)
+        names = None if columns is None else tuple(listed(columns))
         good = point_rows(wanted, "the wanted points", names)
         bad = point_rows(forbidden, "the forbidden points", names)
         if len(good) and len(bad) and good.shape[1] != bad.shape[1]:
@@ -74,12 +75,20 @@ class Scene(Frozen):
         if not hasattr(table, "keys"):
             raise InputError(f"the table must be a data frame or a mapping, not {excerpt(table)}")
         known = list(table.keys())
-        used = [one for one in known if one != label] if columns is None else list(columns)
+        used = [one for one in known if one != label] if columns is None else listed(columns)
         for heading in (label, *used):
             if heading not in known:
                 raise InputError(f"no column is called {excerpt(heading)}; found {some_of(known)}")
+        if label in used:
+            raise InputError(f"{excerpt(label)} is the label, so it cannot be one of the columns")
+        if getattr(table[label], "ndim", 1) != 1:
+            raise InputError(f"the column {excerpt(label)} must have one label for each row")
         is_wanted, want, warnings = wanted_rows(list(table[label]), want)
         parts = [point_rows(table[one], f"the column {excerpt(one)}", None) for one in used]
+        for heading, part in zip(used, parts, strict=True):
+            if len(part) and part.shape[1] != 1:
+                cause = f"must have one number for each row, not {part.shape[1]}"
+                raise InputError(f"the column {excerpt(heading)} {cause}")
         if not parts or any(len(part) != len(is_wanted) for part in parts):
             raise InputError("a table needs a label and further columns, all of one length")
         points = np.hstack([part[:, :1] for part in parts])
@@ -155,7 +164,7 @@ class Scene(Frozen):
 
     def _points(self, kind: int) -> Floats:
         if self._grid is not None:
-            return _cells_of(self._grid == kind).astype(np.float64)
+            return cells_of(self._grid == kind).astype(np.float64)
         return unranked(self, self._ranks[self._is_wanted == (kind == WANTED)])
 
     def __repr__(self) -> str:
@@ -171,13 +180,25 @@ class Scene(Frozen):
         return hash(self._digest)
 
 
+def listed(columns: Iterable[str]) -> list[str]:
+    """One string is one heading."""
+    return [columns] if isinstance(columns, str) else list(columns)
+
+
+def by_name(points: Any, columns: tuple[str, ...], what: str) -> list[Any]:
+    """The keys of a data frame, a series or a mapping that stand for these columns."""
+    keys = {str(key): key for key in points.keys()}  # noqa: SIM118 (a series yields its values)
+    if missing := [name for name in columns if name not in keys]:
+        raise InputError(f"{what} have no column called {excerpt(missing[0])}")
+    return [keys[name] for name in columns]
+
+
 def point_rows(points: Any, what: str, columns: tuple[str, ...] | None) -> Floats:
     """A flat list has a number for each point. A data frame gives the columns of these names."""
     if columns is not None and hasattr(points, "columns"):
-        by_name = {str(heading): heading for heading in points.columns}
-        if missing := [name for name in columns if name not in by_name]:
-            raise InputError(f"{what} have no column called {excerpt(missing[0])}")
-        points = points[[by_name[name] for name in columns]]
+        points = points[by_name(points, columns, what)]
+    if _has_times(points):
+        raise InputError(f"{what} must be numbers, not dates or durations: give days or seconds")
     rows = as_floats(points, what)
     if rows.ndim not in (1, 2):
         raise InputError(f"{what} must have a row for each point, not the shape {rows.shape}")
@@ -218,7 +239,7 @@ def ranked_points(scene: Scene) -> tuple[Indices, Indices]:
         return scene._ranks[scene._is_wanted], scene._ranks[~scene._is_wanted]
     clear = np.pad(scene._grid != FORBIDDEN, 1)
     is_beside = clear[:-2, 1:-1] | clear[2:, 1:-1] | clear[1:-1, :-2] | clear[1:-1, 2:]
-    return _cells_of(scene._grid == WANTED), _cells_of(is_beside & ~clear[1:-1, 1:-1])
+    return cells_of(scene._grid == WANTED), cells_of(is_beside & ~clear[1:-1, 1:-1])
 
 
 def is_mask(scene: Scene) -> bool:
@@ -240,6 +261,18 @@ def point_name(scene: Scene, index: int) -> str:
 def check_size(width: int, height: int) -> None:
     if width * height > MOST_CELLS:
         raise InputError(f"{width:,} by {height:,} cells are more than the limit of {MOST_CELLS:,}")
+
+
+def _has_times(points: Any) -> bool:
+    """NumPy would take them as counts of some unit, and a missing one as a huge number."""
+    try:
+        array = np.asarray(points)
+    except (TypeError, ValueError):
+        return False  # `as_floats` gives the cause.
+    times = (np.datetime64, np.timedelta64, date, timedelta)
+    if array.dtype.kind == "O":
+        return any(isinstance(one, times) for one in array.flat)
+    return array.dtype.kind in "Mm"
 
 
 def _clash(ranks: Indices, is_wanted: Flags) -> tuple[int, int] | None:
@@ -264,9 +297,11 @@ def _cells(grid: ArrayLike, what: str) -> NDArray[Any]:
     return cells
 
 
-def _cells_of(flags: Flags) -> Indices:
-    places = np.flatnonzero(flags).astype(np.int32)
-    return np.column_stack(np.divmod(places, np.int32(flags.shape[1]))[::-1])
+def cells_of(flags: Flags) -> Indices:
+    """x and y of those that are true, row by row."""
+    places, width = np.flatnonzero(flags).astype(np.int32), flags.shape[1]
+    rows = places // width
+    return np.column_stack([places - rows * width, rows])
 
 
 def _digest(kind: str, *arrays: NDArray[Any]) -> str:

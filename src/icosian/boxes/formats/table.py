@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from icosian.boxes.labels import wanted_rows
+from icosian.boxes.labels import TRUTHS, wanted_rows
 from icosian.boxes.problem import Scene, Source
 from icosian.core.arrays import Floats
 from icosian.core.errors import InputError, excerpt, on_lines
@@ -78,10 +78,10 @@ def _coordinates(table: Table, label: int, chosen: list[str] | None) -> tuple[li
     else:
         sample = table.rows[:: 1 + len(table.rows) // SAMPLE_ROWS]
         for column, heading in enumerate(table.headings):
-            cells = [row[column] for row in sample if row[column]]
+            cells = tuple(row[column] for row in sample if row[column])
             if column == label or not (heading or cells):
                 continue
-            is_numeric = 2 * sum(map(is_number, cells)) >= len(cells)
+            is_numeric = 2 * sum(map(is_number, _as_digits(cells))) >= len(cells)
             is_numeric &= not sample or any(row[column] for row in table.rows)
             if is_numeric and not _ROW_NUMBERS.fullmatch(plain(heading)):
                 used.append(column)
@@ -92,10 +92,16 @@ def _coordinates(table: Table, label: int, chosen: list[str] | None) -> tuple[li
     return used, left_out
 
 
+def _as_digits(cells: Row) -> Row:
+    return tuple(TRUTHS.get(cell.casefold(), cell) for cell in cells)
+
+
 def _numbers(cells: Row, heading: str, lines: list[int], delimiter: str) -> Floats:
     def locate(index: int) -> tuple[int, str]:
         return lines[index], f"the {excerpt(heading)} cell"
 
+    if any(cell.casefold() in TRUTHS for cell in cells[:SAMPLE_ROWS]):
+        cells = _as_digits(cells)
     if delimiter == ";":
         refuse_dotted_thousands(cells, locate)
     numbers = parse_numbers(cells, locate, grouped=True)
