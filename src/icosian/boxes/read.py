@@ -7,7 +7,7 @@ import numpy as np
 from icosian.boxes.formats.grid import is_grid, read_grid
 from icosian.boxes.formats.image import PNG_START, read_image
 from icosian.boxes.formats.table import read_table
-from icosian.boxes.problem import FORBIDDEN, FREE, WANTED, Scene, Source
+from icosian.boxes.problem import FORBIDDEN, FREE, WANTED, Scene, Source, listed
 from icosian.core.errors import InputError, in_file
 from icosian.files.text import FilePath, decode, display_name, read_bytes
 
@@ -27,11 +27,7 @@ def read_scene(
     coordinates, if not all that hold numbers. `invert` swaps wanted and forbidden. Raises
     `InputError`, which gives the file, the line and the cause.
     """
-    chosen = (
-        None
-        if columns is None
-        else list(map(str, [columns] if isinstance(columns, str) else columns))
-    )
+    chosen = None if columns is None else list(map(str, listed(columns)))
     goal = None if want is None else str(want)
     options = {"label": label, "want": goal, "columns": chosen}
     is_table = any(value is not None for value in options.values())
@@ -41,9 +37,10 @@ def read_scene(
         if data.startswith(PNG_START):
             if is_table:
                 raise InputError("it is a picture, and only a table has labels and columns")
-            grid = read_image(data)
+            grid, warnings = read_image(data)
+            source = source._replace(warnings=warnings)
         elif is_grid(text := decode(data, encoding)) and not is_table:
-            grid = read_grid(text)
+            grid = read_grid(text, invert)
         else:
             return read_table(text, label, goal, chosen, invert, source)
     if invert:

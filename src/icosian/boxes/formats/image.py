@@ -11,7 +11,8 @@ PNG_START = b"\x89PNG\r\n\x1a\n"
 HALF = 128
 
 
-def read_image(data: bytes) -> Grid:
+def read_image(data: bytes) -> tuple[Grid, tuple[str, ...]]:
+    """Also a warning, if all that the picture shows is lost in the mask."""
     from PIL.PngImagePlugin import PngImageFile
 
     try:
@@ -20,12 +21,21 @@ def read_image(data: bytes) -> Grid:
             if image.mode.startswith("I"):  # 16-bit grey, which `convert` would clip
                 grey = np.asarray(image)
                 is_wanted = (grey < 256 * HALF) & (grey != image.info.get("transparency", -1))
+                is_plain = grey.min() == grey.max()
             else:
-                pixels = np.asarray(image.convert("RGBA").convert("LA"))
+                colours = image.convert("RGBA")
+                pixels = np.asarray(colours.convert("LA"))
                 is_wanted = (pixels[..., 0] < HALF) & (pixels[..., 1] >= HALF)
+                is_plain = colours.getcolors(1) is not None
     except InputError:
         raise
     except (OSError, SyntaxError, ValueError) as error:
         raise InputError(f"it is a damaged PNG file: {error}") from None
     grid: Grid = FORBIDDEN - is_wanted.view(np.uint8)
-    return grid
+    if is_plain or is_wanted.any() != is_wanted.all():
+        return grid, ()
+    return grid, (
+        f"the pixels differ, but {'every one' if is_wanted.any() else 'none'} is darker than "
+        "mid-grey and at least half opaque, so the mask has one kind of cell; "
+        "make the shape black and the rest white",
+    )
