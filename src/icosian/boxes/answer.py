@@ -8,8 +8,8 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from icosian.boxes.problem import Scene, point_rows, ranked, ranked_boxes, unranked
-from icosian.boxes.rules import Rule, as_rules, opened, plain_number
+from icosian.boxes.problem import Scene, by_name, point_rows, ranked, ranked_boxes, unranked
+from icosian.boxes.rules import Rule, as_rules, opened, plain_numbers
 from icosian.boxes.space.crew import Crew
 from icosian.core.answer import Answer
 from icosian.core.arrays import Flags, Floats, Indices, first
@@ -18,19 +18,22 @@ from icosian.files.text import FilePath
 
 Box = tuple[tuple[float, ...], tuple[float, ...]]
 
+MOST_HURRIED_RULES = 2000  # After Ctrl-C, JSON does not wait for more to be made.
+
 
 @dataclass(frozen=True, kw_only=True)
 class Cover(Answer):
     """The answer of `fewest_boxes`. Immutable and picklable.
 
     `value` is the number of `boxes`. If a wanted point is also forbidden, there are none, and
-    `reason` says so.
+    `reason` says so. `warnings` are those from reading the scene.
     """
 
     problem: ClassVar[str] = "boxes"
 
     reason: str | None = None
     witness: Mapping[str, Any] | None = field(default=None, repr=False, hash=False)
+    warnings: tuple[str, ...] = field(default=(), repr=False)
     scene: Scene = field(repr=False)
     # Arrays of 32-bit numbers, as bytes: a million boxes would take seconds to become tuples.
     _boxes: bytes = field(default=b"", repr=False)  # in ranks
@@ -49,14 +52,25 @@ class Cover(Answer):
             return None
         return as_rules(self.scene.columns, self._reach)
 
-    def contains(self, points: ArrayLike) -> Flags | bool:
-        """Whether the rules of a table, or else the boxes, hold this point or each of these."""
+    def contains(self, points: ArrayLike | Mapping[str, ArrayLike]) -> Flags | bool:
+        """Whether the rules of a table, or else the boxes, hold this point or each of these.
+
+        A data frame, a mapping or a row of a data frame gives its coordinates by name.
+        """
         if self.value is None:
             raise InputError(f"there is no cover to test points with: {self.reason}")
         columns = self.scene.columns
-        rows = point_rows(points, "the points", columns)
-        is_single = len(rows) > 0 and np.ndim(points) == 1 and len(columns) > 1
-        rows = rows.T if is_single else rows
+        if _is_named(points, columns):
+            named: Any = points
+            parts = [named[key] for key in by_name(named, columns, "the points")]
+            is_single = all(np.ndim(part) == 0 for part in parts)
+            rows = point_rows(parts, "the points", None).T
+        else:
+            is_number = np.isscalar(points)
+            rows = point_rows([points] if is_number else points, "the points", columns)
+            is_flat = len(rows) > 0 and np.asarray(points).ndim == 1
+            is_single = is_number or (is_flat and len(columns) > 1)
+            rows = rows.T if is_single else rows
         if rows.shape[1] != len(columns):
             raise InputError(f"a point has {len(columns)} coordinates here, not {rows.shape[1]}")
         if at := first(np.isnan(rows)):
@@ -69,12 +83,14 @@ class Cover(Answer):
     def to_dict(self) -> dict[str, Any]:
         """The answer as `--json` prints it."""
         proof = np.frombuffer(self._proof, dtype=np.int32).reshape(-1, 2).tolist()
+        is_hurried = self.stopped == "interrupt" and len(self._ranks) > MOST_HURRIED_RULES
+        rules = None if is_hurried else self.rules
         return super().to_dict() | {
             "reason": self.reason,
             "witness": self.witness and dict(self.witness),
             "columns": list(self.scene.columns),
             "boxes": self._box_lists(),
-            "rules": None if self.rules is None else [list(map(list, one)) for one in self.rules],
+            "rules": None if rules is None else [list(map(list, one)) for one in rules],
             "crossings" if self.options["disjoint"] else "weights": proof,
         }
 
@@ -101,5 +117,14 @@ class Cover(Answer):
         if self.scene._grid is not None:
             cells: Any = ranks.reshape(shape)
             return list(cells.tolist())
-        corners = unranked(self.scene, ranks).reshape(shape).tolist()
-        return [[list(map(plain_number, corner)) for corner in box] for box in corners]
+        return plain_numbers(unranked(self.scene, ranks).reshape(shape))
+
+
+def _is_named(points: Any, columns: tuple[str, ...]) -> bool:
+    """Whether this is a mapping, or a series that is a row of a data frame and not a list."""
+    if hasattr(points, "columns") or not hasattr(points, "keys"):
+        return False
+    keys = list(points.keys())
+    if isinstance(points, Mapping) or set(columns) <= set(map(str, keys)):
+        return True
+    return len(columns) > 1 and any(isinstance(key, str) for key in keys)

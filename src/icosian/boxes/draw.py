@@ -8,8 +8,8 @@ from matplotlib.patches import Patch
 
 from icosian.boxes.answer import Cover
 from icosian.boxes.problem import Grid, is_mask, unranked
-from icosian.boxes.rules import opened
-from icosian.boxes.write import held_counts, plane_axes
+from icosian.boxes.rules import plain_numbers
+from icosian.boxes.write import held_counts, largest_rules, plane_axes
 from icosian.core.arrays import Floats
 from icosian.core.wording import counted
 from icosian.files import pictures
@@ -98,18 +98,15 @@ def _outline(axes: Axes, boxes: Floats, width: float, opacity: float) -> None:
 
 def _panels(cover: Cover, title: str) -> Axes:
     """Each point is a line across the columns, and each side that a box needs limits a bar."""
-    scene, counts = cover.scene, held_counts(cover)
-    shown = np.argsort(-counts, kind="stable")[:MOST_PANELS]
-    title += f"; the largest {len(shown)}" * (len(shown) < len(counts))
+    scene, (shown, boxes, counts) = cover.scene, largest_rules(cover, MOST_PANELS)
+    title += f"; the largest {len(shown)}" * (len(shown) < len(cover._ranks))
     axes = pictures.new_axes(title, (13, 0.6 + 2.6 * max(len(shown), 1)))
     axes.set(xlim=(-0.04, 1.04), ylim=(0, max(len(shown), 1)))
     axes.set_axis_off()
     points, random = unranked(scene, scene._ranks), np.random.default_rng(0)
     drawn = random.permutation(len(points))[:MOST_LINES]
     style = {"ha": "center", "size": 8, "color": INK, "parse_math": False}
-    for panel, (box, count) in enumerate(
-        zip(opened(scene, cover._ranks[shown]), counts[shown], strict=True)
-    ):
+    for panel, (box, count) in enumerate(zip(boxes, counts, strict=True)):
         low, high = np.split(box, 2)
         is_held = ((low <= points[drawn]) & (points[drawn] <= high)).all(axis=1)
         is_used = np.isfinite(low) | np.isfinite(high) | (len(low) <= 4)
@@ -144,9 +141,10 @@ def _panels(cover: Cover, title: str) -> Axes:
         for place, column, ends in zip(places, used, heights[:2].T, strict=True):
             name = printable(scene.columns[column])
             axes.text(place, floor - 0.03, name.replace(" ", "\n", len(used) > 7), style, va="top")
-            for end, value, side in zip(ends, (low[column], high[column]), (-1, 1), strict=True):
-                if np.isfinite(value):
+            limits = plain_numbers(np.array([low[column], high[column]]))
+            for end, value, side in zip(ends, limits, (-1, 1), strict=True):
+                if abs(value) < np.inf:
                     spot = {"ha": "left" if side > 0 else "right", "va": "center"}
                     paper = {"fc": "white", "lw": 0, "pad": 1, "alpha": 0.85}
-                    axes.text(place + 0.006 * side, end, f"{value:g}", style | spot, bbox=paper)
+                    axes.text(place + 0.006 * side, end, str(value), style | spot, bbox=paper)
     return axes

@@ -1,10 +1,13 @@
 """A table's boxes as rules, without the conditions that exclude nothing."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from icosian.boxes.problem import Scene, unranked
 from icosian.boxes.space.crew import Crew
-from icosian.core.arrays import Floats, Indices
+from icosian.core.arrays import Flags, Floats, Indices
 from icosian.core.wording import one_line
 
 Condition = tuple[str, str, float]  # a column, ">=" or "<=", and a number
@@ -18,39 +21,76 @@ def opened(scene: Scene, boxes: Indices) -> Floats:
     The sides that keep out the fewest points by themselves are tried first, so that few remain.
     """
     forbidden, axes = scene._ranks[~scene._is_wanted], len(scene.columns)
-    ordered = np.sort(forbidden.T)
-    kept_out = np.column_stack(
-        [np.searchsorted(ordered[axis], boxes[:, axis]) for axis in range(axes)]
-        + [
-            len(forbidden) - np.searchsorted(ordered[axis], boxes[:, axes + axis], "right")
-            for axis in range(axes)
-        ]
-    )
-    widest, rows = np.repeat([-1, len(scene._ranks)], axes), np.arange(len(boxes))
-    wide = boxes.copy()
+    # For each side: the forbidden points that it keeps out, and that a side through each would.
+    kept_out = np.empty(boxes.shape, dtype=np.int32)
+    depths = np.empty((2 * axes, len(forbidden)), dtype=np.min_scalar_type(len(forbidden)))
+    for axis, ranks in enumerate(forbidden.T):
+        counts = np.bincount(ranks, minlength=len(scene._values[axis]))
+        above = len(forbidden) - counts.cumsum()
+        for side, beyond in ((axis, len(forbidden) - above - counts), (axes + axis, above)):
+            kept_out[:, side], depths[side] = beyond[boxes[:, side]], beyond[ranks]
+    orders = np.argsort(kept_out, axis=1, kind="stable")
+    if 2**axes < len(forbidden):  # With more axes, a tree cannot split them all.
+        is_needed = _needed_by_tree(forbidden, boxes, orders)
+    else:
+        is_needed = np.zeros(boxes.shape, dtype=bool)
+        for flags, limits, order in zip(is_needed, kept_out, orders, strict=True):
+            flags[_needed_by_bits(depths, limits.tolist(), order.tolist())] = True
+    return np.where(is_needed, unranked(scene, boxes), np.repeat([-np.inf, np.inf], axes))
+
+
+def _needed_by_tree(forbidden: Indices, boxes: Indices, orders: NDArray[np.intp]) -> Flags:
+    widest = np.repeat([-1, np.iinfo(np.int32).max], forbidden.shape[1])
+    wide, rows = boxes.copy(), np.arange(len(boxes))
     with Crew() as crew:
         tree = crew.tree(forbidden)
-        for sides in np.argsort(kept_out, axis=1, kind="stable").T:
+        for sides in orders.T:
             wide[rows, sides] = widest[sides]
             is_needed = crew.each(tree.some_inside, wide) >= 0
             wide[rows[is_needed], sides[is_needed]] = boxes[rows[is_needed], sides[is_needed]]
-    return np.where(wide == widest, np.repeat([-np.inf, np.inf], axes), unranked(scene, boxes))
+    flags: Flags = wide != widest
+    return flags
+
+
+def _needed_by_bits(depths: NDArray[Any], limits: list[int], order: list[int]) -> list[int]:
+    """The sides of one box. A set of forbidden points is a whole number, with a bit for each.
+
+    Once the last sides in the order keep out every point, those before them need no look.
+    """
+    everything = (1 << depths.shape[1]) - 1
+    tried, left = [], everything
+    for side in reversed(order):
+        if not left:
+            break
+        bits = np.packbits(depths[side] >= limits[side], bitorder="little")
+        within = int.from_bytes(bits.tobytes(), "little")
+        tried.append((side, within, left))
+        left &= within
+    needed, left = [], everything
+    for side, within, within_later in reversed(tried):
+        if left & within_later:
+            needed.append(side)
+            left &= within
+    return needed
 
 
 def as_rules(columns: tuple[str, ...], boxes: Floats) -> tuple[Rule, ...]:
-    return tuple(
-        tuple(
-            (column, sign, plain_number(value))
-            for column, sides in zip(columns, box, strict=True)
-            for sign, value in zip(SIGNS, sides, strict=True)
-            if abs(value) < np.inf
-        )
-        for box in boxes.reshape(len(boxes), 2, len(columns)).swapaxes(1, 2).tolist()
-    )
+    sides = boxes.reshape(len(boxes), 2, len(columns)).swapaxes(1, 2)
+    places = np.nonzero(np.isfinite(sides))
+    rules: list[list[Condition]] = [[] for _ in boxes]
+    for box, axis, end, value in zip(
+        *(one.tolist() for one in places), plain_numbers(sides[places]), strict=True
+    ):
+        rules[box].append((columns[axis], SIGNS[end], value))
+    return tuple(map(tuple, rules))
 
 
-def plain_number(value: float) -> float:
-    return int(value) if value.is_integer() and abs(value) < 2**53 else value
+def plain_numbers(values: Floats) -> list[Any]:
+    """As nested lists, in which whole numbers are integers."""
+    is_whole = (values == np.floor(values)) & (np.abs(values) < 2**53)
+    numbers = values.astype(object)
+    numbers[is_whole] = values[is_whole].astype(np.int64).astype(object)
+    return list(numbers.tolist())
 
 
 def rule_text(rule: Rule) -> str:

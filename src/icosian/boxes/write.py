@@ -7,9 +7,9 @@ import numpy as np
 
 from icosian.boxes.answer import Cover
 from icosian.boxes.problem import Scene, ranked_boxes
-from icosian.boxes.rules import rule_text
+from icosian.boxes.rules import as_rules, opened, rule_text
 from icosian.boxes.space.crew import Crew
-from icosian.core.arrays import Integers
+from icosian.core.arrays import Floats, Indices, Integers
 from icosian.core.errors import InputError
 from icosian.core.wording import counted, one_line
 from icosian.files.answers import answer_json
@@ -18,12 +18,17 @@ from icosian.files.output import csv_bytes, output_format, write_whole
 from icosian.files.text import FilePath
 
 FORMATS = (".csv", ".geojson", ".json", ".png", ".svg", ".txt")
+MOST_DRAWN = 1e300  # Beyond this, the margins and ticks of an axis can overflow.
 
 
 def checked_format(scene: Scene, path: FilePath) -> str:
     extension = output_format(path, FORMATS)
     if extension == ".geojson" and len(scene.columns) != 2:
         cause = f"cannot be written: GeoJSON needs 2 columns, not {len(scene.columns)}"
+        raise InputError(cause, file=str(path))
+    is_plane = scene._grid is None and len(scene.columns) == 2 and extension in (".png", ".svg")
+    if is_plane and any(np.abs(one).max(initial=0) > MOST_DRAWN for one in scene._values):
+        cause = f"cannot be written: a picture needs coordinates of at most {MOST_DRAWN:g} in size"
         raise InputError(cause, file=str(path))
     return extension
 
@@ -53,22 +58,39 @@ def held_counts(cover: Cover) -> Integers:
     """The wanted points in each box, or for a table those that each rule selects."""
     scene = cover.scene
     if scene._grid is None:
-        with Crew() as crew:
-            tree = crew.tree(scene._ranks[scene._is_wanted])
-            return crew.each(tree.counts, ranked_boxes(scene._values, cover._reach))
+        return _wanted_in(scene, ranked_boxes(scene._values, cover._reach))
     sums = np.pad(scene._grid == 1, (1, 0)).cumsum(0, np.int32).cumsum(1, np.int32)
     left, top, right, bottom = (cover._ranks + np.array([0, 0, 1, 1])).T
     counts: Integers = sums[bottom, right] - sums[top, right] - sums[bottom, left] + sums[top, left]
     return counts
 
 
+def _wanted_in(scene: Scene, boxes: Indices) -> Integers:
+    with Crew() as crew:
+        return crew.each(crew.tree(scene._ranks[scene._is_wanted]).counts, boxes)
+
+
+def largest_rules(cover: Cover, most: int | None) -> tuple[Integers, Floats, Integers]:
+    """Of the fullest boxes: which they are, each opened, and what it then holds, largest first."""
+    scene, numbers = cover.scene, np.arange(len(cover._ranks))
+    is_table = scene._source.target is not None
+    if most is not None and most < len(numbers):
+        numbers = np.argsort(-_wanted_in(scene, cover._ranks), kind="stable")[:most]
+    boxes = cover._ranks[numbers]
+    wide = cover._reach if is_table and most is None else opened(scene, boxes)
+    counts = _wanted_in(scene, ranked_boxes(scene._values, wide) if is_table else boxes)
+    order = np.argsort(-counts, kind="stable")
+    return numbers[order], wide[order], counts[order]
+
+
 def box_lines(cover: Cover, most: int | None = None) -> Iterator[str]:
     """A table's rules, from the one that selects the most rows; or else the boxes."""
-    if cover.rules is not None:
-        counts, target = held_counts(cover), one_line(cover.scene._source.target or "")
-        for at in np.argsort(-counts, kind="stable")[:most]:
-            rule = f"if {rule_text(cover.rules[at])} then" if cover.rules[at] else "always"
-            yield f"{rule} {target} ({counted(int(counts[at]), 'row')})"
+    if (target := cover.scene._source.target) is not None:
+        _, wide, counts = largest_rules(cover, most)
+        target = one_line(target)
+        for conditions, count in zip(as_rules(cover.scene.columns, wide), counts, strict=True):
+            rule = f"if {rule_text(conditions)} then" if conditions else "always"
+            yield f"{rule} {target} ({counted(int(count), 'row')})"
         return
     for low, high in cover._box_lists(most) or ():
         yield f"({', '.join(map(str, low))}) to ({', '.join(map(str, high))})"

@@ -92,5 +92,5 @@ def _summary(answer: "Cover") -> str:
     shown = list(box_lines(answer, MOST_SHOWN))
     if len(shown) < answer.value:
         shown.append(f"({answer.value - len(shown):,} more: --out boxes.txt lists all)")
-    heading = "corners" if answer.rules is None else "rules"
+    heading = "corners" if scene._source.target is None else "rules"
     return "\n".join(lines + [line(heading * (at == 0), text) for at, text in enumerate(shown)])
