@@ -1,16 +1,22 @@
 import pickle
+import signal
+import threading
 
 import numpy as np
+import pandas as pd
 import pytest
 from scenes import assert_valid, brute_force, inside, largest, mixed, selections, tied
 from scipy.optimize import LinearConstraint, milp
 
 from icosian import InputError, Scene, check, fewest_boxes, read_scene
+from icosian.boxes import answer, solve, write
 from icosian.boxes.cover import proof, team
 from icosian.boxes.problem import ranked_points, unranked
+from icosian.boxes.rules import opened
 from icosian.boxes.space import maximal
 from icosian.boxes.space.crew import Crew
 from icosian.classic import topcraft
+from icosian.core.limits import Budget
 
 SIZES = {1: (14, 12), 2: (30, 7), 3: (30, 4), 4: (30, 3)}  # points, and values on an axis
 
@@ -20,6 +26,11 @@ def proved(scene, **options):
     assert_valid(scene, cover)
     assert (cover.status, cover.bound, cover.stopped) == ("optimal", cover.value, "done")
     return cover
+
+
+def table_of(labels, *, want, x=None, columns=None):
+    table = {"x": range(len(labels)) if x is None else x, "kind": labels}
+    return Scene.from_table(table, label="kind", want=want, columns=columns)
 
 
 def test_thousands_of_grids_agree_with_classic_topcraft():
@@ -164,6 +175,100 @@ def test_rules_have_only_the_conditions_that_they_need():
     assert "rules" in check(scene, cover).verified
 
 
+@pytest.mark.parametrize("axes", [1, 2, 5, 9, 40])
+def test_rules_hold_no_forbidden_point_and_would_without_any_side(axes):
+    for seed, count in enumerate([1, 9, 60, 300]):
+        rng = np.random.default_rng(seed)
+        points = rng.permutation(np.unique(rng.integers(8, size=(count, axes)), axis=0))
+        scene = Scene(points[::2], points[1::2])
+        for box in opened(scene, fewest_boxes(scene, work_limit=300)._ranks).reshape(-1, 2, axes):
+            is_out = np.hstack([scene.forbidden < box[0], scene.forbidden > box[1]])
+            assert is_out.any(axis=1).all()
+            is_needed = is_out[is_out.sum(axis=1) == 1].any(axis=0)
+            assert np.array_equal(is_needed, np.isfinite(box).ravel())
+
+
+def test_a_summary_opens_only_the_boxes_that_it_shows():
+    cover = fewest_boxes(table_of([1, 0, 1, 1, 1, 0, 1, 1], want=1))
+    lines = list(write.box_lines(cover, 2))
+    assert "_reach" not in vars(cover)
+    assert lines == list(write.box_lines(cover))[:2]
+
+
+def test_ctrl_c_during_the_first_cover_keeps_it_and_skips_many_rules(monkeypatch):
+    def interrupted(scene):
+        is_waiting.wait(60)
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        is_halted.wait(60)
+        return plain_cover(scene)
+
+    def watched(job, *, report, halt):
+        return supervise(
+            job, report=lambda: (report(), is_waiting.set()), halt=lambda: (halt(), is_halted.set())
+        )
+
+    is_waiting, is_halted = threading.Event(), threading.Event()
+    plain_cover, supervise = solve._plain_cover, solve.supervise
+    monkeypatch.setattr(solve, "_plain_cover", interrupted)
+    monkeypatch.setattr(solve, "supervise", watched)
+    monkeypatch.setattr(answer, "MOST_HURRIED_RULES", 2)
+    with pytest.raises(KeyboardInterrupt) as caught:
+        fewest_boxes(scene := table_of([1, 1, 0, 1], want=1), progress=lambda _: None)
+    cover = caught.value.answer
+    assert (cover.stopped, cover.to_dict()["rules"], len(cover.rules)) == ("interrupt", None, 3)
+    check(scene, cover)
+
+
+def test_a_cover_that_is_soon_proved_takes_no_turn_by_the_clock(monkeypatch):
+    asked, turns = [], Budget.turns
+
+    def noted(budget, count, *, steps, seconds):
+        asked.append(seconds)
+        return turns(budget, count, steps=steps, seconds=seconds)
+
+    monkeypatch.setattr(Budget, "turns", noted)
+    assert len({proved(mixed(0, 100), threads=2).boxes for _ in range(3)}) == 1
+    assert set(asked) == {None}
+
+
+@pytest.mark.parametrize(
+    ("labels", "want"),
+    [
+        ([1, 0], True),
+        ([True, False], 1),
+        (["1.00", "2.00"], "1"),
+        (["2,50", "3"], 2.5),
+        (["1.0e+00", "0.0e+00"], None),
+        ([2**53 + 1, 2**53], 2**53 + 1),
+        (["cafe\u0301", "tea"], "caf\xe9"),
+    ],
+)
+def test_labels_are_compared_by_value(labels, want):
+    assert table_of(labels, want=want).wanted.tolist() == [[0]]
+
+
+def test_a_cover_has_the_warnings_of_its_scene():
+    (warning,) = fewest_boxes(table_of(["Cat", "cat"], want="cat")).warnings
+    assert "different labels" in warning
+
+
+def test_new_points_can_give_their_coordinates_by_name():
+    cover = fewest_boxes(Scene([(0, 5), (1, 6)], [(9, 9)]))
+    point = {"name": "ash", "y": 5, "x": 1}
+    assert cover.contains(point) is cover.contains(pd.Series(point)) is True
+    assert cover.contains(pd.Series([1, 5])) is True
+    assert cover.contains({"y": [5, 1], "x": [1, 5]}).tolist() == [True, False]
+    with pytest.raises(InputError, match="no column called 'y'"):
+        cover.contains(pd.Series({"x": 1, "z": 5}))
+
+
+def test_one_column_needs_no_lists():
+    table = {"age": [1, 2, 3], "debt": [0, 0, 0], "ok": [0, 1, 0]}
+    cover = fewest_boxes(Scene.from_table(table, label="ok", want=1, columns="age"))
+    assert (cover.contains(2), cover.contains({"age": 3})) == (True, False)
+    assert cover.contains(pd.Series(table["age"])).tolist() == [False, True, False]
+
+
 def test_without_a_table_new_points_are_tested_by_the_boxes():
     cover = fewest_boxes(Scene([(0, 0), (2, 2)], [(5, 5)]))
     assert cover.rules is None
@@ -190,6 +295,15 @@ def test_without_a_table_new_points_are_tested_by_the_boxes():
         (lambda: Scene.from_mask([1, 0]), "rows and columns"),
         (lambda: Scene.from_table({"a": [1]}, label="b", want=1), "no column"),
         (lambda: Scene.from_table({"a": [1], "b": [None]}, label="b", want=1), "missing"),
+        (lambda: table_of([1, 0], want=2), "the labels are 0 and 1"),
+        (lambda: table_of(["Cat", "CAT"], want="cat"), "no row has the label"),
+        (lambda: table_of(["1,000", "2"], want=1), "no row has the label"),
+        (lambda: table_of([1, 0], want=1, columns=["x", "kind"]), "is the label"),
+        (lambda: table_of([1, 0], want=1, x=np.eye(2)), "one number for each row"),
+        (lambda: table_of(np.eye(2), want=1), "one label for each row"),
+        (lambda: table_of([1, 0], want=1, x=pd.to_datetime(["2020-01-01", None])), "dates"),
+        (lambda: Scene(np.array([1], dtype="m8[s]"), []), "durations"),
+        (lambda: Scene(pd.DataFrame({"x": [1], "t": pd.to_datetime([0], utc=True)}), []), "dates"),
         (lambda: fewest_boxes([[1]]), "expected a Scene"),
     ],
 )

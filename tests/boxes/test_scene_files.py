@@ -25,6 +25,12 @@ TABLE = "width,depth,label\n1.5,2,yes\n3,-4.25,no\n5,6,yes\n"
         "1100\n0111\n",
         "1,1,0,0,\n0,1,1,1\n",
         "1122\n2111\n",
+        "\n  ##..\n  .###\n \n",
+        '{"##..",\n".###"}',
+        "[[1 1 0 0]\n [0 1 1 1]]",
+        "1, 1, 0, 0\n0,1,1,1\n",
+        "1\t1\t0\t0\t\n0\t1\t1\t1\n",
+        "\t##..\n\t.###\n",
     ],
 )
 def test_masks_as_people_save_them(file, content):
@@ -34,6 +40,15 @@ def test_masks_as_people_save_them(file, content):
 
 def test_a_grid_has_free_cells(file):
     assert read_scene(file("1..\n.2.\n")) == Scene.from_grid([[1, 0, 0], [0, 2, 0]])
+
+
+def test_a_grid_can_be_double_spaced(file):
+    assert read_scene(file("#.\n\n.#\n\n##")) == Scene.from_mask([[1, 0], [0, 1], [1, 1]])
+
+
+def test_dots_alone_are_a_mask_when_inverted(file):
+    path = file("...\n...\n")
+    assert [fewest_boxes(read_scene(path, invert=one)).value for one in (False, True)] == [0, 1]
 
 
 def png(image):
@@ -52,6 +67,26 @@ def test_dark_opaque_pixels_are_wanted(file, mode):
     else:
         image = Image.fromarray(grey).convert(mode, dither=Image.Dither.NONE)
     assert read_scene(file(png(image))) == Scene.from_mask(MASK)
+
+
+@pytest.mark.parametrize(
+    ("pixels", "cause"),
+    [
+        (np.uint8(MASK), "every one is darker"),
+        (np.uint16(MASK), "every one is darker"),
+        (np.uint8(np.dstack([255 * MASK] * 4)), "none is darker"),
+        (np.uint8(255 * MASK), None),
+        (np.uint8(0 * MASK), None),
+    ],
+)
+def test_a_picture_that_becomes_a_uniform_mask_gives_a_warning(file, pixels, cause):
+    warnings = fewest_boxes(read_scene(file(png(Image.fromarray(pixels))))).warnings
+    assert [cause in one for one in warnings] == [True] * bool(cause)
+
+
+def test_columns_of_true_and_false_are_1_and_0(file):
+    scene = read_scene(file("x,wet,label\n1,True,yes\n2,FALSE,yes\n"))
+    assert scene.wanted.tolist() == [[1, 1], [2, 0]]
 
 
 @pytest.mark.parametrize(
@@ -83,7 +118,17 @@ def test_columns_and_labels_can_be_chosen(file):
     [
         ("##.\n#.\n", 2, "2 cells, and the first row 3"),
         ("##.\n#1.\n", 2, "cell 2 is '1'"),
-        ("#.#.#\n# # #\n", 2, "3 cells"),
+        ("#.#.#\n# # #\n", 2, "blank cell"),
+        ("##  \n ## \n  ##\n", 2, "blank cell"),
+        ("# #  \n  # #\n", 2, "blank cell"),
+        ("# #   #\n# #   #\n", 1, "blank cell"),
+        ('"## "\n" ##"\n', 2, "blank cell"),
+        ("1,,,1\n,1,2,\n", 1, "cell is empty"),
+        ("1;2;\n;1;2\n", 2, "cell is empty"),
+        ("1\t\t1\n1\t2\n", 1, "cell is empty"),
+        ("1\t2\t\n\t1\t2\n", 2, "cell is empty"),
+        ("##\n##\n\n##\n", 3, "empty line"),
+        ("##\n\n##\n", 2, "empty line"),
         ("x,y\n1,2\n", 1, "--label"),
         ("1.5,2.5,1\n3.5,4.5,0\n", 1, "needs a header"),
         ("x,label\n1,cat\n2,dog\n", None, "cat and dog.*--want"),
@@ -102,6 +147,19 @@ def test_bad_files_name_the_line_and_the_cause(file, content, line, cause):
     with pytest.raises(InputError, match=cause) as caught:
         read_scene(file(content))
     assert caught.value.line == line
+
+
+def test_a_picture_shows_limits_in_full(tmp_path):
+    table = {"t": 1_700_000_000 + np.arange(5), "ok": [0, 1, 1, 1, 0]}
+    fewest_boxes(Scene.from_table(table, label="ok", want=1)).save(tmp_path / "a.svg")
+    assert {"1700000001", "1700000003"} <= set(ET.parse(tmp_path / "a.svg").getroot().itertext())
+
+
+def test_coordinates_too_large_for_axes_are_not_drawn(tmp_path):
+    with pytest.raises(InputError, match="a picture needs coordinates"):
+        fewest_boxes(Scene([(1.7e308, 0)], [(-1.7e308, 1)])).save(tmp_path / "a.png")
+    fewest_boxes(Scene([(1e300, 0)], [(-1e300, 1)])).save(tmp_path / "a.png")
+    fewest_boxes(Scene([1.7e308], [-1.7e308])).save(tmp_path / "a.png")
 
 
 def test_geojson_puts_longitude_first_and_has_no_flat_polygons(tmp_path):

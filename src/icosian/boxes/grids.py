@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from icosian.boxes.problem import cells_of
 from icosian.core.arrays import Flags, Indices
 
 
@@ -27,7 +28,7 @@ def chords_of(mask: Flags) -> Chords:
     touching = np.count_nonzero((around == 2) & (cells[:-1, :-1] == cells[1:, 1:]))
     inner, outer = np.count_nonzero(is_inner), np.count_nonzero(around == 1) + 2 * touching
     across, count = _along_rows(cells, is_inner)
-    down, more = _along_rows(cells.T, is_inner.T)
+    down, more = _along_rows(np.ascontiguousarray(cells.T), np.ascontiguousarray(is_inner.T))
     return Chords(across, down.T, int(inner - count - more + (outer - inner) // 4))
 
 
@@ -67,10 +68,11 @@ def stacked_runs(mask: Flags, cuts: Flags | None = None) -> Indices:
     is_joined = np.pad(mask[:, :-1] & mask[:, 1:], ((0, 0), (1, 1)))
     if cuts is not None:
         is_joined[:, :-1] &= ~cuts
-    y, left = (one.astype(np.int32) for one in np.nonzero(mask & ~is_joined[:, :-1]))
-    right = np.nonzero(mask & ~is_joined[:, 1:])[1].astype(np.int32)
+    left, y = cells_of(mask & ~is_joined[:, :-1]).T
+    right = cells_of(mask & ~is_joined[:, 1:])[:, 0]
     order = np.argsort(left.astype(np.min_scalar_type(mask.shape[1])), kind="stable")
     y, left, right = y[order], left[order], right[order]
     is_top = np.ones(len(y), dtype=bool)
     is_top[1:] = (np.diff(y) != 1) | (np.diff(left) != 0) | (np.diff(right) != 0)
-    return np.column_stack([left[is_top], y[is_top], right[is_top], y[np.roll(is_top, -1)]])
+    tops, bottoms = np.flatnonzero(is_top), np.flatnonzero(np.roll(is_top, -1))
+    return np.column_stack([left[tops], y[tops], right[tops], y[bottoms]])

@@ -25,6 +25,7 @@ def cover_overlapping(scene: Scene, record: Record, crew: Crew) -> None:
     """Runs until the record is proved, or raises `Spent`."""
     crew.settle([])
     points, forbidden = ranked_points(scene)
+    crew.settle([])
     with suppress(TooLarge):
         if scene._grid is not None:
             _cover_grid(scene._grid, is_mask(scene), points, forbidden, crew, record)
@@ -61,7 +62,9 @@ def _cover_grid(
         return
     if is_full:
         boxes = mask_boxes(crew, mask, forbidden)
+        crew.settle([])
         telling = np.flatnonzero(telling_cells(mask)[mask]).astype(np.int32)
+        crew.settle([])
         _cover_from(boxes, crew, crew.tree(points[telling]), record, telling)
     else:
         wanted = crew.tree(points)

@@ -57,7 +57,7 @@ def fewest_boxes(
     def answer(**found: Any) -> Cover:
         options = {**scene._source.options, "disjoint": bool(disjoint)}
         found |= {"unit": None, "input": scene._digest, "options": options, "scene": scene}
-        return Cover(seconds=budget.clock.seconds, **found)
+        return Cover(seconds=budget.clock.seconds, warnings=scene._source.warnings, **found)
 
     if (clash := scene._clash) is not None:
         wanted, forbidden = (point_name(scene, index) for index in clash)
@@ -69,26 +69,32 @@ def fewest_boxes(
             reason=f"{wanted} is wanted and {forbidden} is forbidden, but they have one position",
             witness={"wanted": clash[0], "forbidden": clash[1]},
         )
-    record = Record(_plain_cover(scene))
+    record: Record | None = None
+    packed: dict[str, bytes] = {}
 
     def solve() -> None:
+        nonlocal record
+        # Sorting it now leaves little to do once time is up.
+        record = Record(_in_order(scene, _plain_cover(scene)))
         with Crew(budget) as crew, suppress(Spent):
             if not record.is_proved:
                 (partition if disjoint else cover_overlapping)(scene, record, crew)
+        packed["_boxes"] = _in_order(scene, record.boxes).tobytes()
+        packed["_proof"] = _proof(scene, record).astype(np.int32).tobytes()
 
     def report() -> None:
-        if progress is not None:
+        if progress is not None and record is not None:
             progress(Progress(budget.clock.seconds, len(record.boxes), record.bound))
 
     is_interrupted = supervise(solve, report=report, halt=budget.clock.halt)
+    assert record is not None
     limit = "work" if budget.steps_left <= 0 else "time"
     cover = answer(
         status=Status.OPTIMAL if record.is_proved else Status.FEASIBLE,
         value=len(record.boxes),
         bound=record.bound,
         stopped="interrupt" if is_interrupted else "done" if record.is_proved else limit,
-        _boxes=_in_order(scene, record.boxes).tobytes(),
-        _proof=_proof(scene, record).astype(np.int32).tobytes(),
+        **packed,
     )
     if is_interrupted:
         raise Interrupted(cover)
@@ -119,12 +125,15 @@ def _plain_cover(scene: Scene) -> Indices:
 def _in_order(scene: Scene, boxes: Indices) -> Indices:
     """By the low corner: in a grid, row by row."""
     major, minor = (0, min(1, len(scene.columns) - 1)) if scene._grid is None else (1, 0)
-    return boxes[
-        np.argsort((boxes[:, major].astype(np.int64) << 32) + boxes[:, minor], kind="stable")
-    ]
+    keys = (boxes[:, major].astype(np.int64) << 32) + boxes[:, minor]
+    if (keys[:-1] <= keys[1:]).all():
+        return boxes
+    return boxes.take(np.argsort(keys, kind="stable"), axis=0)
 
 
 def _proof(scene: Scene, record: Record) -> Indices:
     if record.crossings is not None:
         return record.crossings
+    if not len(record.points):
+        return record.points
     return np.column_stack([wanted_indices(scene)[record.points], record.weights])

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 
 from icosian.boxes.disjoint.matching import matched
 from icosian.boxes.grids import chords_of, stacked_runs
-from icosian.boxes.problem import WANTED, Scene
+from icosian.boxes.problem import WANTED, Scene, cells_of
 from icosian.boxes.record import Record
 from icosian.boxes.space.crew import Crew
 
@@ -20,8 +20,9 @@ def partition(scene: Scene, record: Record, crew: Crew) -> None:
     chords = chords_of(mask)
     record.bound = max(record.bound, chords.bound)
     crew.settle([])
-    y, x = np.nonzero((chords.across >= 0) & (chords.down >= 0))
+    x, y = cells_of((chords.across >= 0) & (chords.down >= 0)).T
     across, down = chords.across[y, x], chords.down[y, x]
+    crew.settle([])
     shape = (chords.across.max() + 1, chords.down.max() + 1)
     meeting = csr_array((np.ones(len(x), dtype=bool), (across, down)), shape=shape)
     partners, is_cut = crew.ask(matched, meeting, meeting.tocsc())
