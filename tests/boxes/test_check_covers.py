@@ -5,6 +5,8 @@ from scenes import mixed
 from support import ROOT
 
 from icosian import CheckError, Scene, check, fewest_boxes, read_scene
+from icosian.boxes.cover.team import SetCover
+from icosian.boxes.space.crew import Spent
 
 PLUS = Scene.from_mask([[0, 1, 0], [1, 1, 1], [0, 1, 0]])
 TABLE = Scene.from_table({"x": [0, 1, 2], "y": [0, 0, 0], "ok": [1, 0, 1]}, label="ok", want=1)
@@ -29,6 +31,9 @@ BARS = [[[1, 0], [1, 2]], [[0, 1], [2, 1]]]
         (TABLE, {"rules": [[], [["x", ">=", 2]]]}, "rule 0 holds point 1"),
         (TABLE, {"rules": [[["x", "<=", -1]], [["x", ">=", 2]]]}, "not a side"),
         (TABLE, {"rules": [[["x", "<=", 0]]]}, "a rule for each box"),
+        (TABLE, {"columns": ["y", "x"]}, "the columns are x and y"),
+        (Scene([2.0**53 + 4], [0]), {"boxes": [[[2**53 + 3], [2**53 + 3]]]}, "exactly"),
+        (Scene([2.0**53 + 4], [0]), {"boxes": [[[0.5], [2**53 + 3]]]}, "exactly"),
     ],
 )
 def test_a_false_cover_is_rejected(scene, claims, cause):
@@ -53,6 +58,15 @@ def test_no_weights_verify_a_bound_above_the_optimum(axes):
     every = [[at, 1] for at in range(25)]
     for weights in (answer["weights"], answer["weights"] * 2, every, every[:1] * 99):
         assert check(scene, answer | {"weights": weights}).unverified == ("bound", "optimal")
+
+
+def test_the_bound_of_a_cover_that_stops_early_is_verified(monkeypatch):
+    def stop(*arguments):
+        raise Spent
+
+    monkeypatch.setattr(SetCover, "take_turn", stop)
+    scene = mixed(0, 200)
+    assert "bound" in check(scene, fewest_boxes(scene), strict=True).verified
 
 
 def test_crossings_are_real_and_share_no_chord():

@@ -31,6 +31,7 @@ from icosian.core.claims import (
     check_value,
 )
 from icosian.core.errors import CheckError, excerpt
+from icosian.core.wording import some_of
 
 PROOF_STEPS = 2_000_000_000  # A bound that would take more is left unverified.
 FEW_POINTS = 300  # whose pairs are quicker to test than the boxes of the plane are to list
@@ -38,6 +39,8 @@ FEW_POINTS = 300  # whose pairs are quicker to test than the boxes of the plane 
 
 def check_cover(scene: Scene, claims: Claims) -> CheckReport:
     check_input(claims, scene._digest, None)
+    if (columns := claims.get("columns")) != list(scene.columns):
+        raise CheckError(f"the columns are {some_of(scene.columns)}, not {excerpt(columns)}")
     if claims.get("boxes") is None:
         return check_no_solution(claims, ("input",), lambda witness: _is_clash(scene, witness))
     options, axes = claims.get("options"), len(scene.columns)
@@ -183,4 +186,9 @@ def _numbers(lists: Any, shape: tuple[int, ...], key: str, kinds: str) -> Floats
     if array.shape != (0,) and (array.shape[1:] != shape or array.dtype.kind not in kinds):
         form = " lists of ".join(map(str, shape))
         raise CheckError(f"each of the {key} must be {form} {'whole ' * ('f' not in kinds)}numbers")
-    return array.astype(np.float64).reshape(-1, *shape)
+    floats = array.astype(np.float64)
+    if (is_large := np.abs(floats) >= 2**53).any():
+        for one in np.array(lists, dtype=object)[is_large].tolist():
+            if is_whole(one) and int(one) != float(one):
+                raise CheckError(f"in the {key}, {one} is beyond 2**53 and cannot be held exactly")
+    return floats.reshape(-1, *shape)
