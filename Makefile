@@ -21,6 +21,7 @@ lint: .venv/built .venv/tools-lint
 benchmark: .venv/built .venv/tools-benchmarks
 	$(BIN)/python benchmarks/classic.py
 	$(BIN)/python benchmarks/tours.py
+	$(BIN)/python benchmarks/proofs.py
 	$(BIN)/python benchmarks/routes.py
 	$(BIN)/python benchmarks/tiles.py
 	$(BIN)/python benchmarks/boxes.py

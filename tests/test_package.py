@@ -9,6 +9,8 @@ from support import ROOT
 
 import icosian
 
+PAGES = ("tours", "proofs", "routes", "tiles", "boxes", "classic", "api")
+
 
 def test_every_public_name_loads():
     assert all(getattr(icosian, name) for name in icosian.__all__)
@@ -41,7 +43,7 @@ def test_a_kernel_older_than_its_source_or_a_header_is_stale(find_stale, file, t
 
 @pytest.mark.parametrize(
     "page",
-    ["README", "docs/tours", "docs/routes", "docs/tiles", "docs/boxes", "docs/classic", "docs/api"],
+    ["README", *(f"docs/{name}" for name in PAGES)],
 )
 def test_the_examples_in_the_docs_run(page, run, tmp_path):
     (tmp_path / "examples").symlink_to(ROOT / "examples")

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from icosian.core.answer import Answer
@@ -21,19 +22,23 @@ def check(
     problem: "Places | Network | Puzzle | Scene | Any",
     answer: Answer | Mapping[str, Any] | FilePath,
     *,
+    proof: FilePath | None = None,
     strict: bool = False,
 ) -> CheckReport:
     """Verify an answer against its problem. No solver runs.
 
-    The answer is a solver's own, its JSON as a dictionary, or the path of a JSON file. Raises
-    `CheckError` if a claim is false or, with `strict`, cannot be verified.
+    The answer is a solver's own, its JSON as a dictionary, or the path of a JSON file. `proof` is
+    the file that proves a tour's bound; a tour that carries its own needs none. Raises `CheckError`
+    if a claim or the proof is false or, with `strict`, if a claim cannot be verified.
 
     >>> import icosian
     >>> places = icosian.Places.from_xy([(0, 0), (1, 1), (0, 1), (1, 0)])
     >>> icosian.check(places, icosian.shortest_tour(places))
     CheckReport(verified=('input', 'order', 'value'), unverified=('bound', 'optimal'))
+    >>> icosian.check(places, icosian.shortest_tour(places, proof=True)).unverified
+    ()
     """
-    problem, checkers = _checkers(problem)
+    problem, checkers = _checkers(problem, answer, proof)
     if isinstance(answer, str | os.PathLike):
         claims = read_answer(answer)
     else:
@@ -47,7 +52,9 @@ def check(
     return report
 
 
-def _checkers(problem: object) -> tuple[object, dict[str, Callable[[Any, Claims], CheckReport]]]:
+def _checkers(
+    problem: object, answer: object, proof: FilePath | None
+) -> tuple[object, dict[str, Callable[[Any, Claims], CheckReport]]]:
     """The problem, and the checker for each kind of answer that it can have."""
     from icosian.boxes.problem import Scene
     from icosian.routes.problem import Network, as_network
@@ -55,9 +62,15 @@ def _checkers(problem: object) -> tuple[object, dict[str, Callable[[Any, Claims]
     from icosian.tours.problem import Places
 
     if isinstance(problem, Places):
+        from icosian.tours.answer import Tour
+        from icosian.tours.certificate import read_proof
         from icosian.tours.check import check_tour
 
-        return problem, {"tour": check_tour}
+        carried = answer._proof if isinstance(answer, Tour) else None
+        lines = carried if proof is None else read_proof(proof)
+        return problem, {"tour": partial(check_tour, proof=lines)}
+    if proof is not None:
+        raise InputError("only tours have a proof of their own: other answers carry theirs")
     if isinstance(problem, Network) or hasattr(problem, "is_multigraph"):
         from icosian.routes.check import check_route, check_trails
 

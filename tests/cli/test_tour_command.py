@@ -121,3 +121,16 @@ def test_a_terminal_shows_progress_and_ctrl_c_keeps_the_best_tour(run, file, tmp
     assert (process.returncode, answer["stopped"]) == (130, "interrupt")
     assert answer["value"] < 60  # The input order is about 1,560 long.
     assert run("check", path, "t.json").returncode == 0
+
+
+def test_a_proof_verifies_the_bound(run, file):
+    solved = run("tour", CAPITALS, "--out", "tour.json", "--proof", "tour.proof")
+    assert "optimal" in solved.stdout
+    assert run("check", CAPITALS, "tour.json", "--strict").returncode == 1
+    checked = run("check", CAPITALS, "tour.json", "--proof", "tour.proof", "--strict")
+    assert (checked.returncode, "proof, bound, optimal" in checked.stdout) == (0, True)
+
+    run("tour", file("x,y\n0,0\n1,1\n0,1\n1,0\n"), "--proof", "other.proof")
+    assert run("check", CAPITALS, "tour.json", "--proof", "other.proof").returncode == 1
+    assert run("check", CAPITALS, "tour.json", "--proof", "missing.proof").returncode == 2
+    assert run("tour", CAPITALS, "--out", "tour.json", "--proof", "./tour.json").returncode == 2

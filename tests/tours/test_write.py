@@ -1,6 +1,5 @@
 import csv
 import json
-from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
@@ -10,6 +9,7 @@ from support import make
 
 from icosian import InputError, Places, read_places, shortest_tour
 from icosian.files.maps import central_longitude, great_circles
+from icosian.files.output import write_whole
 from icosian.tours.metrics import unit_vectors
 
 
@@ -69,14 +69,13 @@ def test_a_leg_over_the_date_line_is_drawn_the_short_way():
     assert np.isnan(great_circles(unit_vectors(places), 0)).any()
 
 
-def test_a_failed_write_leaves_the_old_file_whole(file, tmp_path, monkeypatch):
-    old, write = file("old"), Path.write_bytes
+def test_a_failed_write_leaves_the_old_file_whole(file, tmp_path):
+    old = file("old")
 
-    def disk_full(path, content):
-        write(path, content[:3])
+    def fills_the_disk():
+        yield b"new"
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(Path, "write_bytes", disk_full)
     with pytest.raises(InputError, match="No space"):
-        shortest_tour(make("plane", 5, 0)).save(old)
+        write_whole(old, fills_the_disk())
     assert (old.read_text(), list(tmp_path.iterdir())) == ("old", [old])

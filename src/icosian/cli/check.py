@@ -35,6 +35,9 @@ _READERS: dict[str, tuple[str, dict[str, type]]] = {
 def check(
     file: Annotated[str, Argument(metavar="FILE", help="The input that was solved.")],
     answer: Annotated[str, Argument(metavar="ANSWER", help="Its answer, as JSON.")],
+    proof: Annotated[
+        str | None, Option(metavar="FILE", help="The proof that icosian tour --proof wrote.")
+    ] = None,
     strict: Annotated[
         bool, Option("--strict", help="Also reject claims that cannot be verified.")
     ] = False,
@@ -58,7 +61,7 @@ def check(
     )
     verified, unverified, reason = [], [], None
     try:
-        report = verify(problem, claims, strict=strict)
+        report = verify(problem, claims, proof=proof, strict=strict)
         verified, unverified = list(report.verified), list(report.unverified)
     except CheckError as error:
         reason = str(error)
@@ -76,7 +79,9 @@ def check(
     else:
         print(f"verified      {', '.join(verified)}")
         if unverified:
-            print(f"not verified  {', '.join(unverified)} (the answer carries no proof)")
+            cause = "the answer carries no proof" if proof is None else "the proof gives less"
+            hint = ": see --proof" if kind == "tour" and proof is None else ""
+            print(f"not verified  {', '.join(unverified)} ({cause}{hint})")
     stated = [f"{key} {excerpt(value)}" for key, value in reading.items() if value]
     if stated and not as_json:
         print(f"read with     {', '.join(stated)} (as the answer says)")

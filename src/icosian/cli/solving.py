@@ -30,7 +30,7 @@ _STOPPED = {
 }
 
 
-def check_outputs(paths: Sequence[str], formats: Sequence[str], *, source: str) -> None:
+def check_outputs(paths: Sequence[str], formats: Sequence[str] | None, *, source: str) -> None:
     """Refuse, before any time is spent, the files that could not or should not be written."""
     for path in paths:
         output_format(path, formats)

@@ -1,11 +1,13 @@
 """`icosian tour`"""
 
+import os
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from icosian.cli import options
 from icosian.cli.options import READING, column
+from icosian.core.errors import InputError
 
 if TYPE_CHECKING:
     from icosian.tours.answer import Tour
@@ -35,6 +37,10 @@ def tour(
     seed: options.Seed = 0,
     threads: options.Threads = None,
     out: Annotated[list[str] | None, options.out(".csv, .json, .png or .svg")] = None,
+    proof: Annotated[
+        str | None,
+        Option(metavar="FILE", help="Write a proof of the bound, for icosian check --proof."),
+    ] = None,
     as_json: options.Json = False,
     quiet: options.Quiet = False,
 ) -> None:
@@ -44,13 +50,20 @@ def tour(
     from icosian.tours.solve import shortest_tour
     from icosian.tours.write import FORMATS
 
-    solving.check_outputs(out or [], FORMATS, source=file)
+    paths = out or []
+    solving.check_outputs(paths, FORMATS, source=file)
+    if proof is not None:
+        solving.check_outputs([proof], None, source=file)
+        if os.path.realpath(proof) in map(os.path.realpath, paths):
+            raise InputError("cannot hold both the answer and its proof", file=proof)
+        paths = [*paths, proof]
     places = read_places(
         file, matrix=matrix, lat=lat, lon=lon, x=x, y=y, name=name, encoding=encoding
     )
     answer = solving.solve(
         lambda progress: shortest_tour(
             places,
+            proof=proof is not None,
             time_limit=time_limit,
             work_limit=work_limit,
             seed=seed,
@@ -60,9 +73,11 @@ def tour(
         unit=places.unit,
         quiet=quiet,
     )
-    solving.deliver(
-        answer, None if quiet else _summary(answer), out or [], answer.save, as_json=as_json
-    )
+
+    def save(path: str) -> None:
+        (answer.save_proof if path == proof else answer.save)(path)
+
+    solving.deliver(answer, None if quiet else _summary(answer), paths, save, as_json=as_json)
 
 
 def _summary(answer: "Tour") -> str:

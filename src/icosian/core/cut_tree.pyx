@@ -2,7 +2,8 @@
 
 For any two vertices that a cut lighter than the limit separates, the tree has their lightest cut.
 It also has the lightest cut with an odd number of given vertices on each side (Padberg and Rao,
-1982). Flows stop at the limit, since no heavier cut matters.
+1982). Flows stop at the limit, since no heavier cut matters. No light cut then parts the two ends,
+so they count as one from then on, which keeps later flows short.
 """
 
 import numpy as np
@@ -23,7 +24,7 @@ cdef class CutTree:
     cdef const int[::1] heads
     cdef const double[::1] weights
     cdef Incidence at
-    cdef int size
+    cdef int size, last_reached
     cdef long long last_mark, steps
     cdef vector[double] flows     # from each edge's tail to its head
     cdef vector[int] used         # the edges with a flow
@@ -31,6 +32,7 @@ cdef class CutTree:
     cdef vector[int] reached
     cdef vector[int] came_by
     cdef vector[int] parents
+    cdef vector[int] leaders      # the vertex that each one counts as
     cdef vector[double] cuts      # the weight of the cut between each vertex and its parent
 
     def __init__(
@@ -42,6 +44,7 @@ cdef class CutTree:
         self.marks.resize(size)
         self.came_by.resize(size)
         self.parents.assign(size, -1)
+        self.leaders = range(size)
         self.cuts.resize(size)
 
     def light_sides(self, double limit, Meter meter not None):
@@ -76,6 +79,7 @@ cdef class CutTree:
             if meter.clock.over():
                 return False
             if self.cuts[vertex] >= limit:
+                self.leaders[vertex] = sink
                 continue
             for other in self.reached:
                 if other != vertex and other != root and self.parents[other] == sink:
@@ -117,11 +121,11 @@ cdef class CutTree:
         cdef double total = 0, amount
         cdef int vertex, end
         while total < limit and self.search(source, sink):
-            amount, vertex = limit, sink
+            amount, vertex = limit, self.last_reached
             while vertex != source:
                 amount = min(amount, self.room(self.came_by[vertex]))
                 vertex = vertex_at(self.came_by[vertex], self.tails, self.heads)
-            vertex = sink
+            vertex = self.last_reached
             while vertex != source:
                 end = self.came_by[vertex]
                 self.flows[end >> 1] += -amount if end & 1 else amount
@@ -151,7 +155,8 @@ cdef class CutTree:
                 self.steps += 1
                 if self.marks[vertex] != self.last_mark and self.room(end) > NOTHING:
                     self.marks[vertex], self.came_by[vertex] = self.last_mark, end
-                    if vertex == sink:
+                    if self.leaders[vertex] == sink:
+                        self.last_reached = vertex
                         return True
                     self.reached.push_back(vertex)
             done += 1

@@ -41,7 +41,7 @@ class LinearProgram:
 
         self._simplex = Simplex()
         no_entries = csr_array((len(costs), 0), dtype=np.int64)
-        self._simplex.add_columns(costs / self._unit, 1.0 * lower, 1.0 * upper, no_entries)
+        self._simplex.add_columns(costs / self._unit, lower, upper, no_entries)
 
     @property
     def row_count(self) -> int:
@@ -67,7 +67,7 @@ class LinearProgram:
     def set_limits(self, lower: Integers, upper: Integers) -> None:
         changed = np.flatnonzero((lower != self.lower) | (upper != self.upper)).astype(np.int32)
         self.lower, self.upper = lower.copy(), upper.copy()
-        self._simplex.set_limits(changed, 1.0 * lower[changed], 1.0 * upper[changed])
+        self._simplex.set_limits(changed, lower[changed], upper[changed])
 
     def solve(self, meter: Meter) -> Solution:
         """Solve, or stop when the meter runs out. The bound is true in either case."""

@@ -11,12 +11,14 @@ import highspy
 import numpy as np
 from scipy.sparse import csr_array
 
-from icosian.core.arrays import Flags, Floats, Indices
+from icosian.core.arrays import Flags, Floats, Indices, Integers
 from icosian.core.meter import Meter
 
 ROWS_PER_STEP = 2  # An iteration takes about as long as this many rows' worth of steps.
 STEPS_PER_ENTRY = 4  # to set up one solve
 ENDLESS = 2**31 - 1  # iterations
+
+Limits = Floats | Integers | Flags
 
 _OPTIONS: dict[str, Any] = {
     "output_flag": False,
@@ -54,12 +56,12 @@ class Simplex:
         for option, value in _OPTIONS.items():
             self._highs.setOptionValue(option, value)
 
-    def add_columns(self, costs: Floats, lower: Floats, upper: Floats, entries: csr_array) -> None:
+    def add_columns(self, costs: Floats, lower: Limits, upper: Limits, entries: csr_array) -> None:
         """`entries` has a row for each new column."""
-        self._highs.addCols(len(costs), costs, lower, upper, *_parts(entries))
+        self._highs.addCols(len(costs), costs, 1.0 * lower, 1.0 * upper, *_parts(entries))
 
-    def add_rows(self, rows: csr_array, least: Floats, most: Floats) -> None:
-        self._highs.addRows(len(least), least, most, *_parts(rows))
+    def add_rows(self, rows: csr_array, least: Limits, most: Limits) -> None:
+        self._highs.addRows(len(least), 1.0 * least, 1.0 * most, *_parts(rows))
 
     def drop_columns(self, dropped: Flags) -> None:
         self._highs.deleteCols(int(dropped.sum()), np.flatnonzero(dropped).astype(np.int32))
@@ -67,10 +69,12 @@ class Simplex:
     def drop_rows(self, dropped: Flags) -> None:
         self._highs.deleteRows(int(dropped.sum()), np.flatnonzero(dropped).astype(np.int32))
 
-    def set_limits(self, columns: Indices, lower: Floats, upper: Floats) -> None:
-        self._highs.changeColsBounds(len(columns), columns, lower, upper)
+    def set_limits(self, columns: Indices, lower: Limits, upper: Limits) -> None:
+        self._highs.changeColsBounds(len(columns), columns, 1.0 * lower, 1.0 * upper)
 
-    def solve(self, meter: Meter, *, iterations: int = ENDLESS, enough: float = math.inf) -> Outcome:
+    def solve(
+        self, meter: Meter, *, iterations: int = ENDLESS, enough: float = math.inf
+    ) -> Outcome:
         """Run the dual simplex method to its end, to one of these limits, or to the meter's."""
         highs, counted = self._highs, 0
         steps = 1 + highs.getNumRow() // ROWS_PER_STEP

@@ -13,10 +13,10 @@ from icosian.files.numbers import is_number
 from icosian.files.text import FilePath
 
 
-def output_format(path: FilePath, known: Collection[str]) -> str:
-    """The path's extension, once it is clear that such a file can be written there."""
+def output_format(path: FilePath, known: Collection[str] | None) -> str:
+    """The path's extension, once it is clear that it can be written. None allows any."""
     extension, target = Path(path).suffix.lower(), Path(os.path.realpath(path))
-    if extension not in known:
+    if known is not None and extension not in known:
         cause = f"the extension must be one of {', '.join(known)}"
     elif os.path.isdir(target):  # noqa: PTH112 - Path.is_dir raises for a name that is too long
         cause = "it is a folder"

@@ -4,7 +4,9 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 from icosian.core.answer import Answer
+from icosian.core.errors import InputError
 from icosian.files.text import FilePath
+from icosian.tours.certificate import Proof
 from icosian.tours.problem import Places
 
 
@@ -21,6 +23,7 @@ class Tour(Answer):
     value: float
     order: tuple[int, ...] = field(repr=False)
     places: Places = field(repr=False)
+    _proof: Proof | None = field(default=None, repr=False, compare=False)
 
     def to_dict(self) -> dict[str, Any]:
         """The answer as `--json` prints it."""
@@ -31,3 +34,9 @@ class Tour(Answer):
         from icosian.tours.write import save
 
         save(self, path)
+
+    def save_proof(self, path: FilePath) -> None:
+        """Write the proof of the bound, for `check`. It needs `shortest_tour(..., proof=True)`."""
+        if self._proof is None:
+            raise InputError("this tour has no proof: ask shortest_tour for one, with proof=True")
+        self._proof.save(path)

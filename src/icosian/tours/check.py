@@ -1,5 +1,7 @@
 """Checking a tour against its places, with no solver."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from icosian.core.arrays import Indices, first, is_whole
@@ -11,17 +13,23 @@ from icosian.core.claims import (
     check_value,
 )
 from icosian.core.errors import CheckError, excerpt
+from icosian.tours.certificate import Line
 from icosian.tours.problem import Places, tour_length
 
 
-def check_tour(places: Places, claims: Claims) -> CheckReport:
-    """Verify the order and its length. A bound needs a proof, which answers do not carry."""
+def check_tour(places: Places, claims: Claims, proof: Iterable[Line] | None = None) -> CheckReport:
+    """Verify the order and its length, and the bound as far as the proof goes."""
     check_input(claims, places._digest, places.unit)
     length = tour_length(places, _checked_order(claims.get("order"), len(places)))
     check_value(claims, length)
-    only_one_tour = len(places) <= 3
-    quality = check_quality(claims, length, known_bound=length if only_one_tour else 0)
-    return CheckReport(("input", "order", "value", *quality.verified), quality.unverified)
+    verified, known = ["input", "order", "value"], length if len(places) <= 3 else 0
+    if proof is not None:
+        from icosian.tours.replay import proved_bound
+
+        known = max(known, proved_bound(places, proof))
+        verified.append("proof")
+    quality = check_quality(claims, length, known_bound=known)
+    return CheckReport((*verified, *quality.verified), quality.unverified)
 
 
 def _checked_order(order: object, size: int) -> Indices:

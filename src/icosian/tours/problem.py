@@ -138,15 +138,20 @@ def name_of(places: Places, index: int) -> str:
     return (places.names and places.names[index]) or str(index + 1)
 
 
-def costs_between(places: Places, a: Indices, b: Indices) -> list[float]:
-    """The cost from each place in `a` to the one beside it in `b`. Whole costs are exact ints."""
+def cost_array(places: Places, a: Indices, b: Indices) -> Floats:
+    """The cost from each place in `a` to the one beside it in `b`."""
     if places._metric is Metric.MATRIX:
-        costs = places._data[a, b]
-    else:
-        tails, heads = places._data.take(a, axis=0), places._data.take(b, axis=0)
-        costs = distances(places._metric, tails, heads, places._radius)
-        costs[a == b] = 0  # GEO's formula gives 1.
-    return list(map(int, costs.tolist()) if places._whole else costs.tolist())
+        return places._data[a, b]
+    tails, heads = places._data.take(a, axis=0), places._data.take(b, axis=0)
+    costs = distances(places._metric, tails, heads, places._radius)
+    costs[a == b] = 0  # GEO's formula gives 1.
+    return costs
+
+
+def costs_between(places: Places, a: Indices, b: Indices) -> list[float]:
+    """The same as a list, in which whole costs are exact ints."""
+    costs: list[float] = cost_array(places, a, b).tolist()
+    return list(map(int, costs)) if places._whole else costs
 
 
 def legs(places: Places, order: Indices) -> list[float]:

@@ -1,8 +1,7 @@
 """`shortest_tour`: the search and the bound, taking turns on the threads."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from itertools import count
+from functools import partial
 
 import numpy as np
 
@@ -12,25 +11,23 @@ from icosian.core.errors import InputError
 from icosian.core.limits import Budget
 from icosian.core.progress import Interrupted, Progress, supervise
 from icosian.tours.answer import Tour
+from icosian.tours.certificate import MOST_PLACES, Proof
 from icosian.tours.problem import Places, tour_length
 from icosian.tours.proof import subsets
-from icosian.tours.proof.outline import outline_bound
-from icosian.tours.proof.prover import Prover
+from icosian.tours.proof.outline import outline
+from icosian.tours.proof.prover import Prover, prove_few, prove_nothing
+from icosian.tours.proof.record import CERTIFIED
 from icosian.tours.search.searcher import Searcher, Walker
 from icosian.tours.space.candidates import find_candidates
 from icosian.tours.space.layout import Layout
 from icosian.tours.space.scale import REAL_MARGIN, Costs
-
-# Threads meet after each turn to merge their results, which takes O(n). Short turns end a solve
-# soon after its proof, and long ones waste less on meetings.
-SHORTEST_TURN = 0.01  # seconds
-TURN_PER_SITE = 2e-5
-STEPS_PER_SECOND = 50_000_000  # to size the turns under a work limit
+from icosian.tours.turns import Turns
 
 
 def shortest_tour(
     places: Places,
     *,
+    proof: bool = False,
     time_limit: float | None = None,
     work_limit: int | None = None,
     seed: int = 0,
@@ -42,6 +39,8 @@ def shortest_tour(
     Returns as soon as the tour is proved optimal, or else after `time_limit` seconds: 10, unless
     there is a `work_limit`. With a work limit alone, the same places, seed and threads always give
     the same tour and bound. `progress` is called on the caller's thread, ten times a second.
+
+    With `proof`, the tour carries a proof of its bound, for `check` and for `Tour.save_proof`.
 
     Raises `InputError` for a bad option. Ctrl-C raises `Interrupted`, a `KeyboardInterrupt` whose
     `answer` is the best tour so far.
@@ -57,7 +56,9 @@ def shortest_tour(
             f"expected Places, not {type(places).__name__}: make them with Places.from_latlon, "
             "from_xy or from_matrix, or with read_places"
         )
-    solve = _Solve(places, budget)
+    if proof and len(places) > MOST_PLACES:
+        raise InputError(f"a proof can cover {MOST_PLACES:,} places, not {len(places):,}")
+    solve = _Solve(places, budget, records=bool(proof))
 
     def report() -> None:
         if progress is not None:
@@ -75,6 +76,7 @@ def shortest_tour(
         options=dict(places._source.options),
         order=_from_first_place(solve.order),
         places=places,
+        _proof=solve.make_proof() if proof else None,
         seconds=budget.clock.seconds,
     )
     if interrupted:
@@ -86,11 +88,14 @@ def shortest_tour(
 class _Solve:
     """The best tour and bound so far, in the user's terms, and the work of improving them."""
 
-    def __init__(self, places: Places, budget: Budget) -> None:
-        self._places, self._budget = places, budget
+    def __init__(self, places: Places, budget: Budget, *, records: bool) -> None:
+        self._places, self._budget, self._records = places, budget, records
         self.order: Indices = np.arange(len(places), dtype=np.int32)
         self.value = tour_length(places, self.order)
-        self.bound = self.value if len(places) <= 3 else 0 * self.value
+        self.bound = 0 * self.value
+        self.make_proof: Callable[[], Proof] = partial(prove_nothing, places)
+        if len(places) <= 3:
+            self._take_exact(self.order, margin=0)
         self.stopped: Stopped = "done"
 
     @property
@@ -113,16 +118,17 @@ class _Solve:
         merged = Layout(costs, clock, merge=True)
         whole = merged if merged.keeps_optimum else Layout(costs, clock, merge=False)
         if whole.space.size <= subsets.MOST_SITES:
-            self._offer(whole.to_places(subsets.shortest_order(self._places, whole.space.places())))
-            self._raise_bound(self.value if costs.whole else self.value * (1 - REAL_MARGIN))
+            order = subsets.shortest_order(self._places, whole.space.places())
+            self._offer(whole.to_places(order))
+            self._take_exact(whole.space.places()[order])
             return
         if merged.space.size <= subsets.MOST_SITES:  # too few sites to search among
             order = subsets.shortest_order(self._places, merged.space.places())
             self._offer(merged.to_places(order))
             merged = whole
 
-        if not clock.is_over:
-            self._raise_bound(outline_bound(self._places, merged.space))
+        if not clock.is_over and (corners := outline(self._places, merged.space)) is not None:
+            self._take_exact(corners)
         candidates = find_candidates(merged.space, clock)
         if candidates is None:
             self._offer(merged.to_places(np.arange(merged.space.size, dtype=np.int32)))
@@ -132,7 +138,8 @@ class _Solve:
         if whole is not merged:
             candidates = find_candidates(whole.space, clock)
         if candidates is not None:
-            prover = Prover(whole.space, candidates, whole.to_sites(self.order))
+            start = whole.to_sites(self.order)
+            prover = Prover(whole.space, candidates, start, clock, records=self._records)
             self._take_turns(searcher, merged, prover, whole)
 
     def _take_turns(
@@ -140,43 +147,47 @@ class _Solve:
     ) -> None:
         budget, costs = self._budget, proved.space.costs
         walkers = [Walker(searcher, budget.seed, number) for number in range(budget.threads)]
-        seconds = max(SHORTEST_TURN, TURN_PER_SITE * proved.space.size)
-        with ThreadPoolExecutor(budget.threads, thread_name_prefix="icosian") as pool:
-            for turn in count():
-                self._raise_bound(costs.true_bound(prover.bound))
-                if self.is_proved or budget.exhausted or costs.too_coarse_for(self.value):
-                    return
-                if prover.bound >= costs.cutoff(proved.space.length(proved.to_sites(self.order))):
-                    return  # The integer costs can tell no more.
-
-                # The prover takes the last walker's thread; if there is one only, every other turn.
-                proving = not prover.finished and (budget.threads > 1 or turn % 2 == 1)
-                walking = walkers[: budget.threads - proving]
-                tasks = [walker.advance for walker in walking] + [prover.advance] * proving
-                meters = budget.turns(
-                    len(tasks), steps=int(seconds * STEPS_PER_SECOND), seconds=seconds
-                )
-                list(pool.map(lambda task, meter: task(meter), tasks, meters))
-                budget.charge(meters)
-
+        make_proof = partial(prover.proof, self._places)
+        cutoff = costs.cutoff(proved.space.length(proved.to_sites(self.order)))
+        with Turns(budget, walkers, prover, proved.space.size) as turns:
+            while True:
+                self._raise_bound(costs.true_bound(prover.bound), make_proof)
+                if self.is_proved:
+                    budget.clock.halt()  # The prover may be deep in a linear program.
+                # Past the cutoff, the integer costs can tell no more.
+                if budget.exhausted or costs.too_coarse_for(self.value) or prover.bound >= cutoff:
+                    break
+                walking, found = turns.take()
                 gains = [walker.report() for walker in walking]
-                if proving and prover.better_tour is not None:
-                    found = proved.to_places(prover.better_tour)
-                    self._offer(found)
-                    gains.append(searcher.absorb(searched.to_sites(found)))
-                if any(gains):
+                if found is not None:
+                    self._offer(proved.to_places(found))
+                    gains.append(searcher.absorb(searched.to_sites(proved.to_places(found))))
+                if any(gains) or found is not None:
                     self._offer(searched.to_places(searcher.best))
-                    prover.know_tour(proved.space.length(proved.to_sites(self.order)))
+                    prover.know_tour(best := proved.to_sites(self.order))
+                    cutoff = costs.cutoff(proved.space.length(best))
+        if prover.better_tour is not None:
+            self._offer(proved.to_places(prover.better_tour))
+        self._raise_bound(costs.true_bound(prover.bound), make_proof)
 
     def _offer(self, order: Indices) -> None:
         value = tour_length(self._places, order)
         if value < self.value:
             self.order, self.value = order, value
 
-    def _raise_bound(self, bound: float) -> None:
+    def _take_exact(self, tour: Indices, margin: float = REAL_MARGIN) -> None:
+        """Take the bound of a shortest tour through a few places, or through all positions."""
+        length = tour_length(self._places, tour)
+        bound = length if self._places._whole else length * (1 - margin)
+        self._raise_bound(bound, partial(prove_few, self._places, tour))
+
+    def _raise_bound(self, bound: float, make_proof: Callable[[], Proof]) -> None:
         if bound > self.value:
             raise AssertionError(f"a bug in icosian: bound {bound} is above a tour of {self.value}")
-        self.bound = max(self.bound, bound)
+        if self._records and not self._places._whole:
+            bound *= CERTIFIED
+        if bound > self.bound:
+            self.bound, self.make_proof = bound, make_proof
 
 
 def _from_first_place(order: Indices) -> tuple[int, ...]:

@@ -11,8 +11,8 @@ import numpy as np
 from scipy.sparse import csr_array, eye_array, vstack
 
 from icosian.core.arrays import Flags, Floats, Integers
-from icosian.core.meter import Meter
 from icosian.core.cut_tree import CutTree
+from icosian.core.meter import Meter
 from icosian.routes.proof.model import Model, incidence
 
 NOISE = 1e-6

@@ -13,7 +13,6 @@ from libc.stdint cimport int64_t
 
 from icosian.core.meter cimport Meter
 from icosian.tours.proof.graph cimport Graph
-from icosian.tours.space.metric cimport UNREACHABLE
 
 # The pace grows after a step that gains. If step t fails, it shrinks by BRAKE / t, or at least by
 # LEAST_BRAKE. Braking harder ends sooner, but lower.
@@ -28,13 +27,16 @@ cdef class Ascent:
     """Starts from zero penalties. No edge, on this graph or a later one, costs above `dearest`."""
 
     def __init__(self, Graph graph not None, int64_t dearest):
-        self.graph = graph
+        cdef int site
+        self.graph, self.pace = graph, FIRST_PACE
         self.largest_penalty = 2 * dearest
         self.penalties.resize(graph.size)
         self.trial.resize(graph.size)
         self.direction.resize(graph.size)
         with nogil:
-            self.restart(FIRST_PACE)
+            self.best = graph.one_tree(self.penalties.data())
+            for site in range(graph.size):
+                self.direction[site] = graph.degree[site] - 2
 
     @property
     def stalled(self):
@@ -48,7 +50,7 @@ cdef class Ascent:
         """Go on with other edges between the same sites."""
         self.graph = graph
         with nogil:
-            self.best = self.evaluate(self.penalties.data())
+            self.best = self.graph.one_tree(self.penalties.data())
 
     def climb(self, Meter meter not None, int until, int64_t target, int64_t enough):
         """Step towards `target`, a tour's length, up to step `until` or a bound of `enough`."""
@@ -61,15 +63,6 @@ cdef class Ascent:
     def best_penalties(self):
         return np.array(<int64_t[:self.graph.size]>self.penalties.data())
 
-    cdef void restart(self, double pace) noexcept nogil:
-        """Forget all but the penalties, after a change to the states of the edges."""
-        cdef int site
-        self.pace, self.steps = pace, 0
-        self.best = self.evaluate(self.penalties.data())
-        if self.best != UNREACHABLE:
-            for site in range(self.graph.size):
-                self.direction[site] = self.graph.degree[site] - 2
-
     cdef void step(self, int64_t target) noexcept nogil:
         cdef int site
         cdef int64_t limit = self.largest_penalty, bound
@@ -80,7 +73,7 @@ cdef class Ascent:
         for site in range(self.graph.size):
             move = min(max(stride * self.direction[site], -<double>limit), <double>limit)
             self.trial[site] = min(max(self.penalties[site] + <int64_t>move, -limit), limit)
-        bound = self.evaluate(self.trial.data())
+        bound = self.graph.one_tree(self.trial.data())
         self.steps += 1
         agreement = self.blend_in(norm)
         if bound > self.best:
@@ -108,16 +101,6 @@ cdef class Ascent:
         for site in range(self.graph.size):
             self.direction[site] += share * (self.graph.degree[site] - 2 - self.direction[site])
         return agreement
-
-    cdef int64_t evaluate(self, const int64_t* penalties) noexcept nogil:
-        cdef int64_t bound = self.graph.one_tree(penalties)
-        cdef int degree
-        self.found_tour = bound != UNREACHABLE
-        for degree in self.graph.degree:
-            if degree != 2:
-                self.found_tour = False
-                break
-        return bound
 
     cdef int64_t steps_per_tree(self) noexcept nogil:
         return self.graph.arcs.size() // 2 + 4 * self.graph.size

@@ -4,10 +4,6 @@ from libcpp.vector cimport vector
 from icosian.tours.proof.heap cimport Entry
 
 
-cdef enum State:
-    FREE, REQUIRED, EXCLUDED
-
-
 cdef struct Arc:  # an edge, seen from one of its ends
     int64_t cost
     int head
@@ -18,13 +14,11 @@ cdef class Graph:
     cdef int size
     cdef const int[:, ::1] ends   # of each edge
     cdef const int64_t[::1] costs
-    cdef vector[char] state       # of each edge
     cdef vector[int] first_arc    # site s has the arcs from first_arc[s] up to first_arc[s + 1]
     cdef vector[Arc] arcs
 
     # The last 1-tree.
     cdef vector[int] degree
-    cdef vector[int] joined       # sites 1 to n - 1, each after its parent
     cdef vector[int] parent_edge  # of each site but the root, site 1
     cdef int edges_at_zero[2]
 

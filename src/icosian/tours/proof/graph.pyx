@@ -1,43 +1,37 @@
 """Cheapest 1-trees (see `complete.pyx`) on some of the edges, by Prim's method: O(m log n).
 
-Their weight bounds only the tours that keep to these edges and to their states.
+Their weight bounds only the tours that keep to these edges.
 """
 
 from libc.stdint cimport int64_t
-from libcpp.vector cimport vector
 
 from icosian.tours.proof.heap cimport Entry, Heap, lower, pop, push
 from icosian.tours.space.metric cimport UNREACHABLE
 
-# Keys below every weight: of a required edge, and of a site that is in the tree.
-cdef int64_t FIRST = -UNREACHABLE, DONE = -UNREACHABLE - 1
+cdef int64_t DONE = -UNREACHABLE  # the key of a site that is in the tree
 
 
 cdef class Graph:
     def __init__(self, int size, const int[:, ::1] ends, const int64_t[::1] costs):
         self.size, self.ends, self.costs = size, ends, costs
         with nogil:
-            self.state.assign(ends.shape[0], FREE)
             self.parent_edge.resize(size)
             self.entries.resize(size)
             self.slot.resize(size)
             self.link()
 
     cdef void link(self) noexcept nogil:
-        """List the arcs of each site. Edges that are excluded by now cost no more time."""
+        """List the arcs of each site."""
         cdef int edge, side, site
-        cdef vector[int] live
         cdef Arc arc
         self.first_arc.assign(self.size + 1, 0)
         for edge in range(self.ends.shape[0]):
-            if self.state[edge] != EXCLUDED:
-                live.push_back(edge)
-                for side in range(2):
-                    self.first_arc[self.ends[edge, side]] += 1
+            for side in range(2):
+                self.first_arc[self.ends[edge, side]] += 1
         for site in range(self.size):
             self.first_arc[site + 1] += self.first_arc[site]
-        self.arcs.resize(2 * live.size())
-        for edge in live:
+        self.arcs.resize(2 * self.ends.shape[0])
+        for edge in range(self.ends.shape[0]):
             for side in range(2):
                 site = self.ends[edge, side]
                 self.first_arc[site] -= 1
@@ -62,31 +56,27 @@ cdef class Graph:
 
     cdef bint span(self, const int64_t* penalties) noexcept nogil:
         cdef Heap heap = Heap(self.entries.data(), self.slot.data(), 0)
-        cdef const char* state = self.state.data()
         cdef const Arc* arc
-        cdef int site, index
+        cdef int site, index, joined = 0
         cdef int64_t weight
         self.key.assign(self.size, UNREACHABLE)
         cdef int64_t* key = self.key.data()
         key[0] = DONE
-        self.joined.clear()
         push(&heap, Entry(0, 1))
         while heap.size:
             site = pop(&heap)
             key[site] = DONE
-            self.joined.push_back(site)
+            joined += 1
             for index in range(self.first_arc[site], self.first_arc[site + 1]):
                 arc = &self.arcs[index]
                 weight = arc.cost + penalties[site] + penalties[arc.head]
-                if state[arc.edge] != FREE:
-                    weight = FIRST if state[arc.edge] == REQUIRED else UNREACHABLE
                 if weight < key[arc.head]:
                     if key[arc.head] == UNREACHABLE:
                         push(&heap, Entry(weight, arc.head))
                     else:
                         lower(&heap, Entry(weight, arc.head))
                     key[arc.head], self.parent_edge[arc.head] = weight, arc.edge
-        return <int>self.joined.size() == self.size - 1
+        return joined == self.size - 1
 
     cdef bint attach_site_zero(self, const int64_t* penalties) noexcept nogil:
         cdef int64_t lightest = UNREACHABLE, second = UNREACHABLE, weight
@@ -94,9 +84,7 @@ cdef class Graph:
         cdef int index
         for index in range(self.first_arc[1]):
             arc = &self.arcs[index]
-            if self.state[arc.edge] == EXCLUDED:
-                continue
-            weight = FIRST if self.state[arc.edge] == REQUIRED else arc.cost + penalties[arc.head]
+            weight = arc.cost + penalties[arc.head]
             if weight < lightest:
                 lightest, second = weight, lightest
                 self.edges_at_zero[0], self.edges_at_zero[1] = arc.edge, self.edges_at_zero[0]

@@ -3,119 +3,197 @@
 1. Every site has two edges, which cost at least as much as its two cheapest.
 2. The Held-Karp bound. Penalties are found on a sparse graph, where that is quick. What counts is
    only the bound that they give on the complete graph; an edge that it needs joins the sparse one.
-3. For few sites, branch and bound closes the rest of the gap.
+3. Branch and cut closes the rest of the gap, unless there are too many sites.
 """
 
-from collections.abc import Iterator
+import math
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import count
 
 import numpy as np
 
 from icosian.core.arrays import Indices, Integers
-from icosian.core.meter import Meter
+from icosian.core.meter import Clock, Meter
+from icosian.tours.certificate import Proof
+from icosian.tours.problem import Places, tour_length
+from icosian.tours.proof import record
 from icosian.tours.proof.ascent import Ascent
-from icosian.tours.proof.branch import Branching
+from icosian.tours.proof.branching import BranchAndCut
 from icosian.tours.proof.complete import complete_one_tree
 from icosian.tours.proof.graph import Graph
-from icosian.tours.search.fragments import Fragments
-from icosian.tours.space.candidates import Candidates
+from icosian.tours.space.candidates import Candidates, find_candidates, site_numbers
 from icosian.tours.space.kdtree import Space
+from icosian.tours.space.scale import Costs
 
-# Past this, branching seldom ends, and its thread does more good in the search.
-MOST_SITES_TO_BRANCH = 250
+# Past this, the linear program takes minutes to catch up with the ascent.
+MOST_SITES_TO_CUT = 20_000
+# Before it, the ascent takes this many steps for each site, so that a short limit gets a bound too.
+STEPS_PER_SITE = 0.1
+CORE_NEIGHBOURS = 3
 # Ascent steps between two bounds on the complete graph, each of which costs 10 to 20 of them.
 FIRST_CLIMB = 15
 LONGEST_CLIMB = 100
 # A stalled ascent starts again, until an attempt closes less than this part of the gap.
 WORTHWHILE = 0.01
 LEAST_ATTEMPTS = 3
+# Kernels are given this many steps at a time, after which a turn can end.
+STEPS_AT_ONCE = 100_000
 
 
 class Prover:
-    """`bound` holds for every tour of the space, in its integer costs."""
+    """`bound` holds for every tour of the space, in its integer costs.
 
-    def __init__(self, space: Space, candidates: Candidates, tour: Indices) -> None:
-        self.bound = int(candidates.costs[:, :2].sum()) // 2
+    Other threads may read it, and call `know_tour` and `stop`, while it advances.
+    """
+
+    def __init__(
+        self, space: Space, candidates: Candidates, tour: Indices, clock: Clock, *, records: bool
+    ) -> None:
+        self.bound = 0
         self.finished = False
         self.better_tour: Indices | None = None  # if the last turn found one
-        self._space = space
-        self._stages = self._run(candidates, tour)
-        self._meter: Meter
+        self._space, self._records = space, records
+        self._known = space.length(tour), tour
+        self._is_stopped = False
+        self._meter = Meter(clock, 2**62, math.inf)
         self._edges: Indices  # of the sparse graph
-        self._length = space.length(tour)
+        self._tree: Indices  # the last 1-tree
+        self._reason: Callable[[], record.Steps]
+        self._reason = partial(record.from_neighbours, candidates.costs[:, 1])
+        self._take(int(candidates.costs[:, :2].sum()) // 2, self._reason)
+        self._stages = self._run(candidates)
 
-    def know_tour(self, length: int) -> None:
-        self._length = min(self._length, length)
+    def know_tour(self, tour: Indices) -> None:
+        self._known = self._space.length(tour), tour
 
-    def advance(self, meter: Meter) -> None:
-        self._meter, self.better_tour = meter, None
+    def stop(self) -> None:
+        self._is_stopped = True
+
+    def advance(self, turn: Meter) -> None:
+        self.better_tour = None
+        counted = self._meter.steps
         for _ in self._stages:
-            if meter.is_spent or self.better_tour is not None:
+            turn.add(self._meter.steps - counted)
+            counted = self._meter.steps
+            if turn.is_spent or self._is_stopped or self.better_tour is not None:
                 return
         self.finished = True
 
-    def _run(self, candidates: Candidates, tour: Indices) -> Iterator[None]:
+    def proof(self, places: Places) -> Proof:
+        order, lines = self._reason()
+        members = self._space.places()[order]
+        return record.as_proof(places, self._space.costs, self.bound, members, lines)
+
+    def _run(self, candidates: Candidates) -> Iterator[None]:
         """The stages, with a yield wherever a turn may end."""
         size = self._space.size
-        tree = self._price(np.zeros(size, dtype=np.int64))
+        self._price(np.zeros(size, dtype=np.int64))
         yield
         tails, heads, _ = candidates.edges()
         # With a tour among its edges, the sparse graph's bound cannot rise for ever.
-        self._edges = _distinct(
-            np.vstack([np.c_[tails, heads], np.c_[tour, np.roll(tour, 1)], tree])
-        )
+        self._edges = _distinct(np.vstack([np.c_[tails, heads], _legs(self._known[1]), self._tree]))
         yield
         ascent = Ascent(self._graph(self._edges), self._space.costs.dearest)
+        if size > MOST_SITES_TO_CUT:
+            yield from self._ascend(ascent)
+            return
+        yield from self._climb(ascent, int(STEPS_PER_SITE * size))
+        if self.bound < self._cutoff:
+            yield from self._branch(candidates)
+
+    def _ascend(self, ascent: Ascent) -> Iterator[None]:
         # Where many edges tie, the first attempts go by in learning the direction.
         for attempt in count(1):
             before = self.bound
-            yield from self._climb(ascent)
-            gain, gap = self.bound - before, self._length - self.bound
+            yield from self._climb(ascent, math.inf)
+            gain, gap = self.bound - before, self._known[0] - self.bound
             if self.bound >= self._cutoff or (
                 attempt >= LEAST_ATTEMPTS and gain <= WORTHWHILE * gap
             ):
                 break
             ascent.spur()
-        if size <= MOST_SITES_TO_BRANCH and self.bound < self._cutoff:
-            ascent.move_to(self._graph(np.column_stack(np.triu_indices(size, 1)).astype(np.int32)))
-            yield from self._branch(Branching(ascent))
 
-    def _climb(self, ascent: Ascent) -> Iterator[None]:
-        while not ascent.stalled and self.bound < self._cutoff:
+    def _climb(self, ascent: Ascent, most_steps: float) -> Iterator[None]:
+        while not ascent.stalled and self.bound < self._cutoff and ascent.steps < most_steps:
             until = ascent.steps + min(FIRST_CLIMB + ascent.steps // 2, LONGEST_CLIMB)
-            while ascent.steps < until and ascent.best < self._cutoff:
-                ascent.climb(self._meter, until, self._length, self._cutoff)
+            while ascent.steps < until and ascent.best < self._enough:
+                meter = Meter(self._meter.clock, STEPS_AT_ONCE, math.inf)
+                ascent.climb(meter, until, self._known[0], self._enough)
+                self._meter.add(meter.steps)
                 yield
-            tree = self._price(ascent.best_penalties())
+            reached = self._price(ascent.best_penalties())
             yield
-            if self.bound < ascent.best:
-                self._edges = _distinct(np.vstack([self._edges, tree]))
+            if reached < ascent.best:
+                self._edges = _distinct(np.vstack([self._edges, self._tree]))
                 ascent.move_to(self._graph(self._edges))
 
-    def _branch(self, branching: Branching) -> Iterator[None]:
-        while not branching.finished:
-            edges = branching.run(self._meter, self._length, self._cutoff)
-            self.bound = max(self.bound, branching.bound)
-            if edges is not None:
-                self.better_tour = _as_order(edges)
-                self.know_tour(self._space.length(self.better_tour))
+    def _branch(self, candidates: Candidates) -> Iterator[None]:
+        tour, size = self._known[1], self._space.size
+        near = candidates.sites[:, : min(CORE_NEIGHBOURS, size - 1)]
+        near_edges = np.c_[np.repeat(np.arange(size), near.shape[1]), near.ravel()]
+        core = _distinct(np.vstack([near_edges, _legs(tour), self._tree]))
+        tolls = candidates.costs[:, 0] // 2
+        search = BranchAndCut(self._space, tour, core, tolls, self._meter, records=self._records)
+        while not search.finished:
+            search.step(self._known[0])
+            if (bound := search.bound) > self.bound:
+                self.bound, self._reason = bound, partial(record.from_branching, search, bound)
+            self.better_tour = search.better_tour
             yield
 
     @property
     def _cutoff(self) -> int:
-        return self._space.costs.cutoff(self._length)
+        return self._space.costs.cutoff(self._known[0])
 
-    def _price(self, penalties: Integers) -> Indices:
-        """Take the bound of these penalties on the complete graph, and return its 1-tree."""
+    @property
+    def _enough(self) -> int:
+        """The weight of a 1-tree that proves the cutoff."""
+        return self._cutoff + self._space.size
+
+    def _take(self, bound: int, reason: Callable[[], record.Steps]) -> None:
+        """As duals, these bounds are made of halves, and each site may lose 1 in rounding."""
+        if bound - self._space.size > self.bound:
+            self.bound, self._reason = bound - self._space.size, reason
+
+    def _price(self, penalties: Integers) -> int:
+        """Take the bound of these penalties on the complete graph, and return it."""
         found = complete_one_tree(self._space, penalties, self._meter)
         if found is None:  # The clock ran out, so no turn follows.
-            return np.empty((0, 2), dtype=np.int32)
-        self.bound = max(self.bound, found[0])
-        return found[1]
+            return 0
+        bound, self._tree = found
+        self._take(bound, partial(record.from_one_tree, self._space, penalties, self._tree))
+        return bound
 
     def _graph(self, edges: Indices) -> Graph:
         costs = self._space.between(edges[:, 0].copy(), edges[:, 1].copy())
         return Graph(self._space.size, edges, costs)
+
+
+def prove_few(places: Places, tour: Indices) -> Proof:
+    """A proof that this tour through a few of the places is their shortest. No limit stops it."""
+    clock = Clock(math.inf)
+    costs = Costs(places, tour_length(places, tour))
+    if len(tour) <= 3:
+        return record.as_proof(places, costs, 0, tour, [])
+    space = Space(costs, tour, clock)
+    candidates = find_candidates(space, clock)
+    assert candidates is not None
+    prover = Prover(space, candidates, site_numbers(space)[tour], clock, records=True)
+    while not prover.finished:
+        prover.advance(Meter(clock, 2**62, math.inf))
+    return prover.proof(places)
+
+
+def prove_nothing(places: Places) -> Proof:
+    """The proof of a bound of 0."""
+    return record.as_proof(
+        places, Costs(places, math.inf), 0, np.arange(len(places), dtype=np.int32), []
+    )
+
+
+def _legs(tour: Indices) -> Indices:
+    return np.column_stack([tour, np.roll(tour, 1)])
 
 
 def _distinct(edges: Indices) -> Indices:
@@ -123,9 +201,3 @@ def _distinct(edges: Indices) -> Indices:
     keys = np.sort(low << 32 | high)
     keys = keys[np.r_[True, keys[1:] != keys[:-1]]]
     return np.column_stack([keys >> 32, keys & 0xFFFFFFFF]).astype(np.int32)
-
-
-def _as_order(cycle: Indices) -> Indices:
-    fragments = Fragments(len(cycle))
-    fragments.join(cycle[:, 0].copy(), cycle[:, 1].copy())
-    return fragments.order()

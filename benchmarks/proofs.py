@@ -1,0 +1,97 @@
+"""Proving tours optimal, beside CP-SAT. Prints the tables of docs/benchmarks.md.
+
+ICOSIAN_DATA names the folder of real inputs. Run nothing else meanwhile.
+"""
+
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from statistics import median
+from typing import Any, NamedTuple
+
+import harness
+import numpy as np
+from tsplib import THREADS, Instance, named, sized
+
+import icosian
+
+Table = Iterator[Sequence[object]]
+
+
+class Proved(NamedTuple):
+    tour: icosian.Tour
+    checking: float  # seconds
+    kilobytes: float
+
+    @property
+    def is_optimal(self) -> bool:
+        return self.tour.status == "optimal"
+
+
+def prove(instance: Instance, seconds: float, seed: int) -> Proved:
+    tour, path = instance.solve(seconds, seed, proof=True), harness.scratch() / "proof"
+    tour.save_proof(path)
+    _, checking = harness.timed(
+        lambda: icosian.check(instance.places, tour, proof=path, strict=True), runs=1
+    )
+    return Proved(tour, checking, path.stat().st_size / 1000)
+
+
+def peer(instance: Instance, seconds: float) -> dict[str, Any]:
+    np.save(path := harness.scratch() / "costs.npy", instance.matrix())
+    script = Path(__file__).with_name("cp_sat.py")
+    return harness.run_measured([sys.executable, script, path, seconds, THREADS]).answer
+
+
+def small(data: Path, seeds: int) -> Table:
+    """Up to 200 places, in 10 s."""
+    yield "", "Runs", "Proved", "Under 1 s", "Median, s", "Slowest proof, s"
+    instances = list(sized(data, 0, 200))
+    runs = [prove(instance, 10, seed) for instance in instances for seed in range(seeds)]
+    ours = [(run.is_optimal, run.tour.seconds) for run in runs]
+    answers = [peer(instance, 10) for instance in instances]
+    theirs = [(answer["proved"], answer["seconds"]) for answer in answers]
+    for name, results in (("icosian", ours), ("CP-SAT", theirs)):
+        proofs = [seconds for is_proved, seconds in results if is_proved]
+        middle = median(seconds for _, seconds in results)
+        quick = sum(seconds < 1 for seconds in proofs)
+        yield name, len(results), len(proofs), quick, f"{middle:.2f}", f"{max(proofs):.2f}"
+    checks = [run.checking for run in runs]
+    quick = sum(seconds < 1 for seconds in checks)
+    yield "icosian check", len(runs), "", quick, f"{median(checks):.3f}", f"{max(checks):.2f}"
+    print("\nChecks that took longer than solving:", sum(r.checking > r.tour.seconds for r in runs))
+
+
+def medium(data: Path, seeds: int) -> Table:
+    """201 to 500 places in 60 s, and two larger ones in 120 s."""
+    yield "Instance", "Proved", "Seconds", "Slowest", "Check, s", "Proof, kB", "CP-SAT"
+    for instance in [*sized(data, 201, 500), *named(data, "rat783", "pr1002")]:
+        limit = 60 if len(instance.places) <= 500 else 120
+        runs = [prove(instance, limit, seed) for seed in range(seeds)]
+        seconds = [run.tour.seconds for run in runs]
+        proved = sum(run.is_optimal for run in runs)
+        gap = f", bound {instance.percent(min(run.tour.bound for run in runs)):.2f}% below"
+        theirs = peer(instance, limit)
+        their_gap = f"bound {instance.percent(theirs['bound']):.2f}% below"
+        yield (
+            instance.name,
+            f"{proved} of {seeds}" + gap * (proved < seeds),
+            f"{median(seconds):.2f}",
+            f"{max(seconds):.2f}",
+            f"{median(run.checking for run in runs):.2f}",
+            f"{median(run.kilobytes for run in runs):,.0f}",
+            f"{theirs['seconds']:.1f} s" if theirs["proved"] else their_gap,
+        )
+
+
+def large(data: Path, seeds: int) -> Table:
+    """Bounds in 60 s, from one seed, in percent below the optimum."""
+    yield "Instance", "Bound", "Status", "Seconds", "Check, s", "Proof, kB"
+    for instance in named(data, "pr2392", "pcb3038", "fnl4461"):
+        tour, checking, kilobytes = prove(instance, 60, 0)
+        figures = f"{tour.seconds:.1f}", f"{checking:.2f}", f"{kilobytes:,.0f}"
+        yield instance.name, f"{instance.percent(tour.bound):.3f}", tour.status, *figures
+
+
+if __name__ == "__main__":
+    harness.main(__doc__, [small, medium, large])

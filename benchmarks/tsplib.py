@@ -1,0 +1,56 @@
+"""TSPLIB instances with their published optima, for the benchmarks of tours."""
+
+import csv
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+import icosian
+from icosian.tours.problem import cost_array
+
+THREADS = 2
+
+
+class Instance(NamedTuple):
+    name: str
+    places: icosian.Places
+    optimum: int
+
+    def solve(self, seconds: float, seed: int, **options: Any) -> icosian.Tour:
+        tour = icosian.shortest_tour(
+            self.places, time_limit=seconds, seed=seed, threads=THREADS, **options
+        )
+        icosian.check(self.places, tour.to_dict())
+        if not (tour.bound or 0) <= self.optimum <= tour.value:
+            sys.exit(f"FALSE ANSWER: {tour}, but the optimum is {self.optimum}")
+        return tour
+
+    def matrix(self) -> np.ndarray:
+        everyone = np.arange(len(self.places), dtype=np.int32)
+        rows = (cost_array(self.places, np.full_like(everyone, one), everyone) for one in everyone)
+        return np.array(list(rows)).astype(np.int64)
+
+    def percent(self, length: float) -> float:
+        """How far it is from the optimum."""
+        return 100 * abs(length - self.optimum) / self.optimum
+
+
+def sized(data: Path, least: int, most: int) -> Iterator[Instance]:
+    """All but linhp318, which has a fixed edge."""
+    rows = _rows(data).values()
+    names = [row["name"] for row in rows if least <= int(row["n"]) <= most]
+    return named(data, *(name for name in names if name != "linhp318"))
+
+
+def named(data: Path, *names: str) -> Iterator[Instance]:
+    for name in names:
+        places = icosian.read_places(data / f"tsplib/{name}.tsp")
+        yield Instance(name, places, int(_rows(data)[name]["optimum"]))
+
+
+def _rows(data: Path) -> dict[str, dict[str, str]]:
+    with (data / "tsplib/optima.csv").open() as file:
+        return {row["name"]: row for row in csv.DictReader(file)}

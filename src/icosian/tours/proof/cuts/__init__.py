@@ -1,0 +1,1 @@
+"""Inequalities that every tour obeys, and finding those that a fractional solution breaks."""

@@ -1,0 +1,183 @@
+"""Branch and cut is exact, and each bound comes with a proof that checks."""
+
+import pickle
+
+import numpy as np
+import pytest
+from support import KINDS, ROOT, endless, full_matrix, make, meter, space_of, symmetric
+
+from icosian import InputError, Places, check, read_places, shortest_tour
+from icosian.tours import replay, solve
+from icosian.tours.problem import tour_length
+from icosian.tours.proof import prover, subsets
+from icosian.tours.proof.branching import BranchAndCut
+from icosian.tours.proof.cuts.separate import Separator
+from icosian.tours.proof.cuts.support import Support
+from icosian.tours.proof.record import CERTIFIED
+from icosian.tours.replay import proved_bound
+from icosian.tours.space.candidates import find_candidates, site_numbers
+from icosian.tours.space.kdtree import Space
+from icosian.tours.space.scale import Costs
+
+every_kind = pytest.mark.parametrize("kind", KINDS)
+
+
+def prove_alone(places, start):
+    """The best tour and the proof of a prover that starts from this tour, and has no search."""
+    space = Space(Costs(places, tour_length(places, start)), start, endless())
+    tour = site_numbers(space)[start]
+    one = prover.Prover(space, find_candidates(space, endless()), tour, endless(), records=True)
+    while not one.finished:
+        one.advance(meter())
+        if one.better_tour is not None:
+            one.know_tour(tour := one.better_tour)
+    return space.places()[tour], one.proof(places)
+
+
+def assert_exact(places, start):
+    optimum = tour_length(places, subsets.shortest_order(places, np.sort(start)))
+    while True:  # As in a solve, a far shorter tour calls for a finer scale.
+        before = tour_length(places, start)
+        start, proof = prove_alone(places, start)
+        if tour_length(places, start) * 256 >= before or not optimum:
+            break
+    bound, length = proved_bound(places, proof), tour_length(places, start)
+    if optimum >= 1e30:  # A barred link is needed, and 64 bits cannot tell such tours apart.
+        assert optimum * (1 - 1e-7) <= bound <= optimum
+    elif places._whole:
+        assert bound == optimum == length
+    else:
+        assert length * CERTIFIED <= bound <= optimum
+    return [line.get("step") for line in proof]
+
+
+@every_kind
+def test_the_prover_alone_agrees_with_dynamic_programming(kind):
+    for seed in range(90):
+        n = 4 + seed % 9
+        start = np.random.default_rng(seed).permutation(n).astype(np.int32)
+        assert_exact(make(kind, n, seed), start)
+
+
+def test_branching_is_exact_without_combs(monkeypatch):
+    monkeypatch.setattr(Separator, "_add_combs", lambda *arguments: None)
+    steps = []
+    triangle = np.arange(12) // 3  # Cheap triangles make fractional solutions.
+    for seed in range(150):
+        costs = np.random.default_rng(seed).integers(0, 1000, (12, 12))
+        costs = np.where(triangle[:, None] == triangle, costs // 50 + 100, costs)
+        places = symmetric((costs, costs + 10**14, costs / 7)[seed % 3])
+        steps += assert_exact(places, np.arange(12, dtype=np.int32))
+    assert steps.count("branch") > 15
+
+
+def test_huge_costs_that_differ_in_every_digit_are_proved_exactly():
+    for seed in range(10):
+        costs = np.triu(np.random.default_rng(seed).integers(0, 10**15, (40, 40)), 1)
+        places = Places.from_matrix(costs + costs.T)
+        tour = shortest_tour(places, proof=True, work_limit=10**6, threads=2)
+        assert tour.status == "optimal"
+        check(places, tour, strict=True)
+
+
+@pytest.mark.parametrize("name", ["gr666", "pr1002"])
+def test_every_cut_holds_for_a_published_optimal_tour(data, optima, name):
+    places = read_places(data / "tsplib" / f"{name}.tsp")
+    words = (data / "tsplib" / f"{name}.opt.tour").read_text().split("TOUR_SECTION")[1].split()
+    best = np.array(words[: len(places)], dtype=np.int32) - 1
+    assert tour_length(places, best) == optima[name]
+    space = space_of(places)
+    start = site_numbers(space)[list(shortest_tour(places, work_limit=500, threads=1).order)]
+    core, tolls = np.c_[start, np.roll(start, 1)], np.zeros(len(places), dtype=np.int64)
+    search = BranchAndCut(space, start, core, tolls, meter(), records=False)
+    while len(search.pool) < 1000:
+        search.step(space.length(start))
+
+    stops = np.argsort(start).astype(np.int32)[site_numbers(space)[best]]
+    graph = Support(len(places), stops, np.roll(stops, 1), np.ones(len(places)))
+    cuts = np.arange(len(search.pool), dtype=np.int32)
+    assert search.pool.slacks(cuts, graph, meter()).min() == 0
+    assert (search.pool.sides(cuts) > 2).sum() > 200
+    assert space.costs.true_bound(search.bound) <= optima[name]
+
+
+@every_kind
+def test_every_way_of_solving_has_a_proof(kind):
+    for n in (1, 2, 3, 4, 9, 16, 17, 60):
+        places = make(kind, n, 0)
+        tour = shortest_tour(places, proof=True, work_limit=200_000, threads=2)
+        assert tour.status == "optimal"
+        assert check(places, tour).unverified == () or tour.value >= 1e30
+
+
+@every_kind
+@pytest.mark.parametrize("most_to_cut", [0, 1000])
+def test_a_bound_cut_short_has_a_proof(kind, most_to_cut, monkeypatch):
+    monkeypatch.setattr(prover, "MOST_SITES_TO_CUT", most_to_cut)
+    places = make(kind, 120, 1)
+    for work in (0, 1010, 1100, 1500, 3000):
+        tour = shortest_tour(places, proof=True, work_limit=work, threads=2)
+        assert "bound" in check(places, tour).verified
+
+
+def test_a_tree_cut_short_has_a_proof(data):
+    places = read_places(data / "tsplib" / "pr76.tsp")
+    tour = shortest_tour(places, proof=True, work_limit=40_000, threads=2)
+    assert tour.status == "feasible"
+    assert [line.get("step") for line in tour._proof].count("branch") > 2
+    check(places, tour, strict=True)
+
+
+@pytest.mark.parametrize("seconds", [0, 0.01, 0.3])
+def test_any_time_limit_leaves_a_proof(seconds):
+    places = make("plane", 1500, 0)
+    check(places, shortest_tour(places, proof=True, time_limit=seconds), strict=True)
+
+
+@pytest.mark.parametrize("kind", ["plane", "globe", "line", "grid", "real matrix"])
+def test_a_proof_checks_where_costs_are_rounded_in_another_way(kind, monkeypatch):
+    monkeypatch.setattr(solve, "outline", lambda places, space: None)
+    places = make(kind, 80, 0)
+    tour = shortest_tour(places, proof=True, work_limit=10**6, threads=2)
+    rng, exact = np.random.default_rng(0), replay.cost_array
+    monkeypatch.setattr(
+        replay, "cost_array", lambda p, a, b: exact(p, a, b) * rng.normal(1, 1e-10, len(a))
+    )
+    assert "optimal" in check(places, tour, strict=True).verified
+
+
+def test_a_proof_survives_a_file_and_a_pickle(tmp_path):
+    places = make("globe", 60, 0)
+    tour = pickle.loads(pickle.dumps(shortest_tour(places, proof=True)))
+    tour.save_proof(tmp_path / "proof.gz")
+    assert check(places, tour.to_dict()).unverified == ("bound", "optimal")
+    assert check(places, tour.to_dict(), proof=tmp_path / "proof.gz").unverified == ()
+
+
+def test_a_proof_of_less_leaves_the_bound_unverified(tmp_path):
+    places = make("plane", 60, 0)
+    shortest_tour(places, proof=True, work_limit=0).save_proof(tmp_path / "proof")
+    report = check(places, shortest_tour(places), proof=tmp_path / "proof")
+    assert report.unverified == ("bound", "optimal")
+
+
+def test_a_proof_must_be_asked_for_and_has_a_limit(tmp_path):
+    with pytest.raises(InputError, match="proof=True"):
+        shortest_tour(make("plane", 5, 0)).save_proof(tmp_path / "proof")
+    with pytest.raises(InputError, match="50,000"):
+        shortest_tour(make("plane", 50_001, 0), proof=True)
+
+
+def test_huge_multiples_of_a_real_input_are_proved(data):
+    places = Places.from_matrix(full_matrix(read_places(data / "tsplib" / "eil76.tsp")) * 10**9)
+    tour = shortest_tour(places, proof=True, work_limit=10**6, threads=2)
+    assert tour.bound == 538 * 10**9
+    check(places, tour, strict=True)
+
+
+@pytest.mark.parametrize("name", ["proved-matrix", "proved-sphere"])
+def test_stored_proofs_of_format_1_still_check(name):
+    stored = ROOT / "tests" / "stored" / "format-1" / name
+    places = read_places(stored.with_suffix(".txt"), matrix=name.endswith("matrix"))
+    report = check(places, stored.with_suffix(".json"), proof=stored.with_suffix(".proof"))
+    assert report.verified[-3:] == ("proof", "bound", "optimal")

@@ -1,0 +1,164 @@
+"""The checker of proofs rejects what is wrong, and its arithmetic is right."""
+
+import copy
+import gzip
+import json
+
+import numpy as np
+import pytest
+from support import ROOT, brute_force, full_matrix, make
+
+from icosian import CheckError, InputError, Places, check, read_places, shortest_tour
+from icosian.tours import replay
+from icosian.tours.certificate import read_proof
+from icosian.tours.replay import proved_bound
+
+STORED = ROOT / "tests" / "stored" / "format-1" / "proved-matrix"
+
+
+@pytest.fixture(scope="module")
+def places():
+    return read_places(STORED.with_suffix(".txt"), matrix=True)
+
+
+@pytest.fixture
+def lines():
+    return list(read_proof(STORED.with_suffix(".proof")))
+
+
+def steps(lines, step):
+    found = [line for line in lines if line.get("step") == step]
+    assert found
+    return found
+
+
+def first_comb(lines):
+    return next(line["sets"] for line in steps(lines, "cut") if len(line["sets"]) > 1)
+
+
+def raise_a_dual(lines):
+    steps(lines, "bound")[0]["sites"][3] += lines[0]["bound"]
+
+
+def negate_a_weight(lines):
+    steps(lines, "bound")[0]["weights"][0] *= -1
+
+
+def overflow(lines):
+    line = steps(lines, "bound")[0]
+    line["cuts"], line["weights"] = line["cuts"] + [0] * 16, line["weights"] + [2**60] * 16
+
+
+def narrow_late(lines):
+    lines.insert(lines.index(steps(lines, "bound")[-1]), steps(lines, "narrow")[0])
+
+
+def swap_leaves(lines):
+    leaves = steps(lines, "bound")
+    leaves[-1].update(leaves[0])
+
+
+@pytest.mark.parametrize(
+    ("tamper", "fault"),
+    [
+        (raise_a_dual, "fall short"),
+        (negate_a_weight, "whole numbers from 0"),
+        (overflow, "too large"),
+        (narrow_late, "after a branch"),
+        (swap_leaves, "fall short"),
+        (lambda lines: lines.pop(), "before every case"),
+        (lambda lines: lines.remove(steps(lines, "bound")[0]), "fall short|before every case"),
+        (lambda lines: lines.remove(steps(lines, "branch")[0]), "fall short"),
+        (lambda lines: lines.append(lines[-1]), "after its last case"),
+        (lambda lines: steps(lines, "bound")[0].update(step="empty"), "fall short"),
+        (lambda lines: steps(lines, "bound")[0].update(step="trust"), "unknown step"),
+        (lambda lines: steps(lines, "narrow")[0].update(bound=lines[0]["bound"]), "narrow"),
+        (lambda lines: steps(lines, "branch")[0].update(edge=[2, 2]), "two rising"),
+        (lambda lines: first_comb(lines).pop(), "3, 5, 7"),
+        (lambda lines: first_comb(lines).extend(first_comb(lines)[1:3]), "meet"),
+        (lambda lines: first_comb(lines).__setitem__(1, first_comb(lines)[0]), "one side"),
+        (lambda lines: steps(lines, "cut")[0].update(sets=[[0, 30]]), "all sites"),
+        (lambda lines: steps(lines, "cut")[0].update(sets=[[]]), "all sites"),
+        (lambda lines: steps(lines, "cut")[0].update(sets=[[0, 5, 3, 8]]), "rising"),
+        (lambda lines: lines[0].update(bound=lines[0]["bound"] + lines[0]["scale"]), "fall short"),
+        (lambda lines: lines[0].update(scale=lines[0]["scale"] // 2), "fall short"),
+        (lambda lines: lines[0].update(scale=lines[0]["scale"] + 1), "power of two"),
+        (lambda lines: lines[0].update(margin=-0.5), "margin"),
+        (lambda lines: lines[0].update(order=lines[0]["order"][:3]), "leaves out"),
+        (lambda lines: lines[0].update(order=[0] * 30), "repeats"),
+    ],
+)
+def test_a_tampered_proof_is_rejected(places, lines, tamper, fault):
+    assert proved_bound(places, lines) > 0
+    tamper(lines)
+    with pytest.raises(CheckError, match=fault):
+        proved_bound(places, lines)
+
+
+def test_a_proof_is_rejected_for_another_input_even_under_its_digest(places, lines):
+    other = Places.from_matrix(np.maximum(full_matrix(places) - 1, 0))
+    with pytest.raises(CheckError, match="another input"):
+        proved_bound(other, lines)
+    lines[0]["input"] = other._digest
+    with pytest.raises(CheckError, match="fall short"):
+        proved_bound(other, lines)
+
+
+def test_junk_in_any_field_is_rejected(places, lines):
+    kinds = {line.get("step"): number for number, line in enumerate(lines)}
+    for number in kinds.values():
+        for key in lines[number].keys() - {"format", "problem"}:
+            for junk in (None, "x", -1, 1.5, True, [[True]], [0.0], {"a": 1}, [10**400], 10**400):
+                changed = [*lines[:number], lines[number] | {key: junk}, *lines[number + 1 :]]
+                with pytest.raises(CheckError):
+                    proved_bound(places, changed)
+
+
+def test_no_change_to_a_proof_makes_it_claim_more_than_the_optimum():
+    rng = np.random.default_rng(0)
+    for seed in range(12):
+        places = make("whole matrix", 7, seed)
+        honest = list(shortest_tour(places, proof=True)._proof)
+        assert proved_bound(places, honest) == brute_force(full_matrix(places))
+        for _ in range(40):
+            lines = copy.deepcopy(honest)
+            scale = lines[0]["scale"]
+            lines[0]["bound"] = proved_bound(places, honest) * scale + 1
+            for line in lines[1:]:
+                for key in {"sites", "weights"} & line.keys():
+                    line[key] = [x + scale * int(rng.integers(-3, 4)) for x in line[key]]
+            with pytest.raises(CheckError):
+                proved_bound(places, lines)
+
+
+def test_what_an_edge_pays_is_the_weight_of_its_ends_and_of_the_sets_that_it_leaves():
+    rng, size = np.random.default_rng(0), 25
+    for _ in range(50):
+        cuts = [
+            [np.sort(rng.choice(size + 1, 2 * rng.integers(1, 5), replace=False)).tolist()]
+            for _ in range(6)
+        ]
+        sites, weights = rng.integers(-(2**59), 2**59, size), rng.integers(0, 2**58, 6)
+        line = {"sites": sites.tolist(), "cuts": list(range(6)), "weights": weights.tolist()}
+        tails, heads = np.nonzero(np.triu(rng.random((size, size)) < 0.1, 1))
+        inside = np.array([np.searchsorted(cut[0], range(size), "right") % 2 for cut in cuts])
+        paid = sites[tails] + sites[heads] + weights @ (inside[:, tails] != inside[:, heads])
+        assert replay._Duals(line, cuts, size).paid(tails, heads).tolist() == paid.tolist()
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "empty"),
+        (b'{"format": 1}', "gzip"),
+        (STORED.with_suffix(".proof").read_bytes()[:-200], "gzip"),
+        (gzip.compress(b"[1]\n"), "not an object"),
+        (gzip.compress(b"[" * 10**5), "line 1"),
+        (gzip.compress(b"\xff\xfe\x00"), "line 1"),
+        (gzip.compress(json.dumps({"format": 2}).encode()), "format 2"),
+    ],
+    ids=range(7),
+)
+def test_a_file_that_is_no_proof_is_bad_input(places, file, content, cause):
+    with pytest.raises(InputError, match=cause):
+        check(places, STORED.with_suffix(".json"), proof=file(content, "proof"))
