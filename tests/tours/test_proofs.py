@@ -181,3 +181,26 @@ def test_stored_proofs_of_format_1_still_check(name):
     places = read_places(stored.with_suffix(".txt"), matrix=name.endswith("matrix"))
     report = check(places, stored.with_suffix(".json"), proof=stored.with_suffix(".proof"))
     assert report.verified[-3:] == ("proof", "bound", "optimal")
+
+
+def test_places_along_a_line_are_proved_before_any_branch():
+    x = np.random.default_rng(0).integers(0, 10**5, 100)
+    tour = shortest_tour(Places.from_matrix(abs(x[:, None] - x)), proof=True, work_limit=10**6)
+    assert tour.bound == 2 * np.ptp(x)
+    assert "branch" not in [line.get("step") for line in tour._proof]
+
+
+@pytest.mark.parametrize("n", [16, 20])
+def test_costs_that_span_many_digits_are_proved_or_keep_the_limit(n):
+    group = np.arange(n) % 4
+    small = np.random.default_rng(0).integers(0, 10, (n, n))
+    places = symmetric((group[:, None] != group) * 10**12 + small)
+    assert "optimal" in check(places, shortest_tour(places, proof=True, work_limit=10**5)).verified
+    places = symmetric((group[:, None] != group) * 10**15 + small)
+    assert "proof" in check(places, shortest_tour(places, proof=True, work_limit=3000)).verified
+
+
+def test_one_dear_link_does_not_cost_exactness():
+    costs = np.random.default_rng(0).integers(10**11, 2 * 10**11, (200, 200))
+    costs[0, 1] = 4 * 10**15
+    assert shortest_tour(symmetric(costs), work_limit=10**6).status == "optimal"

@@ -107,7 +107,7 @@ def test_a_proof_is_rejected_for_another_input_even_under_its_digest(places, lin
 def test_junk_in_any_field_is_rejected(places, lines):
     kinds = {line.get("step"): number for number, line in enumerate(lines)}
     for number in kinds.values():
-        for key in lines[number].keys() - {"format", "problem"}:
+        for key in lines[number].keys() - {"format"}:
             for junk in (None, "x", -1, 1.5, True, [[True]], [0.0], {"a": 1}, [10**400], 10**400):
                 changed = [*lines[:number], lines[number] | {key: junk}, *lines[number + 1 :]]
                 with pytest.raises(CheckError):

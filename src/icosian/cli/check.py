@@ -49,8 +49,8 @@ def check(
     from icosian.core.answer import JSON_FORMAT
     from icosian.files.answers import read_answer
 
-    if file == answer == STANDARD_INPUT:
-        raise InputError("the input and the answer cannot both be standard input")
+    if [file, answer, proof].count(STANDARD_INPUT) > 1:
+        raise InputError("only one of the input, the answer and the proof can be standard input")
     claims = read_answer(answer)
     if (kind := str(claims["problem"])) not in _READERS:
         raise InputError(f"{excerpt(kind)} is no known problem", file=display_name(answer))

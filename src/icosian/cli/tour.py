@@ -52,6 +52,8 @@ def tour(
 
     paths = out or []
     solving.check_outputs(paths, FORMATS, source=file)
+    if proof == "-":
+        raise InputError("--proof needs the name of a file: standard output is for the answer")
     if proof is not None:
         solving.check_outputs([proof], None, source=file)
         if os.path.realpath(proof) in map(os.path.realpath, paths):

@@ -15,7 +15,7 @@ from icosian.core.arrays import Flags, Floats, Indices, Integers
 from icosian.core.meter import Meter
 
 ROWS_PER_STEP = 2  # An iteration takes about as long as this many rows' worth of steps.
-STEPS_PER_ENTRY = 4  # to set up one solve
+STEPS_PER_SOLVE, STEPS_PER_ENTRY = 20_000, 4  # to set up one solve
 ENDLESS = 2**31 - 1  # iterations
 
 Limits = Floats | Integers | Flags
@@ -99,7 +99,7 @@ class Simplex:
         finally:
             highs.cbSimplexInterrupt.clear()
         count(highs.getInfo().simplex_iteration_count)
-        meter.add(STEPS_PER_ENTRY * (highs.getNumNz() + highs.getNumCol()))
+        meter.add(STEPS_PER_SOLVE + STEPS_PER_ENTRY * (highs.getNumNz() + highs.getNumCol()))
         return _OUTCOMES.get(highs.getModelStatus(), Outcome.FAILED)
 
     @property

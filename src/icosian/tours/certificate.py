@@ -2,7 +2,7 @@
 
 import gzip
 import json
-import os
+import sys
 import zlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ import numpy as np
 
 from icosian.core.errors import InputError, excerpt
 from icosian.files.output import output_format, write_whole
-from icosian.files.text import FilePath
+from icosian.files.text import STANDARD_INPUT, FilePath, display_name
 
 PROOF_FORMAT = 1
 # A real cost is lowered by at least this part, which is far above the error of computing it.
@@ -48,9 +48,9 @@ class Proof:
 
 def read_proof(path: FilePath) -> Iterator[Line]:
     """The lines of a file, one at a time. Whether they prove anything is for `replay` to say."""
-    name, number = os.fspath(path), 0
+    name, number = display_name(path), 0
     try:
-        with gzip.open(path) as file:
+        with gzip.open(sys.stdin.buffer if path == STANDARD_INPUT else path) as file:
             while text := file.readline(LONGEST_LINE):
                 number += 1
                 if not isinstance(line := json.loads(text), dict):

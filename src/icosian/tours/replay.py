@@ -31,9 +31,11 @@ def proved_bound(places: Places, proof: Iterable[Line]) -> float:
     """The length below which the proof rules out all tours. Raises `CheckError` if it is wrong."""
     lines = iter(proof)
     head = next(lines)
-    _require(head.get("input") == places._digest, "it is for another input")
+    is_ours = (head.get("problem"), head.get("input")) == ("tour", places._digest)
+    _require(is_ours, "it is for another input")
     replay = _Replay(places, head)
-    if len(replay.order) <= 3:  # There is only one tour.
+    if replay.size <= 3:  # There is only one tour, so that is the bound.
+        _require(replay.target == 0 and next(lines, None) is None, "so few sites need no steps")
         length = tour_length(places, replay.order)
         return length if places._whole else length * (1 - replay.margin)
     for number, line in enumerate(lines, 2):
@@ -166,7 +168,8 @@ class _Duals:
         shared = np.zeros((rows[-1] + 1, columns[-1] + 1), dtype=np.int64)
         np.add.at(shared, (rows[corners.row], columns[corners.col]), corners.data)
         shared = shared.cumsum(axis=0).cumsum(axis=1)
-        return self._loads[tails] + self._loads[heads] - 2 * shared[rows[tails], columns[heads]]
+        both: Integers = shared[rows[tails], columns[heads]]
+        return self._loads[tails] + self._loads[heads] - 2 * both
 
 
 def _ranks(sites: Integers, size: int) -> Integers:

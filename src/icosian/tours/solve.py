@@ -76,7 +76,7 @@ def shortest_tour(
         options=dict(places._source.options),
         order=_from_first_place(solve.order),
         places=places,
-        _proof=solve.make_proof() if proof else None,
+        _proof=solve.proof,
         seconds=budget.clock.seconds,
     )
     if interrupted:
@@ -93,10 +93,11 @@ class _Solve:
         self.order: Indices = np.arange(len(places), dtype=np.int32)
         self.value = tour_length(places, self.order)
         self.bound = 0 * self.value
-        self.make_proof: Callable[[], Proof] = partial(prove_nothing, places)
+        self._make_proof: Callable[[], Proof] = partial(prove_nothing, places)
         if len(places) <= 3:
             self._take_exact(self.order, margin=0)
         self.stopped: Stopped = "done"
+        self.proof: Proof | None = None
 
     @property
     def is_proved(self) -> bool:
@@ -111,6 +112,8 @@ class _Solve:
                 break
         if not self.is_proved:
             self.stopped = self._budget.exhausted or "done"
+        if self._records:
+            self.proof = self._make_proof()
 
     def _run_with(self, costs: Costs) -> None:
         """Work until the tour is proved, the budget is spent or a finer scale is called for."""
@@ -179,7 +182,7 @@ class _Solve:
         """Take the bound of a shortest tour through a few places, or through all positions."""
         length = tour_length(self._places, tour)
         bound = length if self._places._whole else length * (1 - margin)
-        self._raise_bound(bound, partial(prove_few, self._places, tour))
+        self._raise_bound(bound, partial(prove_few, self._places, tour, self._budget))
 
     def _raise_bound(self, bound: float, make_proof: Callable[[], Proof]) -> None:
         if bound > self.value:
@@ -187,7 +190,7 @@ class _Solve:
         if self._records and not self._places._whole:
             bound *= CERTIFIED
         if bound > self.bound:
-            self.bound, self.make_proof = bound, make_proof
+            self.bound, self._make_proof = bound, make_proof
 
 
 def _from_first_place(order: Indices) -> tuple[int, ...]:

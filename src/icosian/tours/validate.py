@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from icosian.core.arrays import Floats, as_floats, first, is_real, is_whole
 from icosian.core.errors import InputError
-from icosian.tours.metrics import Metric
+from icosian.tours.metrics import Metric, unit_vectors
 
 MOST_PLACES = 10_000_000
 MOST_MATRIX_PLACES = 15_000
@@ -62,7 +62,8 @@ def coordinates(metric: Metric, data: Floats) -> None:
     largest = {Metric.EUCLIDEAN: LARGEST, Metric.GEO: 360}.get(metric, LARGEST_TSPLIB_COORDINATE)
     if at := first(np.abs(data) > largest):
         raise InputError(f"the coordinate {data[at]:g} is past the limit of {largest:g}", row=at[0])
-    if 0 < np.ptp(data, axis=0).max() < SMALLEST_EXTENT:
+    points = unit_vectors(data) if metric is Metric.SPHERE else data
+    if 0 < np.ptp(points, axis=0).max() < SMALLEST_EXTENT:
         raise InputError(f"the places all lie within {SMALLEST_EXTENT:g}: use a smaller unit")
 
 

@@ -64,7 +64,8 @@ class BranchAndCut:
         self.narrowings: list[tuple[int, Duals]] = []  # the duals that ruled edges out, with bounds
         self._space, self._records = space, records
         self._length = space.length(tour)
-        self._program = Relaxation(self.edges, self.pool, tolls[tour], self._length, meter)
+        grain = self._length + 1 - self._cutoff
+        self._program = Relaxation(self.edges, self.pool, tolls[tour], self._length, grain, meter)
         stops = np.argsort(tour).astype(np.int32)
         self._program.add_edges(np.unique(self.edges.joining(*stops[core].T)))
         self._separator = Separator(self.pool, meter)
@@ -129,8 +130,7 @@ class BranchAndCut:
         while solved := (yield from self._solve(node)):
             binding, wanted = solved
             values = program.values()
-            is_whole = np.abs(values - np.rint(values)).max() < NOTHING
-            if is_whole:
+            if np.abs(values - np.rint(values)).max() < NOTHING:
                 self._offer(program.edges[values > 0.5])
             if node.bound >= self._cutoff:
                 break
@@ -140,9 +140,11 @@ class BranchAndCut:
                 len(objectives) > rounds and objective - objectives[-1 - rounds] < least_gain * gap
             )
             is_priced = not len(wanted) or objective - node.bound <= MOST_LAG * gap
-            if is_slow and is_priced and not is_whole:
+            graph = program.support(values)
+            # Along lines and among clusters, subtours merge for many rounds before anything gains.
+            if is_slow and is_priced and not len(self._separator.subtours(graph)):
                 return values
-            cuts = self._separator.find(program.support(values), binding)
+            cuts = self._separator.find(graph, binding)
             cuts = cuts[~np.isin(cuts, program.cuts)]
             yield
             if not len(cuts) and not len(wanted):

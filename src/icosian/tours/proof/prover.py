@@ -14,6 +14,7 @@ from itertools import count
 import numpy as np
 
 from icosian.core.arrays import Indices, Integers
+from icosian.core.limits import Budget
 from icosian.core.meter import Clock, Meter
 from icosian.tours.certificate import Proof
 from icosian.tours.problem import Places, tour_length
@@ -39,6 +40,7 @@ WORTHWHILE = 0.01
 LEAST_ATTEMPTS = 3
 # Kernels are given this many steps at a time, after which a turn can end.
 STEPS_AT_ONCE = 100_000
+GRACE = 3_000_000  # steps
 
 
 class Prover:
@@ -170,8 +172,11 @@ class Prover:
         return Graph(self._space.size, edges, costs)
 
 
-def prove_few(places: Places, tour: Indices) -> Proof:
-    """A proof that this tour through a few of the places is their shortest. No limit stops it."""
+def prove_few(places: Places, tour: Indices, budget: Budget) -> Proof:
+    """A proof that this tour through a few of the places is their shortest.
+
+    It nearly always takes a moment, which no limit denies it. Cut short, it proves a lower bound.
+    """
     clock = Clock(math.inf)
     costs = Costs(places, tour_length(places, tour))
     if len(tour) <= 3:
@@ -180,8 +185,10 @@ def prove_few(places: Places, tour: Indices) -> Proof:
     candidates = find_candidates(space, clock)
     assert candidates is not None
     prover = Prover(space, candidates, site_numbers(space)[tour], clock, records=True)
-    while not prover.finished:
-        prover.advance(Meter(clock, 2**62, math.inf))
+    prover.advance(Meter(clock, GRACE, math.inf))
+    while not (prover.finished or budget.exhausted):
+        prover.advance(meter := Meter(clock, STEPS_AT_ONCE, math.inf))
+        budget.charge([meter])
     return prover.proof(places)
 
 

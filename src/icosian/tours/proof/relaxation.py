@@ -15,8 +15,9 @@ from icosian.tours.proof.cuts.support import Support
 from icosian.tours.proof.edges import Duals, Edges, Fixed
 
 NOTHING = 1e-7
-# HiGHS's tolerances are absolute, so an edge of a good tour is made to cost about this much.
-USUAL_COST = 1000
+# HiGHS's tolerances are absolute, so an edge of a good tour is made to cost at least this much. It
+# costs more, up to a limit, where the least difference that matters would drown in them.
+LEAST_COST, MOST_COST, LEAST_GRAIN = 1e3, 1e9, 1e-4
 # A solve pauses after this many iterations times rows, so that a turn can end.
 WORK_AT_ONCE = 20_000_000
 # Rounds after which an idle cut or edge leaves. Higher ages mean fewer rounds, but slower ones.
@@ -32,16 +33,20 @@ class Snapshot(NamedTuple):
 
 
 class Relaxation:
-    """Each site's `toll`, which every tour pays twice, is left out of the costs that HiGHS sees."""
+    """Each site's `toll`, which every tour pays twice, is left out of the costs that HiGHS sees.
+
+    `length` is that of a good tour, and tours that differ by less than `grain` count as equal.
+    """
 
     def __init__(
-        self, edges: Edges, pool: Pool, tolls: Integers, length: int, meter: Meter
+        self, edges: Edges, pool: Pool, tolls: Integers, length: int, grain: int, meter: Meter
     ) -> None:
         self._all, self._pool, self._tolls, self._meter = edges, pool, tolls, meter
         self._size = edges.size
         self._paid = 2 * sum(tolls.tolist())
         self._dearest = max(length - self._paid, 1)
-        self._unit = self._dearest / (USUAL_COST * self._size)
+        usual = self._dearest / self._size
+        self._unit = min(max(grain / LEAST_GRAIN, usual / MOST_COST), usual / LEAST_COST)
         self.edges = np.zeros(0, dtype=np.int64)
         self.cuts = np.zeros(0, dtype=np.int32)
         self._edge_ages = np.zeros(0, dtype=np.int64)

@@ -18,6 +18,8 @@ REAL_MARGIN = 1e-13
 PRUNING_TOLERANCE = 1e-9
 # A scale is given up once its ceiling is this many times the length of a known tour.
 COARSE = 256
+# Below this scale, whole costs take any finer one: rounding could keep a bound one short.
+AMPLE_SCALE = 2**16
 
 
 class Costs:
@@ -43,7 +45,8 @@ class Costs:
         return int(self.ceiling * self.scale)
 
     def too_coarse_for(self, known_length: float) -> bool:
-        return known_length * COARSE < self.ceiling
+        is_short = self.whole and self.scale < AMPLE_SCALE
+        return known_length * (4 if is_short else COARSE) < self.ceiling
 
     def true_bound(self, bound: int) -> float:
         """What a bound on the integer costs of all tours says of their real lengths."""

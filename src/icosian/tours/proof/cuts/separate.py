@@ -34,19 +34,19 @@ class Separator:
         # A new cut must show its worth sooner.
         self._ages = np.r_[self._ages + 1, np.full(len(self._pool) - len(self._ages), OLDEST // 2)]
         self._ages[binding] = 0
-        found = Pool(self._pool.size)
-        self._add_subtours(graph, found)
+        found = self.subtours(graph)
         if 3 * len(found) < self._most_cuts:
             young = np.flatnonzero(self._ages < OLDEST).astype(np.int32)
             found.adopt(self._pool, young[self._pool.slacks(young, graph, self._meter) < BROKEN])
             self._add_combs(graph, binding, found)
         return self._pool.adopt(found, choose(found, graph, self._most_cuts))
 
-    def _add_subtours(self, graph: Support, found: Pool) -> None:
-        shrunk = shrink.for_subtours(graph)
+    def subtours(self, graph: Support) -> Pool:
+        found, shrunk = Pool(self._pool.size), shrink.for_subtours(graph)
         tails, heads, values, _ = shrunk.edges()
         tree = CutTree(shrunk.size, tails, heads, values)
         found.add_subtours(shrunk, *tree.light_sides(2 + BROKEN, self._meter))
+        return found
 
     def _add_combs(self, graph: Support, binding: Indices, found: Pool) -> None:
         shrunk = shrink.for_combs(graph)
