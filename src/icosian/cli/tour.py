@@ -32,6 +32,13 @@ def tour(
     y: Annotated[str | None, column("--y", "y coordinates")] = None,
     name: Annotated[str | None, column("--name", "places' names")] = None,
     encoding: options.Encoding = None,
+    initial: Annotated[
+        str | None,
+        Option(metavar="ANSWER", help="Start from the tour in this JSON answer."),
+    ] = None,
+    search_only: Annotated[
+        bool, Option("--search-only", help="Spend all effort on the tour, and none on a bound.")
+    ] = False,
     time_limit: options.TimeLimit = None,
     work_limit: options.WorkLimit = None,
     seed: options.Seed = 0,
@@ -46,6 +53,7 @@ def tour(
 ) -> None:
     """Find the shortest round trip through every place."""
     from icosian.cli import solving
+    from icosian.files.answers import read_answer
     from icosian.tours.read import read_places
     from icosian.tours.solve import shortest_tour
     from icosian.tours.write import FORMATS
@@ -62,9 +70,12 @@ def tour(
     places = read_places(
         file, matrix=matrix, lat=lat, lon=lon, x=x, y=y, name=name, encoding=encoding
     )
+    order = None if initial is None else read_answer(initial).get("order", ())
     answer = solving.solve(
         lambda progress: shortest_tour(
             places,
+            initial=order,
+            search_only=search_only,
             proof=proof is not None,
             time_limit=time_limit,
             work_limit=work_limit,

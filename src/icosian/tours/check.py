@@ -20,7 +20,7 @@ from icosian.tours.problem import Places, tour_length
 def check_tour(places: Places, claims: Claims, proof: Iterable[Line] | None = None) -> CheckReport:
     """Verify the order and its length, and the bound as far as the proof goes."""
     check_input(claims, places._digest, places.unit)
-    length = tour_length(places, _checked_order(claims.get("order"), len(places)))
+    length = tour_length(places, checked_order(claims.get("order"), len(places)))
     check_value(claims, length)
     verified, known = ["input", "order", "value"], length if len(places) <= 3 else 0
     if proof is not None:
@@ -32,7 +32,7 @@ def check_tour(places: Places, claims: Claims, proof: Iterable[Line] | None = No
     return CheckReport((*verified, *quality.verified), quality.unverified)
 
 
-def _checked_order(order: object, size: int) -> Indices:
+def checked_order(order: object, size: int) -> Indices:
     order = order.tolist() if isinstance(order, np.ndarray) else order
     if not isinstance(order, list | tuple):
         raise CheckError(f"the order is {excerpt(order)}, not a list of places")

@@ -101,7 +101,7 @@ class Prover:
             yield from self._ascend(ascent)
             return
         yield from self._climb(ascent, int(STEPS_PER_SITE * size))
-        if self.bound < self._cutoff:
+        if self.bound < self.cutoff:
             yield from self._branch(candidates)
 
     def _ascend(self, ascent: Ascent) -> Iterator[None]:
@@ -110,14 +110,14 @@ class Prover:
             before = self.bound
             yield from self._climb(ascent, math.inf)
             gain, gap = self.bound - before, self._known[0] - self.bound
-            if self.bound >= self._cutoff or (
+            if self.bound >= self.cutoff or (
                 attempt >= LEAST_ATTEMPTS and gain <= WORTHWHILE * gap
             ):
                 break
             ascent.spur()
 
     def _climb(self, ascent: Ascent, most_steps: float) -> Iterator[None]:
-        while not ascent.stalled and self.bound < self._cutoff and ascent.steps < most_steps:
+        while not ascent.stalled and self.bound < self.cutoff and ascent.steps < most_steps:
             until = ascent.steps + min(FIRST_CLIMB + ascent.steps // 2, LONGEST_CLIMB)
             while ascent.steps < until and ascent.best < self._enough:
                 meter = Meter(self._meter.clock, STEPS_AT_ONCE, math.inf)
@@ -145,13 +145,13 @@ class Prover:
             yield
 
     @property
-    def _cutoff(self) -> int:
+    def cutoff(self) -> int:
         return self._space.costs.cutoff(self._known[0])
 
     @property
     def _enough(self) -> int:
         """The weight of a 1-tree that proves the cutoff."""
-        return self._cutoff + self._space.size
+        return self.cutoff + self._space.size
 
     def _take(self, bound: int, reason: Callable[[], record.Steps]) -> None:
         """As duals, these bounds are made of halves, and each site may lose 1 in rounding."""

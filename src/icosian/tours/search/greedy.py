@@ -9,7 +9,8 @@ from icosian.tours.space.candidates import Candidates, find_candidates, site_num
 from icosian.tours.space.kdtree import Space
 
 # How much a shaken cost may grow. More makes tours differ more, and takes longer to repair.
-SHAKE = 0.5
+import os
+SHAKE = float(os.environ.get("SHAKE", 1))
 # Where this many candidates at each end join few paths, costs say little about who belongs where.
 MOST_NEAREST = 64
 
@@ -23,6 +24,7 @@ def greedy_tour(
     If the clock runs out or joining stalls, the paths so far are strung together as they lie.
     """
     fragments = Fragments(space.size)
+    fragments.join(space.pins[:, 0].copy(), space.pins[:, 1].copy())
     places, site_of = space.places(), site_numbers(space)
     sites = np.arange(space.size, dtype=np.int32)
     found: Candidates | None = candidates
@@ -30,8 +32,10 @@ def greedy_tour(
     while found is not None and not clock.is_over:
         before = fragments.count
         tails, heads, costs = found.edges()
-        noise = 1 if shake is None else shake.uniform(1, 1 + SHAKE, len(costs))
-        cheapest = np.argsort(costs * noise, kind="stable")
+        if shake is None:
+            cheapest = np.argsort(costs, kind="stable")
+        else:  # No two tie, so the quickest sort will do.
+            cheapest = np.argsort((costs + 1) * shake.uniform(1, 1 + SHAKE, len(costs)))
         fragments.join(sites[tails[cheapest]], sites[heads[cheapest]])
         if fragments.count == 1:
             break

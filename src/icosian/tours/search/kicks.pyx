@@ -4,15 +4,11 @@ A kick is a double bridge, which no chain of Lin-Kernighan steps can undo. It is
 that the repair costs about the same whatever the number of sites.
 """
 
-import numpy as np
-
-from libc.math cimport log
 from libc.stdint cimport int64_t, uint64_t
 from libcpp.algorithm cimport sort
-from libcpp.vector cimport vector
 
 from icosian.core.meter cimport Meter
-from icosian.core.random cimport random_below, random_fraction
+from icosian.core.random cimport random_below
 from icosian.tours.search.lin_kernighan cimport LinKernighan
 from icosian.tours.search.path cimport Path, first_site, last_site, locate, reverse, wrapped
 from icosian.tours.search.tour cimport ArrayTour
@@ -27,49 +23,33 @@ cdef enum:
 
 
 cdef class Chain:
-    """A walk among local optima. One that is longer by d is accepted with chance exp(-d / T)."""
+    """A walk among local optima that never goes up."""
 
-    cdef public double temperature
     cdef readonly int64_t kicks
-    cdef readonly int64_t best_length
     cdef LinKernighan search
     cdef ArrayTour tour
     cdef uint64_t random
-    cdef vector[int] best_order  # empty while the tour that is kept is the best
 
     def __init__(self, LinKernighan search not None, uint64_t seed):
         self.search, self.tour, self.random = search, search.tour, seed
-        self.best_length = self.tour.length
 
-    def run(self, Meter meter not None):
-        """Go on until the meter is spent. A repair that is cut short resumes in the next call."""
+    def run(self, Meter meter not None, int64_t most_kicks):
+        """Kick until the meter is spent. A repair is finished unless the clock runs out."""
         with nogil:
-            while self.search.descend(meter, self.tour.kept_length if self.kicks else -1):
-                self.settle()
+            while self.kicks < most_kicks:
                 self.kick()
-            if not self.kicks:
-                self.settle()
+                while not self.search.descend(meter, self.tour.kept_length):
+                    if meter.clock.over():
+                        break
+                if self.tour.length > self.tour.kept_length:
+                    self.tour.revert()
+                else:
+                    self.tour.keep()
+                if self.search.count_steps(meter):
+                    break
 
-    def tours(self):
-        """The tour that the walk has reached and, if that is not its best, also the best."""
-        reached = np.array(<int[:self.tour.size]>self.tour.kept_order.data())
-        if self.best_order.empty():
-            return [reached]
-        return [reached, np.array(<int[:self.tour.size]>self.best_order.data())]
-
-    cdef void settle(self) noexcept nogil:
-        """Keep the repaired tour, or go back to the one before the kick."""
-        cdef int64_t rise = self.tour.length - self.tour.kept_length
-        if rise > 0:
-            if rise > -self.temperature * log(random_fraction(&self.random)):
-                self.tour.revert()
-                return
-            if self.best_order.empty():
-                self.best_order = self.tour.kept_order
-        self.tour.keep()
-        if self.tour.length <= self.best_length:
-            self.best_length = self.tour.length
-            self.best_order.clear()
+    def order(self):
+        return self.tour.sites()
 
     cdef void kick(self) noexcept nogil:
         """Cut the tour in four and reverse each piece, which as a cycle is the double bridge."""
@@ -80,6 +60,10 @@ cdef class Chain:
         self.tour.open(path, start, 1)
         self.choose_cuts(start, &cuts[1])
         cuts[0], cuts[4] = 0, path.size
+        self.kicks += 1
+        for i in range(4):
+            if self.tour.leg[wrapped(path.origin + cuts[i] - 1, path.size)] < 0:
+                return  # It is pinned.
         for i in range(4):
             gain += self.tour.leg[wrapped(path.origin + cuts[i] - 1, path.size)]
             reverse(path, cuts[i], cuts[i + 1])
@@ -90,7 +74,6 @@ cdef class Chain:
                 first_site(path, &path.pieces[(i + 1) % 4]),
             )
         self.search.apply(gain)
-        self.kicks += 1
 
     cdef int choose_start(self) noexcept nogil:
         """A random site or, now and then, the one before the longest of many random edges.

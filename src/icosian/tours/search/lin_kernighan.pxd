@@ -9,6 +9,10 @@ from icosian.tours.search.tour cimport ArrayTour
 from icosian.tours.space.metric cimport Metric
 
 
+cdef extern from "<cstdint>":
+    const int64_t NO_LENGTH "INT64_MAX"
+
+
 cdef enum Shape:
     NO_MOVE, TWO_OPT, TWO_REVERSALS, INSERT, INSERT_REVERSED
 
@@ -34,6 +38,7 @@ cdef class LinKernighan:
     cdef int64_t steps  # not yet counted by a meter
 
     cdef bint descend(self, Meter meter, int64_t stop_at) noexcept nogil
+    cdef bint count_steps(self, Meter meter) noexcept nogil
     cdef void apply(self, int64_t gain) noexcept nogil
     cdef void wake(self, int site) noexcept nogil
     cdef bint improve(self, int t1, int side) noexcept nogil

@@ -38,24 +38,34 @@ cdef class LinKernighan:
         for index in range(sites.shape[0]):
             self.wake(sites[index])
 
+    def run(self, Meter meter not None):
+        """Improve the tour until no site waits. False if the meter ran out first."""
+        cdef bint is_done
+        with nogil:
+            is_done = self.descend(meter, NO_LENGTH)
+        return is_done
+
     cdef bint descend(self, Meter meter, int64_t stop_at) noexcept nogil:
         """Improve the tour until no site waits. False if the meter ran out first.
 
         A tour of length `stop_at` is taken to be a local optimum that was seen before.
         """
         cdef int t1
-        cdef bint spent
         while not self.waiting.empty():
             t1 = self.waiting.front()
             self.waiting.pop_front()
             self.is_waiting[t1] = False
             if self.tour.length != stop_at and not self.improve(t1, 1):
                 self.improve(t1, -1)
-            if self.steps >= STEPS_PER_LOOK:
-                spent, self.steps = meter.spend(self.steps), 0
-                if spent:
-                    return False
+            if self.steps >= STEPS_PER_LOOK and self.count_steps(meter):
+                return False
         return True
+
+    cdef bint count_steps(self, Meter meter) noexcept nogil:
+        """Put the last steps on the meter, and say whether it is spent."""
+        cdef bint is_spent = meter.spend(self.steps)
+        self.steps = 0
+        return is_spent
 
     cdef void apply(self, int64_t gain) noexcept nogil:
         """Make the path the tour, and wake the ends of every edge that changes."""

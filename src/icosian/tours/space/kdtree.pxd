@@ -14,7 +14,7 @@ cdef struct Box:
 
 cdef class Space:
     cdef readonly int size
-    cdef readonly object costs
+    cdef readonly object costs, pins
     cdef Metric metric
     cdef vector[Site] sites
     cdef vector[Box] boxes

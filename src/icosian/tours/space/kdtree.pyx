@@ -43,9 +43,11 @@ cdef class Space:
         self.metric.radius = costs.radius
         self.metric.ceiling = costs.ceiling
         self.metric.scale = costs.scale
+        self.metric.pinned_cost = -4 * costs.dearest - 1
+        self.pins = np.empty((0, 2), dtype=np.int32)
         with nogil:
             for site in range(self.size):
-                self.sites[site].place = members[site]
+                self.sites[site].place, self.sites[site].partner = members[site], -1
                 for axis in range(points.shape[1]):
                     self.sites[site].at[axis] = points[members[site], axis]
             self.add_box(0, self.size)
@@ -84,6 +86,14 @@ cdef class Space:
         self.add_box(middle, box.end)
         self.split(children, clock)
         self.split(children + 1, clock)
+
+    def pin(self, const int[:, ::1] pins):
+        """Make the search keep these edges, one at most at each site. The tree knows nothing of it."""
+        cdef int row
+        self.pins = np.asarray(pins)
+        for row in range(pins.shape[0]):
+            self.sites[pins[row, 0]].partner = pins[row, 1]
+            self.sites[pins[row, 1]].partner = pins[row, 0]
 
     def places(self):
         """The input index of each site."""

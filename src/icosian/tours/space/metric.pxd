@@ -21,6 +21,7 @@ cdef enum Kind:
 cdef struct Site:
     double at[3]  # flat coordinates padded with 0, or a unit vector
     int place     # its index in the input
+    int partner   # the site that it is pinned to, or -1
 
 
 cdef struct Metric:
@@ -31,12 +32,15 @@ cdef struct Metric:
     double radius
     double ceiling
     double scale
+    int64_t pinned_cost  # so far below 0 that no move gives up a pinned edge
 
 
 cdef inline int64_t cost(const Metric* metric, int a, int b) noexcept nogil:
     cdef const Site* p = &metric.sites[a]
     cdef const Site* q = &metric.sites[b]
     cdef double length
+    if p.partner == b:
+        return metric.pinned_cost
     if metric.kind == MATRIX:
         length = metric.table[p.place * metric.row_length + q.place]
     elif metric.kind == SPHERE:
