@@ -134,3 +134,15 @@ def test_a_proof_verifies_the_bound(run, file):
     assert run("check", CAPITALS, "tour.json", "--proof", "other.proof").returncode == 1
     assert run("check", CAPITALS, "tour.json", "--proof", "missing.proof").returncode == 2
     assert run("tour", CAPITALS, "--out", "tour.json", "--proof", "./tour.json").returncode == 2
+
+
+def test_a_search_goes_on_from_an_earlier_answer(run, file):
+    first = run("tour", CAPITALS, "--search-only", "--work-limit=2000", "--json")
+    earlier = json.loads(first.stdout)
+    assert (earlier["status"], earlier["bound"], earlier["gap"]) == ("feasible", None, None)
+    path = file(first.stdout, "earlier.json")
+    later = run("tour", CAPITALS, "--initial", path, "--time-limit=0", "--json")
+    assert json.loads(later.stdout)["value"] == earlier["value"]
+    drawn = run("tour", CAPITALS, "--search-only", "--time-limit=0.1", "--out=tour.png")
+    assert (drawn.returncode, "bound" in drawn.stdout) == (0, False)
+    assert run("tour", file("x,y\n0,0\n1,1\n"), "--initial", path).returncode == 2

@@ -110,12 +110,10 @@ def test_the_chain_keeps_a_tour_and_its_true_length(kind):
         search.wake_all(start)
         chain, best = Chain(search, n), tour.length
         for turn in range(30):
-            chain.temperature = turn % 2 * best / n
-            chain.run(meter(10_000))
-            assert all(is_tour(order, space) for order in (tour.sites(), *chain.tours()))
-            assert tour.length == space.length(tour.sites())
-            best, before = min(map(space.length, chain.tours())), best
-            assert best <= before
+            chain.run(meter(10_000), 20 * turn)
+            assert is_tour(chain.order(), space)
+            assert best >= tour.length == space.length(chain.order())
+            best = tour.length
 
 
 def test_or_opt_moves_a_site_where_no_two_opt_move_gains():
@@ -123,11 +121,11 @@ def test_or_opt_moves_a_site_where_no_two_opt_move_gains():
     for a, b, cost in [*((i, (i + 1) % 9, 10) for i in range(9)), (0, 2, 9), (1, 5, 9), (1, 6, 9)]:
         costs[a, b] = costs[b, a] = cost
     space, ring = space_of(Places.from_matrix(costs)), np.arange(9, dtype=np.int32)
-    search = LinKernighan(ArrayTour(space, ring), *find_candidates(space, endless()))
+    tour = ArrayTour(space, ring)
+    search = LinKernighan(tour, *find_candidates(space, endless()))
     search.wake_all(ring)
-    chain = Chain(search, 0)
-    chain.run(meter(1))
-    assert space.length(chain.tours()[0]) == 87 * space.costs.scale
+    assert search.run(meter())
+    assert space.length(tour.sites()) == 87 * space.costs.scale
 
 
 @every_kind

@@ -7,7 +7,7 @@ import pytest
 from support import KINDS, ROOT, endless, full_matrix, make, meter, space_of, symmetric
 
 from icosian import InputError, Places, check, read_places, shortest_tour
-from icosian.tours import replay, solve
+from icosian.tours import effort, replay
 from icosian.tours.problem import tour_length
 from icosian.tours.proof import prover, subsets
 from icosian.tours.proof.branching import BranchAndCut
@@ -136,7 +136,7 @@ def test_any_time_limit_leaves_a_proof(seconds):
 
 @pytest.mark.parametrize("kind", ["plane", "globe", "line", "grid", "real matrix"])
 def test_a_proof_checks_where_costs_are_rounded_in_another_way(kind, monkeypatch):
-    monkeypatch.setattr(solve, "outline", lambda places, space: None)
+    monkeypatch.setattr(effort, "outline", lambda places, space: None)
     places = make(kind, 80, 0)
     tour = shortest_tour(places, proof=True, work_limit=10**6, threads=2)
     rng, exact = np.random.default_rng(0), replay.cost_array

@@ -5,6 +5,7 @@ import pickle
 import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from itertools import repeat
 
 import numpy as np
 import pytest
@@ -12,10 +13,14 @@ from support import KINDS, brute_force, by_subsets, full_matrix, make
 
 import icosian
 from icosian import InputError, Places, shortest_tour
-from icosian.tours import solve
+from icosian.tours import turns
 from icosian.tours.proof import outline, subsets
 
 every_kind = pytest.mark.parametrize("kind", KINDS)
+
+
+def idle(number, count, meter):
+    meter.add(100_000)
 
 
 def assert_shortest(places, tour, optimum):
@@ -60,12 +65,11 @@ def test_agrees_with_classic_travel():
 @every_kind
 @pytest.mark.parametrize("search", ["on", "off"])
 def test_the_engine_for_large_inputs_is_exact_on_small_ones(kind, search, monkeypatch):
-    """With the search off, branch and bound must find the better tours itself."""
+    """With the search off, branch and cut must find the better tours itself."""
     monkeypatch.setattr(subsets, "MOST_SITES", 5)
     monkeypatch.setattr(outline, "CORNERS", 2)
     if search == "off":
-        monkeypatch.setattr(solve.Walker, "advance", lambda self, meter: None)
-        monkeypatch.setattr(solve.Walker, "report", lambda self: False)
+        monkeypatch.setattr(turns, "improve", lambda search: repeat(idle))
     for seed in range(14):
         places = make(kind, 6 + seed % 7, seed)
         tour = shortest_tour(places, work_limit=10**6, threads=1 + seed % 3)

@@ -1,4 +1,4 @@
-"""Sharing the threads between the search and the prover, which gets one, or half of the only one."""
+"""Sharing threads between the search and the prover, which gets one, or half of the only one."""
 
 import math
 import time
@@ -32,7 +32,9 @@ class Turns:
         self._pool = ThreadPoolExecutor(budget.threads, thread_name_prefix="icosian")
         self._runs_on = budget.threads > 1 and not budget.counts_work
         self._proving: Future[float] | None = None
-        self._lead = 1e-9  # of the prover's effort. The first turn is the search's, to give it a tour.
+        self._lead = (
+            1e-9  # of the prover's effort. The first turn is the search's, to give it a tour.
+        )
         self._stages = improve(search)
         self._work = next(self._stages)
 

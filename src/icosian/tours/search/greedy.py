@@ -9,8 +9,7 @@ from icosian.tours.space.candidates import Candidates, find_candidates, site_num
 from icosian.tours.space.kdtree import Space
 
 # How much a shaken cost may grow. More makes tours differ more, and takes longer to repair.
-import os
-SHAKE = float(os.environ.get("SHAKE", 1))
+SHAKE = 1.0
 # Where this many candidates at each end join few paths, costs say little about who belongs where.
 MOST_NEAREST = 64
 

@@ -4,29 +4,28 @@ Populations give the shortest tours, and larger ones give shorter. But their cos
 square of the sites, so large inputs get one in each region, or only kicks if effort is scarce.
 """
 
-from collections.abc import Iterator
 from functools import partial
 
 from icosian.core.arrays import Indices
 from icosian.tours.metrics import Metric
 from icosian.tours.search.assembly import population
-from icosian.tours.search.assembly.evolve import breeding_ratio, evolve, P
+from icosian.tours.search.assembly.evolve import evolve, sowings
 from icosian.tours.search.polish import descend, polish
 from icosian.tours.search.regions import by_regions
 from icosian.tours.search.state import Search, Stage
 
 # Populations grow, so that a proof soon has a good tour to work with, up to the last that fits.
 FIRST_MEMBERS, GROWTH = 30, 3
-FEWEST_MEMBERS, MOST_MEMBERS = int(P("FM", 12)), 400
+FEWEST_MEMBERS, MOST_IN_REGION, MOST_MEMBERS = 12, 60, 400
 MOST_STOPS = 6_000_000  # in all members together, at 36 bytes each
-ELDERS = 8
+ELDERS = 8  # the best tours of earlier populations that join a later one
 # Efforts, in descents from the greedy tour.
-SOWING, KICK_PER_SITE = 1.5, P("KPS", 10)
+SOWING, KICK_PER_SITE = 1.5, 10
 # Kicks on the whole tour. They mend the few long edges, which populations and regions miss.
-FEW_KICKS = P("FK", 300)
+FEW_KICKS = 300
 # Sites in a region: for the first descent, and later.
-LARGE_REGION, REGION = int(P("LR", 100_000)), int(P("REG", 4_000))
-PASSES = P("PASSES", 3)  # over the regions, among which the effort is shared
+LARGE_REGION, REGION = 100_000, 5_000
+PASSES = 3  # over the regions, among which the effort is shared
 
 
 def improve(search: Search) -> Stage:
@@ -38,7 +37,7 @@ def improve(search: Search) -> Stage:
         yield from descend(search)
     descent = max(search.spent, 1e-9)
     if size <= population.MOST_SITES:
-        yield from _populations(search, SOWING * descent * (1 + breeding_ratio(size)))
+        yield from _populations(search, SOWING * descent * sowings(size))
     while True:
         if size <= LARGE_REGION:
             yield from polish(search, FEW_KICKS)
@@ -49,12 +48,13 @@ def improve(search: Search) -> Stage:
 
 
 def _populations(search: Search, member: float) -> Stage:
-    """Run populations while one fits. `member` is a first guess at the effort for each of theirs."""
+    """Run populations while one fits. `member` is a first guess at what one member costs."""
     most = min(MOST_MEMBERS, MOST_STOPS // search.space.size)
-    members, elders = FIRST_MEMBERS, []
+    members = FIRST_MEMBERS
+    elders: list[Indices] = []
     while (fitting := search.left / member) >= FEWEST_MEMBERS:
         yield from polish(search, min(FEW_KICKS, search.space.size))
-        if fitting < P("FIT", 2) * GROWTH * members:
+        if fitting < 2 * GROWTH * members:
             members = most
         members, before = min(members, most), search.spent
         yield from evolve(search, members, search.left, elders)
@@ -65,7 +65,7 @@ def _populations(search: Search, member: float) -> Stage:
 
 def _pass_regions(search: Search, descent: float) -> Stage:
     effort = search.left / descent / PASSES
-    members = min(effort / (SOWING * (1 + breeding_ratio(REGION))), P("RM", 60))
+    members = min(effort / (SOWING * sowings(REGION)), MOST_IN_REGION)
     if members >= FEWEST_MEMBERS:
         yield from by_regions(search, REGION, partial(_evolve_region, members=int(members)))
     else:

@@ -123,7 +123,9 @@ class _Region:
         return np.concatenate(pieces)
 
 
-def _split(sites: Indices, points: Floats, most: int, random: np.random.Generator) -> Iterator[Indices]:
+def _split(
+    sites: Indices, points: Floats, most: int, random: np.random.Generator
+) -> Iterator[Indices]:
     """Cut across the longest side, somewhere in the middle third, until the parts are small."""
     if len(sites) <= most:
         yield sites

@@ -88,7 +88,7 @@ cdef class Space:
         self.split(children + 1, clock)
 
     def pin(self, const int[:, ::1] pins):
-        """Make the search keep these edges, one at most at each site. The tree knows nothing of it."""
+        """Make the search keep these edges, one at most at each site. The tree ignores them."""
         cdef int row
         self.pins = np.asarray(pins)
         for row in range(pins.shape[0]):

@@ -17,7 +17,7 @@ from icosian.tours.search.assembly.population cimport (
     Change, Member, Population, Stop, Tally, add_to_tally, make_change, tally_of
 )
 
-cdef int MOST_FOUND = 200
+cdef int MOST_FOUND = 200  # cycles of one pair, where a child may take several
 cdef double NO_LOSS = 1e-9  # stands in for the loss of a child that adds variety
 
 
@@ -42,7 +42,9 @@ cdef class Breeder:
         self.child = Child(population.space, candidates, candidate_costs)
         self.cycles.visits.resize(population.space.size)
 
-    def run(self, vector[int] ring, int children, int most_cycles, int generations, Meter meter not None):
+    def run(
+        self, vector[int] ring, int children, int most_cycles, int generations, Meter meter not None
+    ):
         """Cross these members among themselves, which no other thread may touch meanwhile."""
         cdef int size = ring.size(), index, other
         cdef bint is_spent = False
@@ -74,7 +76,7 @@ cdef class Breeder:
     cdef void cross(self, int first, int second, int children, int most_cycles) noexcept nogil:
         cdef Member* a = &self.population.members[first]
         cdef Member* b = &self.population.members[second]
-        cdef int count = 0, wanted = children if most_cycles == 1 else MOST_FOUND, index
+        cdef int count = 0, wanted = children if most_cycles == 1 else MOST_FOUND, index, other
         begin_pair(&self.cycles, a.stops.data(), b.stops.data(), &self.random)
         self.crossovers += 1
         self.cycles.steps += 10
@@ -87,7 +89,8 @@ cdef class Breeder:
             count += 1
         for index in range(min(children, count)):
             if count > children:
-                self.found[index].swap(self.found[index + random_below(&self.random, count - index)])
+                other = index + random_below(&self.random, count - index)
+                self.found[index].swap(self.found[other])
             self.child.changes = self.found[index]
             self.try_child(a, b)
             if most_cycles > 1:

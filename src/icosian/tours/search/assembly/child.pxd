@@ -26,8 +26,10 @@ cdef class Child:
     cdef vector[pair[int, Stop]] saved  # to put the parent back as it was
     cdef vector[Segment] segments
     cdef vector[int] loop_sizes   # 0 for those that have been merged into another
-    cdef vector[pair[int, int]] ends
-    cdef vector[int] ranks, mates, sites
+    cdef vector[pair[int, int]] ends  # 2 * position (+ 1 if it closes a segment), and number
+    cdef vector[int] ranks        # of each end, among `ends`
+    cdef vector[int] mates        # of each end, across its new edge
+    cdef vector[int] sites        # of the loop that is being merged
     cdef vector[char] is_inside   # whether each site is in `sites`
 
     cdef bint make(self, Member* parent) noexcept nogil

@@ -1,4 +1,4 @@
-"""A parent with the edges of an AB-cycle exchanged, and the loops that this leaves joined again.
+"""A parent with the edges of some AB-cycles exchanged, and the loops that this leaves joined again.
 
 The work is O(k log k) for k edges, and O(size) for each loop but the largest.
 """
@@ -20,7 +20,7 @@ cdef class Child:
         self.is_inside.resize(space.size)
 
     cdef bint make(self, Member* parent) noexcept nogil:
-        """Extend `changes`, an AB-cycle, to give a shorter tour than the parent, which stays as is.
+        """Extend `changes`, some AB-cycles, to give a shorter tour. The parent stays as it is.
 
         Joining loops seldom gains, so it gives up as soon as the gain is gone.
         """
@@ -116,12 +116,12 @@ cdef class Child:
                 if v < 0 or self.is_inside[v]:
                     continue
                 self.steps += 3
+                added = self.candidate_costs[u, rank]
                 for i in range(2):
                     for j in range(2):
-                        added = self.candidate_costs[u, rank] - stops[u].costs[i] - stops[v].costs[j]
-                        if added >= least:
-                            continue
-                        rise = added + cost(&self.space.metric, stops[u].links[i], stops[v].links[j])
+                        rise = added - stops[u].costs[i] - stops[v].costs[j]
+                        if rise < least:
+                            rise += cost(&self.space.metric, stops[u].links[i], stops[v].links[j])
                         if rise < least:
                             least, best_u, best_v, best_i, best_j = rise, u, v, i, j
         for u in self.sites:

@@ -12,24 +12,23 @@ from icosian.tours.search.assembly.population import Population
 from icosian.tours.search.greedy import greedy_tour
 from icosian.tours.search.polish import Descent
 from icosian.tours.search.state import Search, Stage
-import os
-P = lambda k, d: float(os.environ.get(k, d))
 
 FEWEST_MEMBERS = 8  # also of one thread's share
-CHILDREN = int(P("K", 30))  # of one crossover
+CHILDREN = 30  # of one crossover
 GENERATIONS = 5  # in one turn, after which the members are dealt out again
 # A child takes one AB-cycle until fewer crossovers than this gain. Then it takes up to MOST_CYCLES,
 # until fewer than that do.
-SLOW, STALLED = P("SW", 0.3), P("STOP", 0.02)
-MOST_CYCLES = int(P("MC", 6))
+SLOW, STALLED = 0.3, 0.02
+MOST_CYCLES = 6
 # Once this part of the allowance is left, the population halves each time that the rest does.
-HURRY = P("HURRY", 0.2)
+HURRY = 0.2
+SAFETY = 0.9  # the part of its allowance that a population is planned to take
 GREEDY_STEPS = 50  # for each site
 
 
-def breeding_ratio(size: int) -> float:
-    """About how many times the effort of its sowing a population takes to converge."""
-    return 0.5 + size / P("RAT", 3000)
+def sowings(size: int) -> float:
+    """About how many times its sowing a population takes in all, for this many sites."""
+    return 1.5 + size / 3000
 
 
 def evolve(
@@ -40,8 +39,8 @@ def evolve(
     `elders` are good tours. They join late, as they would crowd out the others before.
     """
     population, deadline = Population(search.space), search.spent + allowance
-    sowing = allowance / (1 + breeding_ratio(search.space.size))
-    yield from _sow(search, population, members, search.spent + P("SAFE", 0.9) * sowing)
+    sowing = allowance / sowings(search.space.size)
+    yield from _sow(search, population, members, search.spent + SAFETY * sowing)
     breeding = _Breeding(search, population, deadline, HURRY * allowance)
     yield from breeding.run(1, SLOW)
     for order in elders:
@@ -73,7 +72,9 @@ def _sow(search: Search, population: Population, members: int, until: float) -> 
 
 
 class _Breeding:
-    def __init__(self, search: Search, population: Population, deadline: float, hurry: float) -> None:
+    def __init__(
+        self, search: Search, population: Population, deadline: float, hurry: float
+    ) -> None:
         self._search, self._population = search, population
         self._deadline, self._hurry = deadline, hurry
         self._breeders = [Breeder(population, *search.candidates, seed) for seed in search.seeds()]
@@ -106,5 +107,7 @@ class _Breeding:
         if self._deadline - self._search.spent < self._hurry:
             self._hurry /= 2
             kept = max(len(population) // 2, FEWEST_MEMBERS)
-            for number in sorted(np.argsort(population.lengths(), kind="stable")[kept:], reverse=True):
+            for number in sorted(
+                np.argsort(population.lengths(), kind="stable")[kept:], reverse=True
+            ):
                 population.drop(number)
