@@ -21,7 +21,7 @@ def main(path: str, seconds: float, threads: int) -> None:
     solver = cp_model.CpSolver()
     solver.parameters.max_time_in_seconds = seconds
     solver.parameters.num_workers = threads
-    solver.parameters.linearization_level = 2  # for its subtour cuts
+    solver.parameters.subsolvers.append("max_lp")  # Two workers lack its cuts otherwise.
     is_proved = solver.solve(model) == cp_model.OPTIMAL
     bound = solver.best_objective_bound
     print(json.dumps({"proved": is_proved, "seconds": solver.wall_time, "bound": bound}))

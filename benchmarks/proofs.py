@@ -63,25 +63,18 @@ def small(data: Path, seeds: int) -> Table:
 
 
 def medium(data: Path, seeds: int) -> Table:
-    """201 to 500 places in 60 s, and two larger ones in 120 s."""
-    yield "Instance", "Proved", "Seconds", "Slowest", "Check, s", "Proof, kB", "CP-SAT"
+    """201 to 500 places in 60 s, and two larger ones in 120 s, from one seed."""
+    yield "Instance", "icosian", "Check, s", "Proof, kB", "CP-SAT"
     for instance in [*sized(data, 201, 500), *named(data, "rat783", "pr1002")]:
-        limit = 60 if len(instance.places) <= 500 else 120
-        runs = [prove(instance, limit, seed) for seed in range(seeds)]
-        seconds = [run.tour.seconds for run in runs]
-        proved = sum(run.is_optimal for run in runs)
-        gap = f", bound {instance.percent(min(run.tour.bound for run in runs)):.2f}% below"
-        theirs = peer(instance, limit)
-        their_gap = f"bound {instance.percent(theirs['bound']):.2f}% below"
-        yield (
-            instance.name,
-            f"{proved} of {seeds}" + gap * (proved < seeds),
-            f"{median(seconds):.2f}",
-            f"{max(seconds):.2f}",
-            f"{median(run.checking for run in runs):.2f}",
-            f"{median(run.kilobytes for run in runs):,.0f}",
-            f"{theirs['seconds']:.1f} s" if theirs["proved"] else their_gap,
-        )
+        is_large = len(instance.places) > 500
+        ours = prove(instance, 120 if is_large else 60, 0)
+        theirs = "not run" if is_large else outcome(instance, **peer(instance, 60))
+        mine = outcome(instance, ours.is_optimal, ours.tour.seconds, ours.tour.bound)
+        yield instance.name, mine, f"{ours.checking:.2f}", f"{ours.kilobytes:,.0f}", theirs
+
+
+def outcome(instance: Instance, proved: bool, seconds: float, bound: float) -> str:
+    return f"{seconds:.2f} s" if proved else f"bound {instance.percent(bound):.2f}% below"
 
 
 def large(data: Path, seeds: int) -> Table:

@@ -1,123 +1,146 @@
-"""Tour quality, bounds, time and memory, beside fast-tsp. Prints the tables of docs/benchmarks.md.
+"""Tour quality, time and memory, beside fast-tsp and LKH. Prints the tables of docs/benchmarks.md.
 
 ICOSIAN_DATA names the folder of real inputs. Run nothing else meanwhile.
 """
 
-import argparse
-import csv
 import json
-import os
 import subprocess
 import sys
-import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import mean
 
 import fast_tsp
+import harness
 import numpy as np
+from matplotlib.figure import Figure
+from tsplib import THREADS, Instance, named, sized
 
-import icosian
-from icosian.tours.metrics import Metric, distances
+from icosian.tours.problem import tour_length
 
-THREADS = 2
+Table = Iterator[Sequence[object]]
+
 PEERS_LARGEST_COST = 65_535  # fast-tsp takes no more, so larger costs are scaled down for it
-COMMAND = Path(sys.executable).with_name("icosian")
+PLOT = Path(__file__).parent.parent / "docs" / "gap_against_time.png"
 
 
-def instances(data: Path, least: int, most: int) -> Iterator[tuple[str, icosian.Places, int]]:
-    with (data / "tsplib/optima.csv").open() as file:
-        for row in csv.DictReader(file):
-            if least <= int(row["n"]) <= most:
-                places = icosian.read_places(data / f"tsplib/{row['name']}.tsp")
-                yield row["name"], places, int(row["optimum"])
+def search(instance: Instance, seconds: float, seeds: int) -> list[float]:
+    tours = (instance.solve(seconds, seed, search_only=True) for seed in range(seeds))
+    return [instance.percent(tour.value) for tour in tours]
 
 
-def ours(places: icosian.Places, optimum: int, seconds: float, seed: int) -> icosian.Tour:
-    tour = icosian.shortest_tour(places, time_limit=seconds, seed=seed, threads=THREADS)
-    icosian.check(places, tour)
-    if not tour.bound <= optimum <= tour.value:
-        sys.exit(f"FALSE ANSWER: {tour}, but the optimum is {optimum}")
-    return tour
-
-
-def peer(places: icosian.Places, seconds: float) -> int:
-    """The length of fast-tsp's tour. It needs a matrix, and is not charged for making that."""
-    costs = places._data
-    if places._metric is not Metric.MATRIX:
-        rows = (np.broadcast_to(point, costs.shape) for point in costs)
-        costs = np.array([distances(places._metric, row, costs, 0) for row in rows])
-    costs = costs.astype(np.int64) * (1 - np.eye(len(costs), dtype=np.int64))
-    fitted = np.rint(costs * min(1, PEERS_LARGEST_COST / costs.max())).astype(np.int64)
-    order = fast_tsp.find_tour(fitted.tolist(), seconds, max_threads=THREADS)
-    if sorted(order) != list(range(len(costs))):
-        sys.exit("fast-tsp gave no tour")
-    return int(costs[order, np.roll(order, -1)].sum())
-
-
-def percent(value: float, optimum: int) -> float:
-    return 100 * abs(value - optimum) / optimum
-
-
-def small(data: Path, seeds: int) -> None:
-    """Up to 200 places, in 2 s."""
-    runs, peers = [], []
-    for name, places, optimum in instances(data, 0, 200):
-        runs += [(name, ours(places, optimum, 2, seed), optimum) for seed in range(seeds)]
-        peers.append(peer(places, 2) == optimum)
-    missed = [name for name, tour, optimum in runs if tour.value != optimum]
-    proved = sum(tour.status == "optimal" for _, tour, _ in runs)
-    print("| | Runs | Reached the optimum | Proved it |\n|---|---|---|---|")
-    print(f"| icosian | {len(runs)} | {len(runs) - len(missed)} | {proved} |", *missed)
-    print(f"| fast-tsp | {len(peers)} | {sum(peers)} | gives no bound |")
-
-
-def medium(data: Path, seeds: int) -> None:
-    """1,000 to 2,400 places, in 5 s: percent from the optimum."""
-    print("| Instance | icosian | its worst seed | its bound | fast-tsp |\n|---|---|---|---|---|")
-    rows = []
-    for name, places, optimum in instances(data, 1000, 2400):
-        tours = [ours(places, optimum, 5, seed) for seed in range(seeds)]
-        gaps = [percent(tour.value, optimum) for tour in tours]
-        bound = mean(percent(tour.bound, optimum) for tour in tours)
-        theirs = mean(percent(peer(places, 5), optimum) for _ in range(seeds))
-        rows.append([mean(gaps), max(gaps), bound, theirs])
-        print(f"| {name} |", *(f"{figure:.2f} |" for figure in rows[-1]), flush=True)
-    print("| mean |", *(f"{figure:.3f} |" for figure in np.mean(rows, axis=0)))
-
-
-def bound(data: Path, seeds: int) -> None:
-    """The bound on pr1002, in 10 s."""
-    ((name, places, optimum),) = instances(data, 1002, 1002)
-    lowest = min(ours(places, optimum, 10, seed).bound for seed in range(seeds))
-    print(f"{name}: bound {lowest:,}, {percent(lowest, optimum):.2f}% below {optimum:,}")
-
-
-def large(data: Path, seeds: int) -> None:
-    """The whole command on 42,049 postal codes, with the default limit."""
-    print("| Length, km | Gap to its bound | Solving, s | Command, s | Peak memory, MB |")
-    print("|---|---|---|---|---|")
-    for seed in range(seeds):
-        started = time.perf_counter()
-        command = [COMMAND, "tour", data / "places/us_zipcodes.csv", "--json", f"--seed={seed}"]
-        with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
-            answer = json.load(process.stdout)
-            kilobytes = os.wait4(process.pid, 0)[2].ru_maxrss  # in bytes on macOS
-        print(
-            f"| {answer['value']:,.0f} | {answer['gap']:.2%} | {answer['seconds']:.2f} "
-            f"| {time.perf_counter() - started:.1f} | {kilobytes / 1000:.0f} |"
+def fast(instance: Instance, limits: Sequence[float], runs: int) -> list[float]:
+    """fast-tsp's mean gap for each limit. It needs a matrix, and is not charged for making that."""
+    costs = instance.matrix()
+    fitted = np.rint(costs * min(1, PEERS_LARGEST_COST / costs.max())).astype(np.int64).tolist()
+    return [
+        mean(
+            gap_of(instance, fast_tsp.find_tour(fitted, limit, max_threads=THREADS))
+            for _ in range(runs)
         )
+        for limit in limits
+    ]
+
+
+def lkh(instance: Instance, limit: float) -> tuple[float, float] | None:
+    """The seconds and the gap of one run, unless it passes the limit."""
+    np.save(path := harness.scratch() / "points.npy", instance.places._data)
+    command = [sys.executable, Path(__file__).with_name("lkh.py"), path]
+    try:
+        answer = json.loads(subprocess.check_output(command, timeout=limit))
+    except subprocess.TimeoutExpired:
+        return None
+    return answer["seconds"], gap_of(instance, answer["order"])
+
+
+def gap_of(instance: Instance, order: list[int]) -> float:
+    if sorted(order) != list(range(len(instance.places))):
+        sys.exit("a peer gave no tour")
+    return instance.percent(tour_length(instance.places, np.array(order, dtype=np.int32)))
+
+
+def small(data: Path, seeds: int) -> Table:
+    """Up to 200 places, in 2 s."""
+    yield "", "Runs", "Reached the optimum"
+    instances = list(sized(data, 0, 200))
+    ours = [one.solve(2, seed).value == one.optimum for one in instances for seed in range(seeds)]
+    yield "icosian", len(ours), sum(ours)
+    yield "fast-tsp", len(instances), sum(fast(one, [2], 1) == [0] for one in instances)
+
+
+def medium(data: Path, seeds: int) -> Table:
+    """1,000 to 6,000 places, searching only: percent above the optimum."""
+    yield "Instance", "icosian, 1 s", "fast-tsp, 1 s", "icosian, 10 s", "fast-tsp, 10 s"
+    rows = []
+    for instance in sized(data, 1000, 6000):
+        ours = [mean(search(instance, limit, seeds)) for limit in (1, 10)]
+        theirs = fast(instance, (1, 10), seeds)
+        rows.append([ours[0], theirs[0], ours[1], theirs[1]])
+        yield instance.name, *(f"{gap:.3f}" for gap in rows[-1])
+    yield "mean", *(f"{gap:.3f}" for gap in np.mean(rows, axis=0))
+
+
+def curves(data: Path, seeds: int) -> Table:
+    """Gap against time, from one seed. Draws the plot, and lists LKH's runs."""
+    yield "Instance", "LKH, one thread"
+    limits, figure = (0.1, 0.3, 1, 3), Figure(figsize=(9, 3.2), layout="constrained")
+    instances = named(data, "pr1002", "pr2392", "fnl4461")
+    for axes, instance in zip(figure.subplots(1, 3, sharey=True), instances, strict=True):
+        axes.plot(
+            limits, [search(instance, limit, 1)[0] for limit in limits], "o-", label="icosian"
+        )
+        axes.plot(limits, fast(instance, limits, 1), "s--", label="fast-tsp")
+        if run := lkh(instance, 60):
+            axes.plot(*run, "^", label="LKH")
+        title = instance.name + ("" if run else " (LKH: over 60 s)")
+        axes.set(title=title, xscale="log", xlim=(0.07, 70), xlabel="seconds")
+        yield instance.name, f"{run[1]:.3f}% in {run[0]:.1f} s" if run else "over 60 s"
+    figure.axes[0].set(ylabel="percent above the optimum")
+    figure.axes[0].legend()
+    figure.savefig(PLOT, dpi=100)
+
+
+def minute(data: Path, seeds: int) -> Table:
+    """Searching only, for 60 s: percent above the optimum."""
+    yield "Instance", "Mean", "Worst seed"
+    for instance in named(data, "pcb3038", "fnl4461", "rl5915", "usa13509", "pla85900"):
+        gaps = search(instance, 60, seeds)
+        yield instance.name, f"{mean(gaps):.3f}", f"{max(gaps):.3f}"
+
+
+def shared(data: Path, seeds: int) -> Table:
+    """What the bound costs the search, from one seed: mean percent from the optimum."""
+    yield "Places", "Tour in 5 s", "Its bound", "Searching only, in 2.5 s"
+    for least, most in ((1000, 2400), (3000, 15_000)):
+        rows = []
+        for one in sized(data, least, most):
+            tour = one.solve(5, 0)
+            rows.append([one.percent(tour.value), one.percent(tour.bound), *search(one, 2.5, 1)])
+        yield f"{least:,} to {most:,}", *(f"{gap:.3f}" for gap in np.mean(rows, axis=0))
+
+
+def commands(data: Path, seeds: int) -> Table:
+    """The whole command, from one seed."""
+    yield "Input", "Length", "Gap to its bound", "Solving, s", "Command, s", "Peak memory, MB"
+    million = harness.scratch() / "million.csv"
+    points = np.random.default_rng(0).random((10**6, 2))
+    np.savetxt(million, points, fmt="%.9f", delimiter=",", header="x,y", comments="")
+    for name, *arguments in (
+        ("42,049 postal codes", data / "places/us_zipcodes.csv"),
+        (
+            "A million in the unit square, searching only",
+            million,
+            "--search-only",
+            "--time-limit=60",
+        ),
+    ):
+        answer, seconds, megabytes = harness.run_measured(
+            [harness.COMMAND, "tour", "--json", *arguments]
+        )
+        gap = "" if answer["gap"] is None else f"{answer['gap']:.2%}"
+        figures = f"{answer['seconds']:.2f}", f"{seconds:.1f}", f"{megabytes:.0f}"
+        yield name, f"{answer['value']:,.1f}", gap, *figures
 
 
 if __name__ == "__main__":
-    # `large` goes first, because a child's peak memory starts from this process's size.
-    parts = {part.__name__: part for part in (large, small, medium, bound)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=parts, action="append")
-    parser.add_argument("--seeds", type=int, default=3)
-    arguments = parser.parse_args()
-    if "ICOSIAN_DATA" not in os.environ:
-        parser.error("set ICOSIAN_DATA to the folder of real inputs")
-    for title in arguments.only or parts:
-        print(f"\n{parts[title].__doc__}\n", flush=True)
-        parts[title](Path(os.environ["ICOSIAN_DATA"]), arguments.seeds)
+    harness.main(__doc__, [commands, small, medium, curves, minute, shared])
