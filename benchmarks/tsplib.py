@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import icosian
+from icosian.tours.metrics import Metric
 from icosian.tours.problem import cost_array
 
 THREADS = 2
@@ -47,8 +48,16 @@ def sized(data: Path, least: int, most: int) -> Iterator[Instance]:
 
 def named(data: Path, *names: str) -> Iterator[Instance]:
     for name in names:
-        places = icosian.read_places(data / f"tsplib/{name}.tsp")
+        places = _shuffled(icosian.read_places(data / f"tsplib/{name}.tsp"))
         yield Instance(name, places, int(_rows(data)[name]["optimum"]))
+
+
+def _shuffled(places: icosian.Places) -> icosian.Places:
+    """Some files list their places in a good order, and pr2392 in the best."""
+    order = np.random.default_rng(0).permutation(len(places))
+    rows = places._data[order]
+    is_matrix = places._metric is Metric.MATRIX
+    return icosian.Places(places._metric, rows[:, order].copy() if is_matrix else rows)
 
 
 def _rows(data: Path) -> dict[str, dict[str, str]]:

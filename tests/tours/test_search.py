@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from support import KINDS, endless, make, meter, space_of
 
-from icosian import InputError, check, read_places, shortest_tour
+from icosian import InputError, Places, check, read_places, shortest_tour
 from icosian.tours.proof import subsets
 from icosian.tours.search import plan
 from icosian.tours.search.assembly.breeder import Breeder
@@ -106,7 +106,7 @@ def test_a_solve_by_regions_repeats_and_comes_close(monkeypatch, work):
     assert one.value < 1.03 * whole.value
 
 
-@pytest.mark.parametrize("name", ["pr1002", "d1291", "pr2392"])
+@pytest.mark.parametrize("name", ["pr1002", "d1291", "u1817"])
 def test_published_optima_are_all_but_reached(data, optima, name):
     places = read_places(data / "tsplib" / f"{name}.tsp")
     tour = shortest_tour(places, search_only=True, work_limit=60_000, threads=2)
@@ -139,3 +139,11 @@ def test_the_result_is_no_longer_than_the_initial_tour(kind):
 def test_an_initial_tour_must_visit_each_place_once(initial):
     with pytest.raises(InputError, match="initial tour"):
         shortest_tour(make("plane", 4, 0), initial=initial)
+
+
+def test_tight_clusters_are_visited_in_a_good_order():
+    rng = np.random.default_rng(0)
+    centres = rng.random((60, 2))
+    places = Places.from_xy(np.repeat(centres, 50, axis=0) + rng.normal(0, 1e-6, (3000, 2)))
+    tour = shortest_tour(places, search_only=True, work_limit=50_000, threads=2)
+    assert tour.value < 1.03 * shortest_tour(Places.from_xy(centres)).value

@@ -69,7 +69,7 @@ def test_the_engine_for_large_inputs_is_exact_on_small_ones(kind, search, monkey
     monkeypatch.setattr(subsets, "MOST_SITES", 5)
     monkeypatch.setattr(outline, "CORNERS", 2)
     if search == "off":
-        monkeypatch.setattr(turns, "improve", lambda search: repeat(idle))
+        monkeypatch.setattr(turns, "improve", lambda search, given: repeat(idle))
     for seed in range(14):
         places = make(kind, 6 + seed % 7, seed)
         tour = shortest_tour(places, work_limit=10**6, threads=1 + seed % 3)

@@ -34,8 +34,8 @@ class Budget:
             time_limit = math.inf if runs_to_end or work_limit is not None else DEFAULT_SECONDS
         if not (is_real(time_limit) and time_limit >= 0):
             raise InputError(f"the time limit must be 0 or more seconds, not {time_limit!r}")
-        self._seconds = min(time_limit, sys.float_info.max)
-        self.clock = Clock(self._seconds)
+        self.seconds = min(time_limit, sys.float_info.max)
+        self.clock = Clock(self.seconds)
         self.seed = _whole("the seed", seed, least=0)
         self.threads = _usable_cores()
         if threads is not None:
@@ -65,10 +65,6 @@ class Budget:
     def charge(self, meters: list[Meter]) -> None:
         """Take what these turns used from the work that is left."""
         self.steps_left -= sum(meter.steps for meter in meters)
-
-    @property
-    def seconds_left(self) -> float:
-        return self._seconds - self.clock.seconds
 
     @property
     def exhausted(self) -> Stopped | None:

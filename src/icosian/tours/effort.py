@@ -85,7 +85,6 @@ class Effort:
         search = Search(
             merged.space, candidates, start, clock, seed=budget.seed, threads=budget.threads
         )
-        search.offer(merged.to_sites(self.order))
         self._offer(merged.to_places(search.best))
         if not self._bounds:
             self._search_alone(search, merged)
@@ -98,7 +97,7 @@ class Effort:
             self._search_and_prove(search, merged, prover, whole)
 
     def _search_alone(self, search: Search, searched: Layout) -> None:
-        with Turns(self._budget, search, None) as turns:
+        with Turns(self._budget, search, searched.to_sites(self.order), None) as turns:
             while not self._must_stop(search.space.costs):
                 before = search.length
                 turns.take()
@@ -109,7 +108,7 @@ class Effort:
         self, search: Search, searched: Layout, prover: Prover, proved: Layout
     ) -> None:
         costs, make_proof = proved.space.costs, partial(prover.proof, self._places)
-        with Turns(self._budget, search, prover) as turns:
+        with Turns(self._budget, search, searched.to_sites(self.order), prover) as turns:
             self._raise_bound(costs.true_bound(prover.bound), make_proof)
             # Past the cutoff, the integer costs can tell no more.
             while not self._must_stop(costs) and prover.bound < prover.cutoff:

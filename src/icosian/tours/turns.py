@@ -16,7 +16,7 @@ from icosian.tours.search.state import Search
 
 # Threads meet after each turn to merge their results, which takes O(n). Short turns end a solve
 # soon after its proof, and long ones waste less on meetings.
-SHORTEST_TURN = 0.01  # seconds
+SHORTEST_TURN, LONGEST_TURN = 0.01, 3  # seconds
 TURN_PER_SITE = 1e-5
 STEPS_PER_SECOND = 50_000_000  # to size the turns under a work limit
 BUSY = 0.9  # the part of its time that a thread of the search does not spend waiting
@@ -26,16 +26,18 @@ class Turns:
     """A step of the prover can outlast many turns. Given a thread of its own and no work limit, it
     runs on while the others meet. Otherwise it sits out until they have caught up."""
 
-    def __init__(self, budget: Budget, search: Search, prover: Prover | None) -> None:
+    def __init__(
+        self, budget: Budget, search: Search, given: Indices, prover: Prover | None
+    ) -> None:
         self._budget, self._search, self._prover = budget, search, prover
-        self._seconds = max(SHORTEST_TURN, TURN_PER_SITE * search.space.size)
+        self._seconds = min(max(SHORTEST_TURN, TURN_PER_SITE * search.space.size), LONGEST_TURN)
         self._pool = ThreadPoolExecutor(budget.threads, thread_name_prefix="icosian")
         self._runs_on = budget.threads > 1 and not budget.counts_work
         self._proving: Future[float] | None = None
         self._lead = (
             1e-9  # of the prover's effort. The first turn is the search's, to give it a tour.
         )
-        self._stages = improve(search)
+        self._stages = improve(search, given)
         self._work = next(self._stages)
 
     def __enter__(self) -> Self:
@@ -82,5 +84,6 @@ class Turns:
         is_shared = self._prover is not None and not self._prover.finished
         threads = max(budget.threads - is_shared, 0.5)
         if budget.counts_work:
-            return budget.steps_left * threads / budget.threads
-        return budget.seconds_left * threads * BUSY
+            in_time = budget.seconds * threads * BUSY * STEPS_PER_SECOND - self._search.spent
+            return min(budget.steps_left * threads / budget.threads, in_time)  # without the clock
+        return (budget.seconds - budget.clock.seconds) * threads * BUSY

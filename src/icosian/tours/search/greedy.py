@@ -5,7 +5,7 @@ import numpy as np
 from icosian.core.arrays import Indices
 from icosian.core.meter import Clock
 from icosian.tours.search.fragments import Fragments
-from icosian.tours.space.candidates import Candidates, find_candidates, site_numbers
+from icosian.tours.space.candidates import NEAREST, Candidates, find_candidates, site_numbers
 from icosian.tours.space.kdtree import Space
 
 # How much a shaken cost may grow. More makes tours differ more, and takes longer to repair.
@@ -26,7 +26,10 @@ def greedy_tour(
     fragments.join(space.pins[:, 0].copy(), space.pins[:, 1].copy())
     places, site_of = space.places(), site_numbers(space)
     sites = np.arange(space.size, dtype=np.int32)
-    found: Candidates | None = candidates
+    # Edges into far quadrants must wait, or they would pre-empt shorter ones between ends. But
+    # they give a population more ways between clusters, so half the shaken tours take them.
+    width = NEAREST if shake is None or shake.random() < 0.5 else None
+    found: Candidates | None = Candidates(*(rows[:, :width] for rows in candidates))
     nearest = 4
     while found is not None and not clock.is_over:
         before = fragments.count

@@ -1,7 +1,7 @@
 """The life of one population: it is sown with local optima, and crossed until it stops gaining."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from icosian.tours.search.assembly.breeder import Breeder
 from icosian.tours.search.assembly.population import Population
 from icosian.tours.search.greedy import greedy_tour
 from icosian.tours.search.polish import Descent
-from icosian.tours.search.state import Search, Stage
+from icosian.tours.search.state import Search, Stage, Work
 
 FEWEST_MEMBERS = 8  # also of one thread's share
 CHILDREN = 30  # of one crossover
@@ -33,20 +33,22 @@ def sowings(size: int) -> float:
 
 def evolve(
     search: Search, members: int, allowance: float = math.inf, elders: Sequence[Indices] = ()
-) -> Stage:
-    """Run a population of this size, or the largest that fits the allowance of effort.
+) -> Generator[Work, None, int]:
+    """Run a population of this size, or the largest that fits the allowance. Returns which it was.
 
     `elders` are good tours. They join late, as they would crowd out the others before.
     """
     population, deadline = Population(search.space), search.spent + allowance
     sowing = allowance / sowings(search.space.size)
     yield from _sow(search, population, members, search.spent + SAFETY * sowing)
+    members = len(population)
     breeding = _Breeding(search, population, deadline, HURRY * allowance)
     yield from breeding.run(1, SLOW)
     for order in elders:
         population.add(order)
     yield from breeding.run(MOST_CYCLES, STALLED)
     search.absorb(population.order(int(np.argmin(population.lengths()))))
+    return members
 
 
 def _sow(search: Search, population: Population, members: int, until: float) -> Stage:
