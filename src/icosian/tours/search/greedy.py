@@ -29,7 +29,7 @@ def greedy_tour(
     # Edges into far quadrants must wait, or they would pre-empt shorter ones between ends. But
     # they give a population more ways between clusters, so half the shaken tours take them.
     width = NEAREST if shake is None or shake.random() < 0.5 else None
-    found: Candidates | None = Candidates(*(rows[:, :width] for rows in candidates))
+    found: Candidates | None = Candidates(candidates.sites[:, :width], candidates.costs[:, :width])
     nearest = 4
     while found is not None and not clock.is_over:
         before = fragments.count
