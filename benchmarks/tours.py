@@ -94,8 +94,11 @@ def curves(data: Path, seeds: int) -> Table:
             axes.plot(*run, "^", label="LKH")
         title = instance.name + ("" if run else " (LKH: over 60 s)")
         axes.set(title=title, xscale="log", xlim=(0.07, 70), xlabel="seconds")
+        axes.xaxis.set_major_formatter("{x:g}")
         yield instance.name, f"{run[1]:.3f}% in {run[0]:.1f} s" if run else "over 60 s"
-    figure.axes[0].set(ylabel="percent above the optimum")
+    figure.axes[0].set_yscale("symlog", linthresh=0.01)
+    figure.axes[0].set(ylabel="percent above the optimum", ylim=(-0.002, 50))
+    figure.axes[0].yaxis.set_major_formatter("{x:g}")
     figure.axes[0].legend()
     figure.savefig(PLOT, dpi=100)
 
