@@ -42,6 +42,13 @@ def test_places_copy_their_input_and_cannot_change():
 
 def test_rounding_noise_does_not_make_a_matrix_asymmetric():
     assert matrix([[0, 0.1 + 0.2], [0.3, 0]]) == matrix([[0, 0.3], [0.3, 0]])
+    assert not matrix([[0, 10**12], [10**12 + 1, 0]])._symmetric
+
+
+def test_none_nan_and_inf_are_the_same_missing_link():
+    one, *others = (matrix([[0, gap], [1, 0]]) for gap in (math.inf, None, math.nan))
+    assert others == [one, one]
+    assert one != matrix([[0, 0], [1, 0]])
 
 
 def test_the_diagonal_may_hold_anything():
@@ -53,8 +60,10 @@ def test_the_diagonal_may_hold_anything():
     [
         (lambda: xy([]), "no places"),
         (lambda: xy([(1, 2), (3,)]), "rows of one length"),
-        (lambda: xy([(1, 2, 3)]), "two coordinates"),
-        (lambda: xy([1, 2], [3]), "two columns of one length"),
+        (lambda: xy([(1, 2, 3, 4)]), "two or three coordinates"),
+        (lambda: latlon([(1, 2, 3)]), "two coordinates"),
+        (lambda: xy([(1, 2)], z=[3]), "needs columns of x and y"),
+        (lambda: xy([1, 2], [3]), "columns of one length"),
         (lambda: xy([("a", "b")]), "real numbers"),
         (lambda: xy([(1j, 0)]), "complex"),
         (lambda: xy([(0, 0), (math.nan, 0)]), "row 1 .*nan"),
@@ -68,10 +77,9 @@ def test_the_diagonal_may_hold_anything():
         (lambda: latlon([(0, 0)], radius=0), "radius"),
         (lambda: matrix(5), "no places"),
         (lambda: matrix([[0, 1, 2], [1, 0, 2]]), "square"),
-        (lambda: matrix([[0, 1], [9, 0]], names="ab"), "from 'a' to 'b' is 1, but 9"),
-        (lambda: matrix([[0, 10**12], [10**12 + 1, 0]]), "symmetric"),
+        (lambda: matrix([[0, -1], [9, 0]], names="ab"), "from 'a' to 'b' is -1"),
         (lambda: matrix([[0, -1], [-1, 0]]), "from 0 to"),
-        (lambda: matrix([[0, math.inf], [math.inf, 0]]), "missing links"),
+        (lambda: matrix([[0, -math.inf], [1, 0]]), "from 0 to"),
         (lambda: matrix([[0, 2**53 + 1], [2**53 + 1, 0]]), "exactly"),
         (lambda: shortest_tour([(0, 0), (1, 1)]), "Places.from_latlon"),
     ],

@@ -150,7 +150,6 @@ def test_matrices_with_and_without_names(file, text, names):
     [
         ("0,1,2\n1,0\n2,3,0\n", "line 2: .*needs 3 costs"),
         ("0,1,2\n1,0,\n2,3,0\n", "line 2: the cost in column 3 is empty"),
-        ("0,1,2\n1,0,3\n2,4,0\n", "line 2: .*only symmetric"),
         (",a,b\nb,0,1\na,1,0\n", "same order"),
         (",1,2,3\n1,,5,6\n2,5,,7\n3,6,7,\n", "numbers, or costs"),
         ("0,9007199254740993\n9007199254740993,0\n", "exactly"),

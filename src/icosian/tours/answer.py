@@ -1,5 +1,6 @@
-"""`Tour`: a round trip through every place, and how good it is."""
+"""`Tour`: a trip through every place, and how good it is."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
@@ -14,23 +15,31 @@ from icosian.tours.problem import Places
 class Tour(Answer):
     """The answer of `shortest_tour`. Immutable and picklable.
 
-    `order` holds each place's index once, from place 0; the return to it is not repeated.
-    `value` is the length, and no tour is shorter than `bound`.
+    `order` holds each place's index once, from the start, to which a `closed` trip returns.
+    `value` is the length, and no tour is shorter than `bound`. Where missing links leave no tour,
+    or none was found, all three are None; `reason` and `witness` then say why there is none.
     """
 
     problem: ClassVar[str] = "tour"
 
-    value: float
-    order: tuple[int, ...] = field(repr=False)
+    order: tuple[int, ...] | None = field(repr=False)
+    closed: bool = field(default=True, repr=False)
+    reason: str | None = None
+    witness: Mapping[str, Any] | None = field(default=None, repr=False, hash=False)
+    warnings: tuple[str, ...] = field(default=(), repr=False)
     places: Places = field(repr=False)
     _proof: Proof | None = field(default=None, repr=False, compare=False)
 
     def to_dict(self) -> dict[str, Any]:
         """The answer as `--json` prints it."""
-        return super().to_dict() | {"order": list(self.order)}
+        return super().to_dict() | {
+            "reason": self.reason,
+            "witness": self.witness and dict(self.witness),
+            "order": self.order and list(self.order),
+        }
 
     def save(self, path: FilePath) -> None:
-        """Write a .csv, .json, .png or .svg file. If that fails, an older file stays whole."""
+        """Write a file in the format that its extension names, whole or not at all."""
         from icosian.tours.write import save
 
         save(self, path)

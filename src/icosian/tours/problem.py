@@ -4,18 +4,37 @@ import hashlib
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Any, Protocol, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from icosian.core.arrays import Floats, Indices
 from icosian.core.earth import EARTH_RADIUS_KM
+from icosian.core.errors import InputError
 from icosian.core.frozen import Frozen
 from icosian.files.tables import Table
 from icosian.tours import validate
 from icosian.tours.columns import from_frame
-from icosian.tours.metrics import Metric, distances
+from icosian.tours.metrics import Metric, distances, geo_degrees
+
+
+class Roads(Protocol):
+    """The streets along which the costs of a matrix were measured."""
+
+    @property
+    def degrees(self) -> Floats:
+        """A row of (lat, lon) for each place, as it was given."""
+
+    @property
+    def digest(self) -> str:
+        """Identifies the places and the streets, which the last digits of a cost must not."""
+
+    def paths(self, stops: Indices) -> list[Floats]:
+        """The way from each of these places to the next, as rows of (lon, lat)."""
+
+    def streets(self) -> list[Floats]:
+        """The lines of the whole map, in the same form."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,10 +45,12 @@ class Source:
     table: Table | None = None  # the user's own rows, one a place
     columns: tuple[str, ...] = ()  # the headings that coordinates and names came from
     layout: Floats | None = None  # where to draw the places of a matrix
+    roads: Roads | None = None
+    warnings: tuple[str, ...] = ()
 
 
 class Places(Frozen):
-    """Places to visit, with a symmetric cost between every two. Immutable and picklable.
+    """Places to visit, and the costs of going between them. Immutable and picklable.
 
     Make one with `from_latlon`, `from_xy`, `from_matrix` or `icosian.read_places`. `len(places)`
     is their number; `names` and `unit` are public, and the other attributes are not.
@@ -41,8 +62,11 @@ class Places(Frozen):
     names: tuple[str, ...] | None
     unit: str | None
     _metric: Metric
-    _data: Floats  # a row of coordinates for each place, or the matrix
+    _data: Floats  # a row of coordinates for each place, or the matrix, with inf for no link
     _radius: float
+    _fixed: Indices  # rows of two places that must follow one another
+    _symmetric: bool  # whether every cost is the same both ways
+    _complete: bool  # whether no link is missing
     _whole: bool  # whether every cost is an integer
     _digest: str
     _source: Source
@@ -54,30 +78,42 @@ class Places(Frozen):
         *,
         names: Iterable[object] | None = None,
         radius: float | None = None,
+        fixed: ArrayLike = (),
         source: Source | None = None,
     ) -> None:
-        """Check `data` and take it over. Not public: use one of the `from_` methods."""
+        """Check `data` and take it over. Not public: use one of the `from_` methods.
+
+        A `fixed` edge must be travelled in its own direction, unless all costs are symmetric.
+        """
+        source, symmetric, complete = source or Source(), True, True
         labels = None if names is None else tuple(map(str, names))
         validate.size(metric, data, labels)
         if metric is Metric.MATRIX:
             np.fill_diagonal(data, 0)
             validate.matrix(data, labels)
-            whole = all((row == np.floor(row)).all() for row in data)
+            symmetric, complete = validate.symmetrised(data), bool(data.max() < np.inf)
+            whole = not source.roads and all((row == np.floor(row)).all() for row in data)
         else:
             validate.coordinates(metric, data)
             whole = metric not in (Metric.EUCLIDEAN, Metric.SPHERE)
         on_earth = metric is Metric.SPHERE and radius is None
         radius = EARTH_RADIUS_KM if radius is None else validate.radius(radius)
+        edges = validate.fixed_edges(fixed, len(data), symmetric=symmetric)
         self.__setstate__(
             {
                 "names": labels,
-                "unit": "km" if on_earth or metric is Metric.GEO else None,
+                "unit": "km" if on_earth or source.roads or metric is Metric.GEO else None,
                 "_metric": metric,
                 "_data": data,
                 "_radius": radius,
+                "_fixed": edges,
+                "_symmetric": symmetric,
+                "_complete": complete,
                 "_whole": bool(whole),
-                "_digest": _digest(metric, data, radius),
-                "_source": source or Source(),
+                "_digest": (
+                    source.roads.digest if source.roads else _digest(metric, data, radius, edges)
+                ),
+                "_source": source,
             }
         )
 
@@ -96,22 +132,33 @@ class Places(Frozen):
         Earth, or in the unit of `radius` if that is given.
         """
         pairs, found = from_frame(lat, ("lat", "lon")) if lon is None else (None, None)
-        data = validate.pairs(lat if pairs is None else pairs, lon)
+        data = validate.points(lat if pairs is None else pairs, [lon], widths=(2,))
         return cls(Metric.SPHERE, data, names=found if names is None else names, radius=radius)
 
     @classmethod
     def from_xy(
-        cls, x: ArrayLike, y: ArrayLike | None = None, *, names: Iterable[object] | None = None
+        cls,
+        x: ArrayLike,
+        y: ArrayLike | None = None,
+        z: ArrayLike | None = None,
+        *,
+        names: Iterable[object] | None = None,
     ) -> Self:
-        """Places in the plane: two columns, or one table of (x, y) rows. Nothing is rounded."""
-        pairs, found = from_frame(x, ("x", "y")) if y is None else (None, None)
-        data = validate.pairs(x if pairs is None else pairs, y)
+        """Places in the plane or in space: columns, or one table of (x, y) or (x, y, z) rows.
+
+        Distances are straight lines, and are not rounded.
+        """
+        if y is None and z is not None:
+            raise InputError("a column of z needs columns of x and y")
+        rows, found = from_frame(x, ("x", "y")) if y is None else (None, None)
+        data = validate.points(x if rows is None else rows, [y, z], widths=(2, 3))
         return cls(Metric.EUCLIDEAN, data, names=found if names is None else names)
 
     @classmethod
     def from_matrix(cls, costs: ArrayLike, *, names: Iterable[object] | None = None) -> Self:
-        """Places with a symmetric matrix of costs, none negative. The diagonal is ignored.
+        """Places with a matrix of costs, from each row to each column. None is negative.
 
+        None, NaN and inf mean that there is no link, and the diagonal is ignored.
         A data frame's column labels are the names, unless others are given.
         """
         costs, labels = validate.aligned(costs)
@@ -138,6 +185,15 @@ def name_of(places: Places, index: int) -> str:
     return (places.names and places.names[index]) or str(index + 1)
 
 
+def degrees_of(places: Places) -> Floats | None:
+    """A row of (lat, lon) for each place, if they have those."""
+    if places._source.roads:
+        return places._source.roads.degrees
+    if places._metric is Metric.GEO:
+        return geo_degrees(places._data)
+    return places._data if places._metric is Metric.SPHERE else None
+
+
 def cost_array(places: Places, a: Indices, b: Indices) -> Floats:
     """The cost from each place in `a` to the one beside it in `b`."""
     if places._metric is Metric.MATRIX:
@@ -148,25 +204,43 @@ def cost_array(places: Places, a: Indices, b: Indices) -> Floats:
     return costs
 
 
+def exact(costs: Floats, whole: bool) -> list[float]:
+    """As a list, in which whole costs are ints. A missing link stays inf."""
+    listed: list[float] = costs.tolist()
+    return [cost if cost == math.inf else int(cost) for cost in listed] if whole else listed
+
+
+def total(costs: Floats, whole: bool) -> float:
+    """Exact for whole costs, and independent of their order otherwise."""
+    return sum(exact(costs, whole)) if whole else math.fsum(costs.tolist())
+
+
+def stops_of(order: Indices, closed: bool) -> Indices:
+    """The places in the order of arrival: a closed trip comes back to its first."""
+    return np.append(order, order[0]) if closed else order
+
+
+def leg_costs(places: Places, order: Indices, closed: bool = True) -> Floats:
+    stops = stops_of(order, closed)
+    return cost_array(places, stops[:-1], stops[1:])
+
+
+def legs(places: Places, order: Indices, closed: bool = True) -> list[float]:
+    return exact(leg_costs(places, order, closed), places._whole)
+
+
+def tour_length(places: Places, order: Indices, closed: bool = True) -> float:
+    return total(leg_costs(places, order, closed), places._whole)
+
+
 def costs_between(places: Places, a: Indices, b: Indices) -> list[float]:
-    """The same as a list, in which whole costs are exact ints."""
-    costs: list[float] = cost_array(places, a, b).tolist()
-    return list(map(int, costs)) if places._whole else costs
+    return exact(cost_array(places, a, b), places._whole)
 
 
-def legs(places: Places, order: Indices) -> list[float]:
-    """The cost from each stop to the next, and from the last back to the first."""
-    return costs_between(places, order, np.roll(order, -1))
-
-
-def tour_length(places: Places, order: Indices) -> float:
-    """The sum of the legs: exact for whole costs, and independent of their order otherwise."""
-    return sum(legs(places, order)) if places._whole else math.fsum(legs(places, order))
-
-
-def _digest(metric: Metric, data: Floats, radius: float) -> str:
+def _digest(metric: Metric, data: Floats, radius: float, fixed: Indices) -> str:
     """Identifies the costs, whatever file they came from. Names play no part."""
     sphere = f" {radius.hex()}" if metric is Metric.SPHERE else ""
     digest = hashlib.sha256(f"{metric} {data.shape[0]} {data.shape[1]}{sphere}\n".encode())
     digest.update(np.ascontiguousarray(data, dtype="<f8").data)
+    digest.update(fixed.astype("<i4").tobytes())
     return f"sha256:{digest.hexdigest()}"

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from icosian.core.arrays import Floats, as_floats, first, is_real, is_whole
+from icosian.core.arrays import Floats, Indices, as_floats, first, is_real, is_whole
 from icosian.core.errors import InputError
 from icosian.tours.metrics import Metric, unit_vectors
 
@@ -38,20 +38,20 @@ def size(metric: Metric, data: Floats, names: Sequence[str] | None) -> None:
         raise InputError(f"there are {len(data)} places but {len(names)} names")
 
 
-def pairs(one: ArrayLike, other: ArrayLike | None) -> Floats:
-    """Rows of two coordinates, from such rows or from two columns."""
-    data = as_floats(one, "coordinates")
-    if other is not None:
-        second = as_floats(other, "coordinates")
-        if data.ndim != 1 or data.shape != second.shape:
+def points(one: ArrayLike, others: Sequence[ArrayLike | None], widths: tuple[int, ...]) -> Floats:
+    """Rows of coordinates, from such rows or from their columns."""
+    data, *rest = (as_floats(part, "coordinates") for part in (one, *others) if part is not None)
+    if rest:
+        if data.ndim != 1 or any(data.shape != column.shape for column in rest):
+            shapes = " and ".join(str(column.shape) for column in (data, *rest))
             raise InputError(
-                f"the coordinates must be two columns of one length, not of shapes {data.shape} "
-                f"and {second.shape}"
+                f"the coordinates must be columns of one length, not of shapes {shapes}"
             )
-        return np.column_stack([data, second])
-    if data.size and data.shape[1:] != (2,):
-        raise InputError(f"each place needs two coordinates, but the shape is {data.shape}")
-    return data.reshape(-1, 2)
+        return np.column_stack([data, *rest])
+    if data.size and (data.ndim != 2 or data.shape[1] not in widths):
+        needed = "two or three" if 3 in widths else "two"
+        raise InputError(f"each place needs {needed} coordinates, but the shape is {data.shape}")
+    return data if data.size else data.reshape(0, 2)
 
 
 def coordinates(metric: Metric, data: Floats) -> None:
@@ -86,30 +86,40 @@ def radius(value: float) -> float:
 
 
 def matrix(costs: Floats, names: Sequence[str] | None) -> None:
-    """Check the costs, and where the two ways differ by rounding alone, keep the smaller."""
-
-    def link(a: int, b: int) -> str:
-        ends = (repr(names[a]), repr(names[b])) if names else (f"place {a + 1}", f"place {b + 1}")
-        return f"from {ends[0]} to {ends[1]}"
-
-    if at := first(~((costs >= 0) & (costs <= LARGEST))):
-        rule = f"costs must be from 0 to {LARGEST:g}"
-        if np.isnan(costs[at]) or costs[at] == np.inf:
-            rule = "missing links are not supported"
-        raise InputError(f"the cost {link(*at)} is {costs[at]:g}: {rule}", row=at[0])
-    if 0 < costs.max() < SMALLEST_EXTENT:
+    """Check the costs, and write each missing link as inf."""
+    costs[np.isnan(costs)] = np.inf
+    are_links = costs < np.inf
+    if at := first((costs < 0) | (costs > LARGEST) & are_links):
+        ends = [repr(names[end]) if names else f"place {end + 1}" for end in at]
+        raise InputError(
+            f"the cost from {ends[0]} to {ends[1]} is {costs[at]:g}: costs must be from 0 to "
+            f"{LARGEST:g}, or blank or inf for a missing link",
+            row=at[0],
+        )
+    if 0 < costs.max(where=are_links, initial=0) < SMALLEST_EXTENT:
         raise InputError(f"the costs are all below {SMALLEST_EXTENT:g}: use a smaller unit")
-    for a in np.flatnonzero((costs != costs.T).any(axis=1)).tolist():
+
+
+def symmetrised(costs: Floats) -> bool:
+    """Whether the two ways only ever differ by rounding. If so, each link keeps the smaller."""
+    uneven = np.flatnonzero((costs != costs.T).any(axis=1)).tolist()
+    for a in uneven:
         there, back = costs[a], costs[:, a]
-        smaller = np.minimum(there, back)
         both_whole = (there == np.floor(there)) & (back == np.floor(back))
-        if at := first(np.abs(there - back) > np.where(both_whole, 0, ROUNDING * smaller)):
-            raise InputError(
-                f"the cost {link(a, *at)} is {there[at]:.16g}, but {back[at]:.16g} the other way: "
-                "only symmetric costs are supported",
-                row=a,
-            )
-        costs[a] = costs[:, a] = smaller
+        allowed = np.minimum(there, back) * np.where(both_whole, 1, 1 + ROUNDING)
+        if (np.maximum(there, back) > allowed).any():
+            return False
+    for a in uneven:
+        costs[a] = costs[:, a] = np.minimum(costs[a], costs[:, a])
+    return True
+
+
+def fixed_edges(edges: ArrayLike, size: int, *, symmetric: bool) -> Indices:
+    """Each once, and sorted. Whether a tour can hold them all is for the solver to say."""
+    ends = np.array(edges, dtype=np.int64).reshape(-1, 2)
+    if at := first((ends < 0) | (ends >= size) | (ends == ends[:, ::-1])):
+        raise InputError(f"a fixed edge must join two of the {size:,} places", row=at[0])
+    return np.unique(np.sort(ends, axis=1) if symmetric else ends, axis=0).astype(np.int32)
 
 
 def aligned(costs: Any) -> tuple[ArrayLike, list[str] | None]:
