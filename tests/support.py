@@ -10,6 +10,7 @@ import numpy as np
 
 from icosian import Places
 from icosian.core.meter import Clock, Meter
+from icosian.tours.circuit import Circuit
 from icosian.tours.metrics import Metric, distances
 from icosian.tours.space.kdtree import Space
 from icosian.tours.space.scale import Costs
@@ -115,7 +116,9 @@ def meter(steps=2**60):
 
 
 def space_of(places):
-    return Space(Costs(places, math.inf), np.arange(len(places), dtype=np.int32), endless())
+    return Space(
+        Costs(Circuit(places), math.inf), np.arange(len(places), dtype=np.int32), endless()
+    )
 
 
 def integer_costs(space):

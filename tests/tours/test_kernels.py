@@ -6,6 +6,7 @@ from support import KINDS, endless, full_matrix, integer_costs, make, meter, spa
 
 from icosian import Places
 from icosian.core.meter import Clock
+from icosian.tours.circuit import Circuit
 from icosian.tours.proof.ascent import Ascent
 from icosian.tours.proof.complete import complete_one_tree
 from icosian.tours.proof.graph import Graph
@@ -154,7 +155,7 @@ def test_crossover_takes_the_good_half_of_each_parent():
 
 def test_merging_keeps_one_site_for_each_position():
     places = make("grid", 300, 0)
-    layout = Layout(Costs(places, 100), endless(), merge=True)
+    layout = Layout(Costs(Circuit(places), 100), endless(), merge=True)
     order = np.random.default_rng(0).permutation(25).astype(np.int32)
     assert layout.space.size == 25
     assert sorted(layout.to_places(order)) == list(range(300))

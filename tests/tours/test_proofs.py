@@ -8,6 +8,7 @@ from support import KINDS, ROOT, endless, full_matrix, make, meter, space_of, sy
 
 from icosian import InputError, Places, check, read_places, shortest_tour
 from icosian.tours import effort, replay
+from icosian.tours.circuit import Circuit
 from icosian.tours.problem import tour_length
 from icosian.tours.proof import prover, subsets
 from icosian.tours.proof.branching import BranchAndCut
@@ -15,7 +16,7 @@ from icosian.tours.proof.cuts.separate import Separator
 from icosian.tours.proof.cuts.support import Support
 from icosian.tours.proof.record import CERTIFIED
 from icosian.tours.replay import proved_bound
-from icosian.tours.space.candidates import find_candidates, site_numbers
+from icosian.tours.space.candidates import find_candidates
 from icosian.tours.space.kdtree import Space
 from icosian.tours.space.scale import Costs
 
@@ -24,24 +25,24 @@ every_kind = pytest.mark.parametrize("kind", KINDS)
 
 def prove_alone(places, start):
     """The best tour and the proof of a prover that starts from this tour, and has no search."""
-    space = Space(Costs(places, tour_length(places, start)), start, endless())
-    tour = site_numbers(space)[start]
+    space = Space(Costs(Circuit(places), tour_length(places, start)), start, endless())
+    tour = space.site_numbers()[start]
     one = prover.Prover(space, find_candidates(space, endless()), tour, endless(), records=True)
     while not one.finished:
         one.advance(meter())
         if one.better_tour is not None:
             one.know_tour(tour := one.better_tour)
-    return space.places()[tour], one.proof(places)
+    return space.places()[tour], one.proof()
 
 
 def assert_exact(places, start):
-    optimum = tour_length(places, subsets.shortest_order(places, np.sort(start)))
+    optimum = tour_length(places, subsets.shortest_cycle(Circuit(places), start))
     while True:  # As in a solve, a far shorter tour calls for a finer scale.
         before = tour_length(places, start)
         start, proof = prove_alone(places, start)
         if tour_length(places, start) * 256 >= before or not optimum:
             break
-    bound, length = proved_bound(places, proof), tour_length(places, start)
+    bound, length = proved_bound(Circuit(places), proof), tour_length(places, start)
     if optimum >= 1e30:  # A barred link is needed, and 64 bits cannot tell such tours apart.
         assert optimum * (1 - 1e-7) <= bound <= optimum
     elif places._whole:
@@ -87,13 +88,13 @@ def test_every_cut_holds_for_a_published_optimal_tour(data, optima, name):
     best = np.array(words[: len(places)], dtype=np.int32) - 1
     assert tour_length(places, best) == optima[name]
     space = space_of(places)
-    start = site_numbers(space)[list(shortest_tour(places, work_limit=500, threads=1).order)]
+    start = space.site_numbers()[list(shortest_tour(places, work_limit=500, threads=1).order)]
     core, tolls = np.c_[start, np.roll(start, 1)], np.zeros(len(places), dtype=np.int64)
     search = BranchAndCut(space, start, core, tolls, meter(), records=False)
     while len(search.pool) < 1000:
         search.step(space.length(start))
 
-    stops = np.argsort(start).astype(np.int32)[site_numbers(space)[best]]
+    stops = np.argsort(start).astype(np.int32)[space.site_numbers()[best]]
     graph = Support(len(places), stops, np.roll(stops, 1), np.ones(len(places)))
     cuts = np.arange(len(search.pool), dtype=np.int32)
     assert search.pool.slacks(cuts, graph, meter()).min() == 0

@@ -5,6 +5,7 @@ import pytest
 from support import KINDS, endless, make, meter, space_of
 
 from icosian import InputError, Places, check, read_places, shortest_tour
+from icosian.tours.circuit import Circuit
 from icosian.tours.proof import subsets
 from icosian.tours.search import plan
 from icosian.tours.search.assembly.breeder import Breeder
@@ -64,7 +65,9 @@ def test_a_population_finds_the_optimum_of_dynamic_programming(kind):
         places = make(kind, 14, seed)
         search = search_of(places, threads=1 + seed % 3)
         run(search, evolve(search, 12))
-        best = subsets.shortest_order(places, search.space.places())
+        best = search.space.site_numbers()[
+            subsets.shortest_cycle(Circuit(places), search.space.places())
+        ]
         assert search.length == search.space.length(best)
 
 

@@ -66,7 +66,7 @@ def test_agrees_with_classic_travel():
 @pytest.mark.parametrize("search", ["on", "off"])
 def test_the_engine_for_large_inputs_is_exact_on_small_ones(kind, search, monkeypatch):
     """With the search off, branch and cut must find the better tours itself."""
-    monkeypatch.setattr(subsets, "MOST_SITES", 5)
+    monkeypatch.setattr(subsets, "MOST_PLACES", 5)
     monkeypatch.setattr(outline, "CORNERS", 2)
     if search == "off":
         monkeypatch.setattr(turns, "improve", lambda search, given: repeat(idle))
@@ -82,7 +82,7 @@ def test_a_bound_cut_short_is_never_above_the_optimum(kind, monkeypatch):
         places = make(kind, 15, seed)
         optimum = shortest_tour(places).value
         with monkeypatch.context() as patch:
-            patch.setattr(subsets, "MOST_SITES", 5)
+            patch.setattr(subsets, "MOST_PLACES", 5)
             for work in (0, 1, 3, 10, 30, 100):
                 tour = shortest_tour(places, work_limit=work, threads=2)
                 assert tour.bound <= optimum

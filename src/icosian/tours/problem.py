@@ -206,8 +206,9 @@ def cost_array(places: Places, a: Indices, b: Indices) -> Floats:
 
 def exact(costs: Floats, whole: bool) -> list[float]:
     """As a list, in which whole costs are ints. A missing link stays inf."""
-    listed: list[float] = costs.tolist()
-    return [cost if cost == math.inf else int(cost) for cost in listed] if whole else listed
+    if whole and costs.max(initial=0) >= 2**62:
+        return [cost if cost == math.inf else int(cost) for cost in costs.tolist()]
+    return list(costs.astype(np.int64 if whole else np.float64).tolist())
 
 
 def total(costs: Floats, whole: bool) -> float:
@@ -231,10 +232,6 @@ def legs(places: Places, order: Indices, closed: bool = True) -> list[float]:
 
 def tour_length(places: Places, order: Indices, closed: bool = True) -> float:
     return total(leg_costs(places, order, closed), places._whole)
-
-
-def costs_between(places: Places, a: Indices, b: Indices) -> list[float]:
-    return exact(cost_array(places, a, b), places._whole)
 
 
 def _digest(metric: Metric, data: Floats, radius: float, fixed: Indices) -> str:

@@ -1,6 +1,6 @@
 """Checking a proof that no tour is shorter than a bound. docs/proofs.md gives the argument.
 
-It trusts only the costs of `problem.py` and arithmetic on integers. NumPy's may wrap around on the
+It trusts only the costs of `circuit.py` and arithmetic on integers. NumPy's may wrap around on the
 way, which does no harm as long as each result fits in 64 bits: `_Duals` sees to that.
 """
 
@@ -16,8 +16,8 @@ from scipy.sparse import csr_array
 from icosian.core.arrays import Integers
 from icosian.core.errors import CheckError
 from icosian.tours.certificate import MARGIN, Line
+from icosian.tours.circuit import Circuit
 from icosian.tours.metrics import TRUE_METRICS
-from icosian.tours.problem import Places, cost_array, tour_length
 
 DEAREST = 2**60
 PAIRS_AT_ONCE = 2**16
@@ -27,17 +27,17 @@ Set = list[int]  # where its runs of sites begin and end
 Edges = tuple[Integers, Integers, Integers]  # tails, heads and costs
 
 
-def proved_bound(places: Places, proof: Iterable[Line]) -> float:
-    """The length below which the proof rules out all tours. Raises `CheckError` if it is wrong."""
+def proved_bound(circuit: Circuit, proof: Iterable[Line]) -> float:
+    """The length below which the proof rules out all cycles. Raises `CheckError` if it is wrong."""
     lines = iter(proof)
     head = next(lines)
-    is_ours = (head.get("problem"), head.get("input")) == ("tour", places._digest)
+    is_ours = (head.get("problem"), head.get("input")) == ("tour", circuit.places._digest)
     _require(is_ours, "it is for another input")
-    replay = _Replay(places, head)
+    replay = _Replay(circuit, head)
     if replay.size <= 3:  # There is only one tour, so that is the bound.
         _require(replay.target == 0 and next(lines, None) is None, "so few sites need no steps")
-        length = tour_length(places, replay.order)
-        return length if places._whole else length * (1 - replay.margin)
+        length = circuit.length(replay.order)
+        return length if circuit.whole else length * (1 - replay.margin)
     for number, line in enumerate(lines, 2):
         try:
             replay.take(line)
@@ -45,26 +45,29 @@ def proved_bound(places: Places, proof: Iterable[Line]) -> float:
             raise CheckError(f"{error} (line {number})") from None
     _require(not replay.cases, "it ends before every case is covered")
     bound = replay.target / Fraction(replay.scale)
-    return math.ceil(bound) if places._whole else float(bound)
+    return math.ceil(bound) if circuit.whole else float(bound)
 
 
 class _Replay:
-    """Shows that no tour through the places in `order` has integer costs below `target`."""
+    """Shows that no tour through the nodes in `order` has integer costs below `target`."""
 
-    def __init__(self, places: Places, head: Line) -> None:
-        self.places = places
-        self.order = np.array(_whole(head.get("order"), 0, len(places) - 1), dtype=np.int32)
+    def __init__(self, circuit: Circuit, head: Line) -> None:
+        self.circuit = circuit
+        self.order = np.array(_whole(head.get("order"), 0, circuit.size - 1), dtype=np.int32)
         self.size = len(self.order)
         _require(0 < self.size == len(set(self.order.tolist())), "its order repeats a place")
         # With the triangle inequality, leaving places out never lengthens a tour.
-        may_skip = places._metric in TRUE_METRICS
-        _require(may_skip or self.size == len(places), "its order leaves out a place")
+        may_skip = circuit.metric in TRUE_METRICS and np.isin(circuit.special, self.order).all()
+        _require(may_skip or self.size == circuit.size, "its order leaves out a place")
+        sites = np.zeros(circuit.size, dtype=np.int64)
+        sites[self.order] = np.arange(self.size)
+        self.pins = {min(ends) * self.size + max(ends) for ends in sites[circuit.pins].tolist()}
         (self.target,) = _whole([head.get("bound")], 0, DEAREST)
         self.scale, self.margin = _number(head.get("scale")), _number(head.get("margin"))
         _require(self.scale >= 2.0**-1000, "its scale is too small")
-        if places._whole:  # Only a power of two multiplies them exactly.
+        if circuit.whole:  # Only a power of two multiplies them exactly.
             _require(math.frexp(self.scale)[0] == 0.5, "its scale is no power of two")
-        _require(self.margin == 0 if places._whole else MARGIN <= self.margin < 1, "bad margin")
+        _require(self.margin == 0 if circuit.whole else MARGIN <= self.margin < 1, "bad margin")
         self.cuts: list[list[Set]] = []
         self.listed: Edges | None = None  # the edges that such a tour could use; None for all
         # Each case says of some edges whether the tour uses them. Together they cover all tours.
@@ -95,7 +98,7 @@ class _Replay:
 
     def _bound(self, duals: "_Duals", case: dict[int, bool], factor: int) -> float:
         """Each edge adds its reduced cost if the case uses it, or may and that is negative."""
-        used = [edge for edge in case if case[edge]]
+        used = list(self.pins | {edge for edge in case if case[edge]})
         bound, seen = duals.worth, 0
         for tails, heads, costs in self._edges():
             reduced, edges = factor * costs - duals.paid(tails, heads), tails * self.size + heads
@@ -105,13 +108,14 @@ class _Replay:
         return bound if seen == len(used) else math.inf  # It needs an edge that is ruled out.
 
     def _narrow(self, duals: "_Duals", claim: object) -> None:
-        """A tour costs at least the bound, plus the reduced cost of any one of its edges."""
+        """A tour costs at least the bound, plus the reduced cost of any one edge but a pin."""
         (claimed,) = _whole([claim], 0, DEAREST)
         bound, kept = duals.worth, [np.zeros((3, 0), dtype=np.int64)]
         for tails, heads, costs in self._edges():
             reduced = costs - duals.paid(tails, heads)
-            bound += sum(reduced[reduced < 0].tolist())
-            stays = reduced < self.target - claimed
+            is_pin = np.isin(tails * self.size + heads, list(self.pins))
+            bound += sum(reduced[is_pin | (reduced < 0)].tolist())
+            stays = is_pin | (reduced < self.target - claimed)
             kept.append(np.array([tails[stays], heads[stays], costs[stays]]))
         _require(bound >= claimed, "the duals that narrow it fall short of their bound")
         tails, heads, costs = np.hstack(kept)
@@ -127,7 +131,7 @@ class _Replay:
         for start in range(0, self.size - 1, rows):
             tails, heads = np.nonzero(sites[start : start + rows, None] < sites)
             tails += start
-            lengths = cost_array(self.places, self.order[tails], self.order[heads])
+            lengths = self.circuit.costs(self.order[tails], self.order[heads])
             with np.errstate(over="ignore"):
                 scaled = np.minimum(lengths * (self.scale * (1 - self.margin)), DEAREST)
             yield tails, heads, scaled.astype(np.int64)  # rounded down

@@ -1,6 +1,8 @@
 """`shortest_tour`: its options, and its answer."""
 
+import math
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,13 +15,18 @@ from icosian.core.progress import Interrupted, Progress, supervise
 from icosian.tours.answer import Tour
 from icosian.tours.certificate import MOST_PLACES
 from icosian.tours.check import checked_order
+from icosian.tours.circuit import Circuit
 from icosian.tours.effort import Effort
-from icosian.tours.problem import Places
+from icosian.tours.problem import Places, tour_length
+from icosian.tours.trip import plan_trip
 
 
 def shortest_tour(
     places: Places,
     *,
+    start: int | str | None = None,
+    end: int | str | None = None,
+    open: bool = False,
     initial: Tour | ArrayLike | None = None,
     search_only: bool = False,
     proof: bool = False,
@@ -29,7 +36,11 @@ def shortest_tour(
     threads: int | None = None,
     progress: Callable[[Progress], object] | None = None,
 ) -> Tour:
-    """The shortest round trip through all the places that can be found, with a true lower bound.
+    """The shortest trip through all the places that can be found, with a true lower bound.
+
+    `start` and `end` are names, or indices from 0. The trip returns to its start unless it is
+    `open` or has another `end`; an end that is not given is then free. Where links are missing, the
+    status can be `infeasible`, or `unknown` if a limit came before any tour.
 
     Returns as soon as the tour is proved optimal, or else after `time_limit` seconds: 10, unless
     there is a `work_limit`. With a work limit alone, the same places, seed and threads always give
@@ -46,6 +57,8 @@ def shortest_tour(
     >>> tour = shortest_tour(square)
     >>> print(tour.status, tour.value, tour.order)
     optimal 4.0 (0, 2, 1, 3)
+    >>> shortest_tour(square, start=2, end=0).order
+    (2, 1, 3, 0)
     """
     budget = Budget(time_limit=time_limit, work_limit=work_limit, seed=seed, threads=threads)
     if not isinstance(places, Places):
@@ -57,25 +70,26 @@ def shortest_tour(
         raise InputError(f"a proof can cover {MOST_PLACES:,} places, not {len(places):,}")
     if proof and search_only:
         raise InputError("a search alone gives no bound, and so no proof")
-    start = _start(places, initial)
-    solve = Effort(places, start, budget, bounds=not search_only, records=bool(proof))
+    circuit = Circuit(places, plan_trip(places, start, end, open))
+    cycle = circuit.first_cycle() if initial is None else _initial_cycle(circuit, initial)
+    solve = Effort(circuit, cycle, budget, bounds=not search_only, records=bool(proof))
 
     def report() -> None:
         if progress is not None:
             # The bound is read first, so that it is never above a value that is falling.
-            bound = None if search_only else solve.bound
-            progress(Progress(budget.clock.seconds, solve.value, bound))
+            bound, value = solve.bound + circuit.offset, solve.value + circuit.offset
+            known = (value, None if search_only else bound) if value < math.inf else (None, None)
+            progress(Progress(budget.clock.seconds, *known))
 
     interrupted = supervise(solve.run, report=report, halt=budget.clock.halt)
     tour = Tour(
-        status=Status.OPTIMAL if solve.is_proved and not search_only else Status.FEASIBLE,
-        value=solve.value,
-        bound=None if search_only else solve.bound,
+        **_findings(circuit, solve, search_only),
         unit=places.unit,
         stopped="interrupt" if interrupted else solve.stopped,
         input=places._digest,
-        options=dict(places._source.options),
-        order=_from_first_place(solve.order),
+        options={**places._source.options, **circuit.trip.options},
+        closed=circuit.trip.closed,
+        warnings=places._source.warnings,
         places=places,
         _proof=solve.proof,
         seconds=budget.clock.seconds,
@@ -86,19 +100,27 @@ def shortest_tour(
     return tour
 
 
-def _start(places: Places, initial: Tour | ArrayLike | None) -> Indices:
-    if initial is None:
-        return np.arange(len(places), dtype=np.int32)
+def _initial_cycle(circuit: Circuit, initial: Tour | ArrayLike) -> Indices:
     order = initial.order if isinstance(initial, Tour) else np.asarray(initial, dtype=object)
     try:
-        return checked_order(order, len(places))
+        return circuit.to_cycle(checked_order(order, circuit.places, circuit.trip))
     except CheckError as error:
-        raise InputError(f"the initial tour does not fit the places: {error}") from None
+        raise InputError(f"the initial tour does not fit: {error}") from None
 
 
-def _from_first_place(order: Indices) -> tuple[int, ...]:
-    """The same cycle from place 0, towards the lower of its neighbours: one cycle, one order."""
-    order = np.roll(order, -int(np.argmin(order)))
-    if len(order) > 2 and order[1] > order[-1]:
-        order = np.roll(order[::-1], 1)
-    return tuple(order.tolist())
+def _findings(circuit: Circuit, solve: Effort, search_only: bool) -> dict[str, Any]:
+    """What the solve found, in terms of the places."""
+    if solve.value == math.inf:
+        nothing = {"status": Status.UNKNOWN, "value": None, "bound": None, "order": None}
+        if solve.obstacle is None:
+            return nothing
+        return {**nothing, "status": Status.INFEASIBLE, **solve.obstacle._asdict()}
+    order, value = circuit.to_order(solve.cycle), solve.value
+    if circuit.offset:
+        value = tour_length(circuit.places, order, circuit.trip.closed)
+    return {
+        "status": Status.OPTIMAL if solve.is_proved and not search_only else Status.FEASIBLE,
+        "value": value,
+        "bound": None if search_only else min(solve.bound + circuit.offset, value),
+        "order": tuple(order.tolist()),
+    }

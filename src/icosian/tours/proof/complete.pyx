@@ -6,10 +6,10 @@ its length plus twice all penalties (Held and Karp, 1970). So, whatever the pena
 
     shortest tour >= weight of the cheapest 1-tree - 2 * sum of the penalties.
 
-The tree comes from Boruvka's method: each component takes its lightest edge out, until one is
-left. The k-d tree finds those edges, skipping a box only if it lies inside the component or
-provably holds nothing lighter. That is about O(n log n) for coordinates and O(n^2) for a matrix.
-All arithmetic is on integers.
+Every tour also has the space's pins, so the tree starts with them. The rest comes from Boruvka's
+method: each component takes its lightest edge out, until one is left. The k-d tree finds those
+edges, skipping a box only if it lies inside the component or provably holds nothing lighter. That
+is about O(n log n) for coordinates and O(n^2) for a matrix. All arithmetic is on integers.
 """
 
 import numpy as np
@@ -20,7 +20,7 @@ from libcpp.vector cimport vector
 from icosian.core.meter cimport Meter
 from icosian.core.partition cimport find_root, unite
 from icosian.tours.space.kdtree cimport Box, Space
-from icosian.tours.space.metric cimport UNREACHABLE, cost, least_cost
+from icosian.tours.space.metric cimport UNREACHABLE, cost, is_pinned, least_cost
 
 cdef enum:
     MIXED = -1  # in place of the component of a box that holds several
@@ -44,6 +44,7 @@ cdef struct Edge:
 cdef class Boruvka:
     cdef Space space
     cdef const int64_t[::1] penalties
+    cdef const int[:, ::1] pins
     cdef int[:, ::1] edges
     cdef int edge_count
     cdef int64_t bound
@@ -55,7 +56,7 @@ cdef class Boruvka:
     cdef vector[Edge] known           # for each site, a floor on its edges out; head -1 if no edge
 
     def __init__(self, Space space, penalties):
-        self.space, self.penalties = space, penalties
+        self.space, self.penalties, self.pins = space, penalties, space.pins
         self.edges = np.empty((space.size, 2), dtype=np.int32)
 
     cdef bint span(self, Meter meter) noexcept nogil:
@@ -66,6 +67,7 @@ cdef class Boruvka:
             self.known.push_back(Edge(-UNREACHABLE, site, -1))
             self.bound -= 2 * self.penalties[site]
         self.attach_site_zero()
+        self.take_pins()
         while self.edge_count < size:
             self.label_boxes()
             self.lightest.assign(size, Edge(UNREACHABLE, -1, -1))
@@ -88,12 +90,21 @@ cdef class Boruvka:
         cdef int site
         for site in range(1, self.space.size):
             edge = Edge(self.weight(0, site), 0, site)
+            if is_pinned(&self.space.metric, 0, site):
+                edge.weight = -UNREACHABLE
             if edge.weight < first.weight:
                 first, second = edge, first
             elif edge.weight < second.weight:
                 second = edge
-        self.add(first)
-        self.add(second)
+        self.add(Edge(self.weight(0, first.head), 0, first.head))
+        self.add(Edge(self.weight(0, second.head), 0, second.head))
+
+    cdef void take_pins(self) noexcept nogil:
+        cdef int row, a, b
+        for row in range(self.pins.shape[0]):
+            a, b = self.pins[row, 0], self.pins[row, 1]
+            if a != 0 and b != 0 and unite(self.component.data(), a, b):
+                self.add(Edge(self.weight(a, b), a, b))
 
     cdef inline int64_t weight(self, int a, int b) noexcept nogil:
         return cost(&self.space.metric, a, b) + self.penalties[a] + self.penalties[b]

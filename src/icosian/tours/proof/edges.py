@@ -43,6 +43,8 @@ class Edges:
     def __init__(self, space: Space, tour: Indices, pool: Pool, meter: Meter) -> None:
         self.size, self.sites = space.size, tour
         self._space, self._pool, self._meter = space, pool, meter
+        stops = np.argsort(tour).astype(np.int32)
+        self.pinned = np.sort(self.joining(*stops[space.pins].T))  # in every tour
         self.listed: Integers | None = None  # sorted; None stands for all
         self._listed_costs = np.zeros(0, dtype=np.int64)
 
@@ -82,6 +84,9 @@ class Edges:
         reduced = self._reduced(prices, edges, self.costs(edges) * has_costs)
         for edge, cost in zip(edges.tolist(), reduced.tolist(), strict=True):
             deficit += cost * fixed[edge] - min(cost, 0)
+        if len(self.pinned):
+            reduced = self._reduced(prices, self.pinned, np.zeros_like(self.pinned))
+            deficit += sum(reduced[reduced > 0].tolist())
         worth = 2 * sum(duals.sites.tolist())
         worth += exact_dot(duals.weights, self._pool.sides(duals.cuts))
         return Priced(worth + deficit, wanted)
@@ -96,6 +101,7 @@ class Edges:
             if found is None or not found.is_all:
                 return False
             left = self.joining(found.tails, found.heads)
+        left = np.union1d(left, self.pinned)
         self.listed, self._listed_costs = left, self.costs(left)
         return True
 

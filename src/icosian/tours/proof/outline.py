@@ -8,27 +8,27 @@ import numpy as np
 
 from icosian.core.arrays import Indices, Integers
 from icosian.tours.metrics import TRUE_METRICS
-from icosian.tours.problem import Places
-from icosian.tours.proof.subsets import shortest_order
+from icosian.tours.proof.subsets import shortest_cycle
 from icosian.tours.space.kdtree import Space
 
 # Each one more doubles the time, which is a few thousandths of a second.
 CORNERS = 12
 
 
-def outline(places: Places, space: Space) -> Indices | None:
+def outline(space: Space) -> Indices | None:
     """The shortest tour through sites that are each the farthest from those chosen before."""
-    if places._metric not in TRUE_METRICS:
+    circuit = space.costs.circuit
+    if circuit.metric not in TRUE_METRICS or len(circuit.special) > CORNERS:
         return None
     sites = np.arange(space.size, dtype=np.int32)
 
     def costs_from(site: int) -> Integers:
         return space.between(np.full_like(sites, site), sites)
 
-    corners = [int(np.argmax(costs_from(0)))]
+    corners = [int(np.argmax(costs_from(space.size - 1)))]
     apart = np.full(space.size, np.iinfo(np.int64).max)
-    for _ in range(CORNERS - 1):
+    for _ in range(CORNERS - 1 - len(circuit.special)):
         apart = np.minimum(apart, costs_from(corners[-1]))
         corners.append(int(np.argmax(apart)))
-    members = space.places()[np.unique(corners)]
-    return members[shortest_order(places, members)]
+    members = np.union1d(space.places()[corners], circuit.special)
+    return shortest_cycle(circuit, members)

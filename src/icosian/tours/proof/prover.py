@@ -17,13 +17,13 @@ from icosian.core.arrays import Indices, Integers
 from icosian.core.limits import Budget
 from icosian.core.meter import Clock, Meter
 from icosian.tours.certificate import Proof
-from icosian.tours.problem import Places, tour_length
+from icosian.tours.circuit import Circuit
 from icosian.tours.proof import record
 from icosian.tours.proof.ascent import Ascent
 from icosian.tours.proof.branching import BranchAndCut
 from icosian.tours.proof.complete import complete_one_tree
 from icosian.tours.proof.graph import Graph
-from icosian.tours.space.candidates import Candidates, find_candidates, site_numbers
+from icosian.tours.space.candidates import Candidates, find_candidates
 from icosian.tours.space.kdtree import Space
 from icosian.tours.space.scale import Costs
 
@@ -63,7 +63,11 @@ class Prover:
         self._tree: Indices  # the last 1-tree
         self._reason: Callable[[], record.Steps]
         self._reason = partial(record.from_neighbours, candidates.costs[:, 1])
-        self._take(int(candidates.costs[:, :2].sum()) // 2, self._reason)
+        if not len(space.costs.circuit.special):  # Their edges are not among the candidates.
+            self._take(int(candidates.costs[:, :2].sum()) // 2, self._reason)
+        # The sparse graph has no pins, but edges that are so cheap that no penalty outweighs it.
+        self._rebate = 8 * space.costs.dearest + 1
+        self._rebates = self._rebate * len(space.pins)
         self._stages = self._run(candidates)
 
     def know_tour(self, tour: Indices) -> None:
@@ -82,10 +86,10 @@ class Prover:
                 return
         self.finished = True
 
-    def proof(self, places: Places) -> Proof:
+    def proof(self) -> Proof:
         order, lines = self._reason()
         members = self._space.places()[order]
-        return record.as_proof(places, self._space.costs, self.bound, members, lines)
+        return record.as_proof(self._space.costs, self.bound, members, lines)
 
     def _run(self, candidates: Candidates) -> Iterator[None]:
         """The stages, with a yield wherever a turn may end."""
@@ -94,7 +98,10 @@ class Prover:
         yield
         tails, heads, _ = candidates.edges()
         # With a tour among its edges, the sparse graph's bound cannot rise for ever.
-        self._edges = _distinct(np.vstack([np.c_[tails, heads], _legs(self._known[1]), self._tree]))
+        edges = [np.c_[tails, heads], _legs(self._known[1]), self._tree]
+        if self._space.hub >= 0:
+            edges.append(np.c_[np.full(size - 1, self._space.hub), np.arange(1, size)])
+        self._edges = _distinct(np.vstack(edges))
         yield
         ascent = Ascent(self._graph(self._edges), self._space.costs.dearest)
         if size > MOST_SITES_TO_CUT:
@@ -109,7 +116,7 @@ class Prover:
         for attempt in count(1):
             before = self.bound
             yield from self._climb(ascent, math.inf)
-            gain, gap = self.bound - before, self._known[0] - self.bound
+            gain, gap = self.bound - before, self._target - self.bound
             if self.bound >= self.cutoff or (
                 attempt >= LEAST_ATTEMPTS and gain <= WORTHWHILE * gap
             ):
@@ -121,21 +128,24 @@ class Prover:
             until = ascent.steps + min(FIRST_CLIMB + ascent.steps // 2, LONGEST_CLIMB)
             while ascent.steps < until and ascent.best < self._enough:
                 meter = Meter(self._meter.clock, STEPS_AT_ONCE, math.inf)
-                ascent.climb(meter, until, self._known[0], self._enough)
+                ascent.climb(meter, until, self._target - self._rebates, self._enough)
                 self._meter.add(meter.steps)
                 yield
             reached = self._price(ascent.best_penalties())
             yield
-            if reached < ascent.best:
+            if reached - self._rebates < ascent.best:
                 self._edges = _distinct(np.vstack([self._edges, self._tree]))
                 ascent.move_to(self._graph(self._edges))
 
     def _branch(self, candidates: Candidates) -> Iterator[None]:
-        tour, size = self._known[1], self._space.size
-        near = candidates.sites[:, : min(CORE_NEIGHBOURS, size - 1)]
-        near_edges = np.c_[np.repeat(np.arange(size), near.shape[1]), near.ravel()]
-        core = _distinct(np.vstack([near_edges, _legs(tour), self._tree]))
-        tolls = candidates.costs[:, 0] // 2
+        tour = self._known[1]
+        tails, heads, _ = candidates.cheapest(CORE_NEIGHBOURS).edges()
+        core = _distinct(np.vstack([np.c_[tails, heads], _legs(tour), self._tree]))
+        tolls = np.where(candidates.sites[:, 0] >= 0, candidates.costs[:, 0] // 2, 0)
+        if (hub := self._space.hub) >= 0:
+            tolls[hub] = -tolls.max()
+            # Edges are listed by their earlier end, and the hub has too many for one.
+            tour = np.roll(tour, -1 - int(np.argmax(tour == hub)))
         search = BranchAndCut(self._space, tour, core, tolls, self._meter, records=self._records)
         while not search.finished:
             search.step(self._known[0])
@@ -150,8 +160,13 @@ class Prover:
 
     @property
     def _enough(self) -> int:
-        """The weight of a 1-tree that proves the cutoff."""
-        return self.cutoff + self._space.size
+        """The weight of a 1-tree of the sparse graph that proves the cutoff."""
+        return self.cutoff + self._space.size - self._rebates
+
+    @property
+    def _target(self) -> int:
+        """The best tour's length. While that takes missing links, the cutoff says more."""
+        return min(self._known[0], 2 * self.cutoff)
 
     def _take(self, bound: int, reason: Callable[[], record.Steps]) -> None:
         """As duals, these bounds are made of halves, and each site may lose 1 in rounding."""
@@ -169,34 +184,32 @@ class Prover:
 
     def _graph(self, edges: Indices) -> Graph:
         costs = self._space.between(edges[:, 0].copy(), edges[:, 1].copy())
-        return Graph(self._space.size, edges, costs)
+        return Graph(self._space.size, edges, costs - self._rebate * self._space.are_pinned(edges))
 
 
-def prove_few(places: Places, tour: Indices, budget: Budget) -> Proof:
-    """A proof that this tour through a few of the places is their shortest.
+def prove_few(circuit: Circuit, tour: Indices, budget: Budget) -> Proof:
+    """A proof that this tour through a few of the nodes is their shortest, or that they have none.
 
     It nearly always takes a moment, which no limit denies it. Cut short, it proves a lower bound.
     """
     clock = Clock(math.inf)
-    costs = Costs(places, tour_length(places, tour))
+    costs = Costs(circuit, circuit.length(tour))
     if len(tour) <= 3:
-        return record.as_proof(places, costs, 0, tour, [])
+        return record.as_proof(costs, 0, tour, [])
     space = Space(costs, tour, clock)
     candidates = find_candidates(space, clock)
     assert candidates is not None
-    prover = Prover(space, candidates, site_numbers(space)[tour], clock, records=True)
+    prover = Prover(space, candidates, space.site_numbers()[tour], clock, records=True)
     prover.advance(Meter(clock, GRACE, math.inf))
     while not (prover.finished or budget.exhausted):
         prover.advance(meter := Meter(clock, STEPS_AT_ONCE, math.inf))
         budget.charge([meter])
-    return prover.proof(places)
+    return prover.proof()
 
 
-def prove_nothing(places: Places) -> Proof:
+def prove_nothing(circuit: Circuit) -> Proof:
     """The proof of a bound of 0."""
-    return record.as_proof(
-        places, Costs(places, math.inf), 0, np.arange(len(places), dtype=np.int32), []
-    )
+    return record.as_proof(Costs(circuit, math.inf), 0, np.arange(circuit.size, dtype=np.int32), [])
 
 
 def _legs(tour: Indices) -> Indices:

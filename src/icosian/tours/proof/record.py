@@ -6,7 +6,6 @@ import numpy as np
 
 from icosian.core.arrays import Indices, Integers
 from icosian.tours.certificate import MARGIN, PROOF_FORMAT, Line, Proof
-from icosian.tours.problem import Places
 from icosian.tours.proof.branching import BranchAndCut
 from icosian.tours.proof.edges import Duals
 from icosian.tours.space.kdtree import Space
@@ -21,13 +20,13 @@ CERTIFIED = 1 - 1e-8
 Steps = tuple[Indices, list[Line]]  # the sites in the order that numbers them, and the later lines
 
 
-def as_proof(places: Places, costs: Costs, bound: int, order: Indices, lines: list[Line]) -> Proof:
-    """`order` holds places, and `bound` is on their integer costs."""
+def as_proof(costs: Costs, bound: int, order: Indices, lines: list[Line]) -> Proof:
+    """`order` holds nodes, and `bound` is on their integer costs."""
     scale = costs.scale if costs.whole else costs.scale * STRETCH
     head = {
         "format": PROOF_FORMAT,
         "problem": "tour",
-        "input": places._digest,
+        "input": costs.circuit.places._digest,
         "scale": int(scale) if scale.is_integer() else scale,
         "margin": 0 if costs.whole else MARGIN,
         "bound": bound,
@@ -50,6 +49,7 @@ def from_one_tree(space: Space, penalties: Integers, tree: Indices) -> Steps:
     """
     size = space.size
     weights = space.between(tree[:, 0].copy(), tree[:, 1].copy()) + penalties[tree].sum(axis=1)
+    weights[space.are_pinned(tree)] = 2 * penalties.min()  # Pins come before all other edges.
     parents, following, lasts = list(range(size)), [-1] * size, list(range(size))
     born, sites, components = [0] * size, [0] * size, []  # each component is known by its first
 

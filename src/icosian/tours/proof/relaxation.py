@@ -33,7 +33,7 @@ class Snapshot(NamedTuple):
 
 
 class Relaxation:
-    """Each site's `toll`, which every tour pays twice, is left out of the costs that HiGHS sees.
+    """Each site's `toll`, which each of its edges but a pin pays, is left out of what HiGHS sees.
 
     `length` is that of a good tour, and tours that differ by less than `grain` count as equal.
     """
@@ -43,7 +43,7 @@ class Relaxation:
     ) -> None:
         self._all, self._pool, self._tolls, self._meter = edges, pool, tolls, meter
         self._size = edges.size
-        self._paid = 2 * sum(tolls.tolist())
+        self._paid = 2 * sum(tolls.tolist()) - sum(tolls[np.r_[edges.ends(edges.pinned)]].tolist())
         self._dearest = max(length - self._paid, 1)
         usual = self._dearest / self._size
         self._unit = min(max(grain / LEAST_GRAIN, usual / MOST_COST), usual / LEAST_COST)
@@ -66,7 +66,7 @@ class Relaxation:
             ends = np.ones(2 * count), (np.r_[tails, heads], np.tile(np.arange(count), 2))
             rows = [csr_array(ends, shape=(self._size, count)), self._rows(self.cuts, edges)[0]]
             zeros, ones = np.zeros(count, dtype=bool), np.ones(count, dtype=bool)
-            costs = np.minimum(costs, 4 * self._dearest)
+            costs = np.minimum(costs, 4 * self._dearest) * ~np.isin(edges, self._all.pinned)
             self._simplex.add_columns(costs / self._unit, zeros, ones, vstack(rows).T.tocsr())
             self.edges = np.r_[self.edges, edges]
             self._edge_ages = np.r_[self._edge_ages, np.zeros(count, dtype=np.int64)]
@@ -84,8 +84,9 @@ class Relaxation:
         return count
 
     def fix(self, fixed: Fixed) -> None:
-        """Free all edges but these, and those that have been ruled out."""
+        """Free all edges but these, the pins, and those that have been ruled out."""
         used = np.array([edge for edge in fixed if fixed[edge]], dtype=np.int64)
+        used = np.r_[used, self._all.pinned]
         unused = np.array([edge for edge in fixed if not fixed[edge]], dtype=np.int64)
         self.add_edges(np.r_[used, unused])
         lower = np.isin(self.edges, used)

@@ -12,7 +12,7 @@ from icosian.core.random cimport random_below
 from icosian.tours.search.lin_kernighan cimport LinKernighan
 from icosian.tours.search.path cimport Path, first_site, last_site, locate, reverse, wrapped
 from icosian.tours.search.tour cimport ArrayTour
-from icosian.tours.space.metric cimport cost
+from icosian.tours.space.metric cimport cost, is_pinned
 
 # Wider kicks escape from deeper local optima, but take longer to repair and fail more often.
 cdef enum:
@@ -29,12 +29,16 @@ cdef class Chain:
     cdef LinKernighan search
     cdef ArrayTour tour
     cdef uint64_t random
+    cdef bint has_room  # for four cuts, beside the pins
 
     def __init__(self, LinKernighan search not None, uint64_t seed):
         self.search, self.tour, self.random = search, search.tour, seed
+        self.has_room = self.tour.size - len(self.tour.space.pins) >= 4
 
     def run(self, Meter meter not None, int64_t most_kicks):
         """Kick until the meter is spent. A repair is finished unless the clock runs out."""
+        if not self.has_room:
+            self.kicks = most_kicks
         with nogil:
             while self.kicks < most_kicks:
                 self.kick()
@@ -62,9 +66,6 @@ cdef class Chain:
         cuts[0], cuts[4] = 0, path.size
         self.kicks += 1
         for i in range(4):
-            if self.tour.leg[wrapped(path.origin + cuts[i] - 1, path.size)] < 0:
-                return  # It is pinned.
-        for i in range(4):
             gain += self.tour.leg[wrapped(path.origin + cuts[i] - 1, path.size)]
             reverse(path, cuts[i], cuts[i + 1])
         for i in range(4):
@@ -86,7 +87,14 @@ cdef class Chain:
                 rival = random_below(&self.random, self.tour.size)
                 if self.tour.leg[rival] > self.tour.leg[position]:
                     position = rival
+        while self.is_pin(position):
+            position = wrapped(position + 1, self.tour.size)
         return self.tour.order[position]
+
+    cdef bint is_pin(self, int position) noexcept nogil:
+        """Whether the edge from this position to the next is one."""
+        cdef int after = wrapped(position + 1, self.tour.size)
+        return is_pinned(self.search.metric, self.tour.order[position], self.tour.order[after])
 
     cdef void choose_cuts(self, int start, int* cuts) noexcept nogil:
         """Three different ranks above 0, ascending, near `start` in space or on the tour."""
@@ -97,7 +105,10 @@ cdef class Chain:
                 rank = locate(&self.search.path, self.wander(start)).rank
             else:
                 rank = random_below(&self.random, min(size, <int>REACH))
-            while rank == 0 or (i > 0 and rank == cuts[0]) or (i > 1 and rank == cuts[1]):
+            while (
+                rank == 0 or (i > 0 and rank == cuts[0]) or (i > 1 and rank == cuts[1])
+                or self.is_pin(wrapped(self.search.path.origin + rank - 1, size))
+            ):
                 rank = (rank + 1) % size
             cuts[i] = rank
         sort(cuts, cuts + 3)

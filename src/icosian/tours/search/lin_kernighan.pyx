@@ -16,7 +16,7 @@ from icosian.tours.search.path cimport (
     Link, Path, Spot, beside, first_site, last_site, locate, reverse, wrapped
 )
 from icosian.tours.search.tour cimport ArrayTour
-from icosian.tours.space.metric cimport cost
+from icosian.tours.space.metric cimport Metric, cost, is_pinned
 
 cdef enum:
     # Longer chains find rarer moves. Each step cuts the path twice, so MOST_PIECES limits this.
@@ -112,14 +112,14 @@ cdef class LinKernighan:
             t3 = locate(&self.path, self.candidates[t2, index])
             if t3.rank == 1 or t3.rank == self.path.size - 1:
                 continue
-            if t3.old_before:
-                t4 = beside(&self.path, t3, -1)
+            t4 = beside(&self.path, t3, -1)
+            if t3.old_before and may_go(self.metric, self.candidates[t2, index], t4):
                 if self.consider(&best, Move(TWO_OPT, t3.rank, 0, left + t4.cost, False), t4.site):
                     break
                 if self.third_edge(&best, t4.site, t3.rank, -1, left + t4.cost):
                     break
-            if t3.old_after:
-                t4 = beside(&self.path, t3, 1)
+            t4 = beside(&self.path, t3, 1)
+            if t3.old_after and may_go(self.metric, self.candidates[t2, index], t4):
                 if self.third_edge(&best, t4.site, t3.rank + 1, 1, left + t4.cost):
                     break
         return best
@@ -153,6 +153,8 @@ cdef class LinKernighan:
                         continue
                     move.shape = INSERT if t6_side > 0 else INSERT_REVERSED
                 t6 = beside(&self.path, t5, t6_side)
+                if not may_go(self.metric, self.candidates[t4, index], t6):
+                    continue
                 move.second_cut, move.gain = t5.rank + (t6_side > 0), left + t6.cost
                 if self.consider(best, move, t6.site):
                     return True
@@ -169,6 +171,11 @@ cdef class LinKernighan:
             if move.gain > self.candidate_costs[loose_end, 0]:  # or no step could follow it
                 best[0] = move
         return False
+
+
+cdef inline bint may_go(const Metric* metric, int site, Link link) noexcept nogil:
+    """A pin never does. No chain starts with one either, as removing it gains nothing."""
+    return link.cost != 0 or not is_pinned(metric, site, link.site)
 
 
 cdef inline void rearrange(Path* path, Move move) noexcept nogil:

@@ -13,7 +13,7 @@ import numpy as np
 from icosian.core.arrays import Flags, Floats, Indices
 from icosian.core.meter import Meter
 from icosian.tours.search.state import Search, Stage, Work
-from icosian.tours.space.candidates import find_candidates, site_numbers
+from icosian.tours.space.candidates import find_candidates
 from icosian.tours.space.kdtree import Space
 
 FEWEST_SITES = 16
@@ -78,7 +78,7 @@ class _Stretch:
             small = Space(space.costs, self._places[self._path[region.stops]], clock)
             if (candidates := find_candidates(small, clock)) is None:
                 return
-            start = site_numbers(small)[self._places[self._path[region.stops]]]
+            start = small.site_numbers()[self._places[self._path[region.stops]]]
             small.pin(np.column_stack([start, np.roll(start, -1)])[region.leaves])
             seed = int(self._random.integers(2**63))
             inner = Search(small, candidates, start, clock, seed=seed, threads=1)
@@ -111,8 +111,6 @@ class _Region:
         if ranks[1] == last:
             ranks = np.roll(ranks[::-1], 1)
         is_pinned = (np.abs(np.diff(ranks)) == 1) & self.leaves[np.minimum(ranks[:-1], ranks[1:])]
-        if ranks[-1] != last or is_pinned.sum() != self.leaves.sum() - 1:
-            return self._path  # A pin has given way.
         path, stops = self._path, self.stops[ranks]
         cuts = [0, *(np.flatnonzero(is_pinned) + 1).tolist(), len(stops)]
         pieces = [path[: stops[0]]]

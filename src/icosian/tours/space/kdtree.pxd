@@ -18,6 +18,7 @@ cdef class Space:
     cdef Metric metric
     cdef vector[Site] sites
     cdef vector[Box] boxes
+    cdef vector[int] partners
 
     cdef void add_box(self, int begin, int end) noexcept nogil
     cdef void split(self, int index, Clock clock) noexcept nogil

@@ -2,7 +2,8 @@
 
 Kernels call them sites. Sites that are close in space are close in memory, and each box of the
 tree holds a range of them. Box 0 is the root, and a box comes before its halves. A matrix has no
-geometry, so its tree is one leaf, and a query is a scan. Building takes O(n log n).
+geometry, so its tree is one leaf, and a query is a scan. A hub has no position either: it is
+site 0, and in no box. Building takes O(n log n).
 """
 
 import numpy as np
@@ -13,7 +14,7 @@ from libcpp.algorithm cimport nth_element
 
 from icosian.core.meter cimport Clock
 from icosian.tours.space cimport metric as kinds
-from icosian.tours.space.metric cimport Site, cost
+from icosian.tours.space.metric cimport Site, cost, is_pinned, is_table
 
 # Larger leaves mean fewer boxes to test but more sites to measure.
 cdef enum:
@@ -27,32 +28,52 @@ KINDS = {
 
 
 cdef class Space:
-    """The places `members` under `costs`. If the clock runs out, the tree has larger leaves."""
+    """The nodes `members` under `costs`. If the clock runs out, the tree has larger leaves."""
 
     def __init__(self, costs, const int[::1] members, Clock clock not None):
         cdef const double[:, ::1] points = costs.points
         cdef const double[:, ::1] table = costs.table
-        cdef int site, axis
+        cdef int site, axis, hub = costs.circuit.hub, first = 0
         self.costs = costs  # keeps the table alive
         self.size = members.shape[0]
         self.sites.resize(self.size)
-        self.metric.kind = KINDS[costs.metric.name]
+        self.metric.kind = kinds.ONE_WAY if costs.circuit.is_one_way else KINDS[costs.metric.name]
         self.metric.sites = self.sites.data()
         self.metric.table = &table[0, 0]
         self.metric.row_length = table.shape[1]
         self.metric.radius = costs.radius
         self.metric.ceiling = costs.ceiling
         self.metric.scale = costs.scale
-        self.metric.pinned_cost = -4 * costs.dearest - 1
-        self.pins = np.empty((0, 2), dtype=np.int32)
         with nogil:
             for site in range(self.size):
-                self.sites[site].place, self.sites[site].partner = members[site], -1
+                self.sites[site].place = members[site]
                 for axis in range(points.shape[1]):
                     self.sites[site].at[axis] = points[members[site], axis]
-            self.add_box(0, self.size)
-            if self.metric.kind != kinds.MATRIX:
+                if members[site] == hub:
+                    self.sites[site].is_special, first = True, 1
+                    self.sites[0], self.sites[site] = self.sites[site], self.sites[0]
+            self.metric.hub = first - 1
+            self.add_box(first, self.size)
+            if not is_table(&self.metric):
                 self.split(0, clock)
+        self.pins = np.empty((0, 2), dtype=np.int32)
+        if len(costs.circuit.special):
+            pins = self.site_numbers()[costs.circuit.pins]
+            self.pin(pins[(pins >= 0).all(axis=1)])
+
+    @property
+    def hub(self):
+        return self.metric.hub
+
+    def with_toll(self, int64_t toll):
+        """A copy in which the hub's free edges cost this much, and so every tour the same more."""
+        cdef Space copy = Space.__new__(Space)
+        copy.size, copy.costs, copy.pins = self.size, self.costs, self.pins
+        copy.sites, copy.boxes, copy.partners = self.sites, self.boxes, self.partners
+        copy.metric = self.metric
+        copy.metric.sites, copy.metric.partners = copy.sites.data(), copy.partners.data()
+        copy.metric.toll = toll
+        return copy
 
     cdef void add_box(self, int begin, int end) noexcept nogil:
         cdef Box box
@@ -88,15 +109,36 @@ cdef class Space:
         self.split(children + 1, clock)
 
     def pin(self, const int[:, ::1] pins):
-        """Make the search keep these edges, one at most at each site. The tree ignores them."""
-        cdef int row
-        self.pins = np.asarray(pins)
+        """Add to the edges that every tour has: two at most at a site. The tree ignores them."""
+        cdef int row, end, site
+        self.partners.resize(2 * self.size, -1)
+        self.metric.partners = self.partners.data()
+        added = []
         for row in range(pins.shape[0]):
-            self.sites[pins[row, 0]].partner = pins[row, 1]
-            self.sites[pins[row, 1]].partner = pins[row, 0]
+            if is_pinned(&self.metric, pins[row, 0], pins[row, 1]):
+                continue
+            added.append(row)
+            for end in range(2):
+                site = pins[row, end]
+                self.partners[2 * site + (self.partners[2 * site] >= 0)] = pins[row, 1 - end]
+                self.sites[site].is_special = True
+        self.pins = np.vstack([self.pins, np.asarray(pins)[added]])
+
+    def are_pinned(self, const int[:, :] edges):
+        cdef unsigned char[::1] flags = np.empty(edges.shape[0], dtype=np.uint8)
+        cdef Py_ssize_t row
+        for row in range(edges.shape[0]):
+            flags[row] = is_pinned(&self.metric, edges[row, 0], edges[row, 1])
+        return np.asarray(flags).view(np.bool_)
+
+    def site_numbers(self):
+        """The site of each node of the circuit, or -1 for those that are not in the space."""
+        numbers = np.full(self.costs.circuit.size, -1, dtype=np.int32)
+        numbers[self.places()] = np.arange(self.size, dtype=np.int32)
+        return numbers
 
     def places(self):
-        """The input index of each site."""
+        """The node of each site."""
         cdef int[::1] places = np.empty(self.size, dtype=np.int32)
         cdef int site
         for site in range(self.size):

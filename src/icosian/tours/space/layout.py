@@ -9,7 +9,6 @@ import numpy as np
 from icosian.core.arrays import Indices
 from icosian.core.meter import Clock
 from icosian.tours.metrics import TRUE_METRICS, Metric
-from icosian.tours.space.candidates import site_numbers
 from icosian.tours.space.kdtree import Space
 from icosian.tours.space.scale import Costs
 
@@ -21,7 +20,7 @@ class Layout:
         everyone = np.arange(len(costs.points), dtype=np.int32)
         leader = _leaders(costs) if merge else everyone
         self.space = Space(costs, everyone[leader == everyone], clock)
-        self._site_if_leader = site_numbers(self.space)
+        self._site_if_leader = self.space.site_numbers()
         self._site = self._site_if_leader[leader]
         self._places = self.space.places()
 
@@ -47,7 +46,7 @@ class Layout:
 
 
 def _leaders(costs: Costs) -> Indices:
-    """For each place, the first place at its position."""
+    """For each node, the first one at its position. The hub and pinned nodes stay on their own."""
     leader = np.arange(len(costs.points), dtype=np.int32)
     if costs.metric is Metric.MATRIX:
         return leader
@@ -56,11 +55,14 @@ def _leaders(costs: Costs) -> Indices:
     mixed = np.zeros(len(leader), dtype=np.uint64)
     for bits in (costs.points + 0.0).view(np.uint64).T:
         mixed = (mixed ^ bits ^ (bits >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15)
+    special = costs.circuit.special
+    mixed[special] ^= special.astype(np.uint64) + np.uint64(1)
     ranked = np.argsort(mixed).astype(np.int32)
     mixed = mixed[ranked]
     starts = np.flatnonzero(np.r_[True, mixed[1:] != mixed[:-1]])
     if len(starts) < len(leader):
         firsts = np.repeat(np.minimum.reduceat(ranked, starts), np.diff(starts, append=len(leader)))
         same = (costs.points[ranked] == costs.points[firsts]).all(axis=1)
+        same &= ~(np.isin(ranked, special) | np.isin(firsts, special))
         leader[ranked[same]] = firsts[same]
     return leader

@@ -15,13 +15,13 @@ cdef extern from *:
     const int64_t UNREACHABLE
 
 cdef enum Kind:
-    MATRIX, EUCLIDEAN, SPHERE, EUC, CEIL, ATT, MAN, MAX, GEO, XRAY1, XRAY2
+    MATRIX, ONE_WAY, EUCLIDEAN, SPHERE, EUC, CEIL, ATT, MAN, MAX, GEO, XRAY1, XRAY2
 
 
 cdef struct Site:
-    double at[3]  # flat coordinates padded with 0, or a unit vector
-    int place     # its index in the input
-    int partner   # the site that it is pinned to, or -1
+    double at[3]     # flat coordinates padded with 0, or a unit vector
+    int place        # its node in the circuit
+    bint is_special  # whether it has a pin, or is the hub
 
 
 cdef struct Metric:
@@ -32,15 +32,33 @@ cdef struct Metric:
     double radius
     double ceiling
     double scale
-    int64_t pinned_cost  # so far below 0 that no move gives up a pinned edge
+    const int* partners  # two for each site, if any is special: those it is pinned to, or -1
+    int hub              # its site, or -1
+    int64_t toll         # the cost of its edges
+
+
+cdef inline bint is_pinned(const Metric* metric, int a, int b) noexcept nogil:
+    """Whether every tour must have this edge. Such an edge costs 0."""
+    if not metric.sites[a].is_special:
+        return False
+    return metric.partners[2 * a] == b or metric.partners[2 * a + 1] == b
+
+
+cdef inline bint is_table(const Metric* metric) noexcept nogil:
+    return metric.kind == MATRIX or metric.kind == ONE_WAY
 
 
 cdef inline int64_t cost(const Metric* metric, int a, int b) noexcept nogil:
     cdef const Site* p = &metric.sites[a]
     cdef const Site* q = &metric.sites[b]
     cdef double length
-    if p.partner == b:
-        return metric.pinned_cost
+    if p.is_special or q.is_special:
+        if is_pinned(metric, a, b):
+            return 0
+        if a == metric.hub or b == metric.hub:
+            return metric.toll
+        if metric.kind == ONE_WAY:
+            return scaled(metric, one_way_length(metric, p.place, q.place))
     if metric.kind == MATRIX:
         length = metric.table[p.place * metric.row_length + q.place]
     elif metric.kind == SPHERE:
@@ -63,7 +81,7 @@ cdef inline int64_t least_cost(
     cdef double dy = max(0.0, low[1] - at[1], at[1] - high[1])
     cdef double dz = max(0.0, low[2] - at[2], at[2] - high[2])
     cdef double arc
-    if metric.kind == MATRIX:
+    if is_table(metric):
         return 0
     if metric.kind == SPHERE or metric.kind == GEO:
         # The margins are far above the rounding errors of either formula.
@@ -80,6 +98,12 @@ cdef inline int64_t least_cost(
 
 cdef inline int64_t scaled(const Metric* metric, double length) noexcept nogil:
     return <int64_t>(min(length, metric.ceiling) * metric.scale)
+
+
+cdef inline double one_way_length(const Metric* metric, int one, int other) noexcept nogil:
+    """Only a node that leaves a place is linked to one that arrives: see `tours/circuit.py`."""
+    cdef int64_t rows = metric.row_length, tail = min(one, other), head = max(one, other) - rows
+    return metric.table[tail * rows + head] if tail < rows and head >= 0 else metric.ceiling
 
 
 cdef inline double flat_length(Kind kind, double dx, double dy, double dz) noexcept nogil:

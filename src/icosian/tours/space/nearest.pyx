@@ -13,7 +13,9 @@ from libcpp.vector cimport vector
 
 from icosian.core.meter cimport Clock
 from icosian.tours.space.kdtree cimport Box, Space
-from icosian.tours.space.metric cimport GEO, MATRIX, SPHERE, UNREACHABLE, cost, least_cost
+from icosian.tours.space.metric cimport (
+    GEO, SPHERE, UNREACHABLE, cost, is_pinned, is_table, least_cost
+)
 
 cdef enum:
     ANYWHERE = -1  # in place of a quadrant, 0 to 3
@@ -23,7 +25,7 @@ def nearest_sites(Space space not None, int count, int per_quadrant, Clock clock
     """For each site, a row of others and a row of their costs; None if the clock ran out.
 
     A row has the `count` nearest, and more until each quadrant has `per_quadrant`. It is sorted by
-    cost, and padded with site -1 at a cost above all others.
+    cost, and padded with site -1 at a cost above all others. Pins and a hub's edges are left out.
     """
     cdef int width = count + 4 * per_quadrant, site
     cdef int[:, ::1] sites = np.empty((space.size, width), dtype=np.int32)
@@ -86,7 +88,9 @@ cdef class Query:
         cdef int quadrant, rank, present
         self.centre_on(site)
         clear(row)
-        if self.space.metric.kind == MATRIX:  # no quadrants, so the nearest take their room
+        if site == self.space.metric.hub:
+            return
+        if is_table(&self.space.metric):  # no quadrants, so the nearest take their room
             count, per_quadrant = row.size, 0
         self.search(ANYWHERE, Ranking(row.sites, row.costs, count))
         self.spare_sites.resize(per_quadrant)
@@ -137,7 +141,9 @@ cdef class Query:
         cdef int other = self.centre if box.begin <= self.centre < box.end else box.begin
         for _ in range(box.end - box.begin):
             other = other + 1 if other + 1 < box.end else box.begin
-            if other != self.centre and self.quadrant in (ANYWHERE, self.quadrant_of(other)):
+            if other == self.centre or is_pinned(&self.space.metric, self.centre, other):
+                continue
+            if self.quadrant in (ANYWHERE, self.quadrant_of(other)):
                 offer(self.found, other, cost(&self.space.metric, self.centre, other))
 
     cdef inline int quadrant_of(self, int site) noexcept nogil:

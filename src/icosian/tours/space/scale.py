@@ -6,6 +6,7 @@ from fractions import Fraction
 import numpy as np
 
 from icosian.core.arrays import Floats
+from icosian.tours.circuit import Circuit
 from icosian.tours.metrics import GEO_RADIUS, Metric, geo_radians, unit_vectors
 from icosian.tours.problem import Places
 
@@ -20,23 +21,30 @@ PRUNING_TOLERANCE = 1e-9
 COARSE = 256
 # Below this scale, whole costs take any finer one: rounding could keep a bound one short.
 AMPLE_SCALE = 2**16
+# Until a tour is known, a missing link costs this many times what no tour can. More keeps small
+# shares of such links out of the linear program, but leaves fewer bits for the other costs.
+MISSING = 64
 
 
 class Costs:
-    """The places' distances, cut off at `ceiling`, times `scale`, rounded down.
+    """The circuit's distances, cut off at `ceiling`, times `scale`, rounded down.
 
     An edge that is dearer than a known tour is in no better one, so the ceiling loses nothing. It
-    keeps a matrix that marks bad links with 10**18 from squeezing its real costs to zero. The
-    scale is a power of two, so that multiplying by it is exact.
+    keeps a matrix that marks bad links with 10**18 from squeezing its real costs to zero, and it
+    gives missing links a cost. The scale is a power of two, so that multiplying by it is exact.
     """
 
-    def __init__(self, places: Places, known_length: float) -> None:
-        self.metric = places._metric
-        self.radius = places._radius
-        self.whole = places._whole
-        self.points, self.table = _geometry(places)
-        self.ceiling = min(2.0 * known_length, _beyond_all(places))
-        exponent = TOUR_BITS - math.frexp(self.ceiling * len(places))[1]
+    def __init__(self, circuit: Circuit, known_length: float) -> None:
+        self.circuit, self.metric, self.whole = circuit, circuit.metric, circuit.whole
+        self.radius = circuit.places._radius
+        self.points, self.table = _geometry(circuit)
+        self.ceiling = 2.0 * known_length
+        self._lacks_tour = not circuit.is_complete and known_length == math.inf
+        if circuit.is_complete:
+            self.ceiling = min(self.ceiling, _beyond_all(circuit.places))
+        elif self._lacks_tour:
+            self.ceiling = MISSING * (2.0 * circuit.longest or 1)
+        exponent = TOUR_BITS - math.frexp(self.ceiling * circuit.size)[1]
         self.scale = 2.0 ** min(exponent, 1000)
 
     @property
@@ -45,6 +53,8 @@ class Costs:
         return int(self.ceiling * self.scale)
 
     def too_coarse_for(self, known_length: float) -> bool:
+        if self._lacks_tour:
+            return known_length < math.inf
         is_short = self.whole and self.scale < AMPLE_SCALE
         return known_length * (4 if is_short else COARSE) < self.ceiling
 
@@ -54,7 +64,9 @@ class Costs:
         return math.ceil(exact) if self.whole else float(exact) * (1 - REAL_MARGIN)
 
     def cutoff(self, length: int) -> int:
-        """The least bound that proves optimal a tour of this integer length."""
+        """The least bound that proves optimal a tour of this integer length, or that none is."""
+        if self._lacks_tour and length >= self.dearest:
+            return self.dearest // MISSING
         if self.whole:
             return length - max(int(self.scale), 1) + 1
         return length - int(length * PRUNING_TOLERANCE)
@@ -73,16 +85,16 @@ def _beyond_all(places: Places) -> float:
     return 2 * stretch * sum(float(np.ptp(axis)) for axis in places._data.T) + places._whole
 
 
-def _geometry(places: Places) -> tuple[Floats, Floats]:
+def _geometry(circuit: Circuit) -> tuple[Floats, Floats]:
     """Points for the k-d tree, and the table that `metric.pxd` looks distances up in."""
-    data = places._data
-    match places._metric:
+    points = table = circuit.table
+    match circuit.metric:
         case Metric.MATRIX:
-            return np.zeros((len(data), 1)), data
+            return np.zeros((circuit.size, 1)), table
         case Metric.SPHERE:
-            return unit_vectors(data), data
+            points = unit_vectors(table)
         case Metric.GEO:
-            angles = geo_radians(data)
-            return unit_vectors(np.degrees(angles)), angles
-        case _:
-            return data, data
+            table = geo_radians(table)
+            points = unit_vectors(np.degrees(table))
+    # Regions need a hub to lie somewhere.
+    return points if len(points) == circuit.size else np.vstack([points, points[:1]]), table

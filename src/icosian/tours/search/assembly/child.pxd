@@ -35,6 +35,7 @@ cdef class Child:
     cdef bint make(self, Member* parent) noexcept nogil
     cdef void find_loops(self) noexcept nogil
     cdef bint merge(self, int loop) noexcept nogil
+    cdef bint is_pin(self, int site, int side) noexcept nogil
     cdef bint would_join(self, vector[Change]& cycle) noexcept nogil
     cdef int loop_of(self, int site) noexcept nogil
     cdef void add_change(self, Change change) noexcept nogil

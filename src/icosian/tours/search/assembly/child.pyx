@@ -10,7 +10,7 @@ from libcpp.pair cimport pair
 
 from icosian.tours.search.assembly.population cimport Change, Member, Stop, make_change
 from icosian.tours.space.kdtree cimport Space
-from icosian.tours.space.metric cimport cost
+from icosian.tours.space.metric cimport cost, is_pinned
 
 
 @cython.final
@@ -122,7 +122,7 @@ cdef class Child:
                         rise = added - stops[u].costs[i] - stops[v].costs[j]
                         if rise < least:
                             rise += cost(&self.space.metric, stops[u].links[i], stops[v].links[j])
-                        if rise < least:
+                        if rise < least and not (self.is_pin(u, i) or self.is_pin(v, j)):
                             least, best_u, best_v, best_i, best_j = rise, u, v, i, j
         for u in self.sites:
             self.is_inside[u] = False
@@ -142,6 +142,9 @@ cdef class Child:
         self.loop_sizes[other] += self.loop_sizes[loop]
         self.loop_sizes[loop] = 0
         return True
+
+    cdef inline bint is_pin(self, int site, int side) noexcept nogil:
+        return is_pinned(&self.space.metric, site, self.parent.stops[site].links[side])
 
     cdef bint would_join(self, vector[Change]& cycle) noexcept nogil:
         """Whether another cycle passes through two of the loops that were last found."""
