@@ -1,6 +1,5 @@
 """`icosian boxes`"""
 
-import sys
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
@@ -56,8 +55,7 @@ def boxes(
     )
     for path in out or []:
         checked_format(scene, path)
-    for warning in scene._source.warnings:
-        print(f"icosian: warning: {warning}", file=sys.stderr)
+    solving.warn(scene._source.warnings)
     answer = solving.solve(
         lambda progress: fewest_boxes(
             scene,

@@ -1,7 +1,9 @@
 """`icosian check`"""
 
 import json
+import os
 import sys
+from numbers import Real
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
@@ -16,7 +18,12 @@ if TYPE_CHECKING:
     from icosian.core.claims import Claims
 
 # The stored options that say how to read each kind of input, and their types.
-_PLACES = {"matrix": bool, **dict.fromkeys(("encoding", "lat", "lon", "x", "y", "name"), str)}
+_PLACES = {
+    "matrix": bool,
+    "radius": Real,
+    **dict.fromkeys(("encoding", "sheet", "lat", "lon", "position", "x", "y", "z", "name"), str),
+}
+_ROADS: dict[str, type] = {"roads": str, "mode": str}
 _NETWORK = {
     "directed": bool,
     **dict.fromkeys(("encoding", "mode", "source", "target", "length", "name"), str),
@@ -37,6 +44,10 @@ def check(
     answer: Annotated[str, Argument(metavar="ANSWER", help="Its answer, as JSON.")],
     proof: Annotated[
         str | None, Option(metavar="FILE", help="The proof that icosian tour --proof wrote.")
+    ] = None,
+    roads: Annotated[
+        str | None,
+        Option(metavar="FILE", help="A tour's street file, if it is not where the answer says."),
     ] = None,
     strict: Annotated[
         bool, Option("--strict", help="Also reject claims that cannot be verified.")
@@ -59,6 +70,12 @@ def check(
     problem = getattr(icosian, reader)(
         file, **reading | ({"encoding": encoding} if encoding else {})
     )
+    streets = _reading_options(claims, _ROADS, answer) if kind == "tour" else {}
+    if streets:
+        streets["roads"] = roads or _stored_roads(streets.get("roads"), answer)
+        problem = icosian.along_roads(problem, **streets)
+    elif roads is not None:
+        raise InputError("--roads is for a tour along streets, which this answer is not")
     verified, unverified, reason = [], [], None
     try:
         report = verify(problem, claims, proof=proof, strict=strict)
@@ -82,7 +99,7 @@ def check(
             cause = "the answer carries no proof" if proof is None else "the proof gives less"
             hint = ": see --proof" if kind == "tour" and proof is None else ""
             print(f"not verified  {', '.join(unverified)} ({cause}{hint})")
-    stated = [f"{key} {excerpt(value)}" for key, value in reading.items() if value]
+    stated = [f"{key} {excerpt(value)}" for key, value in (reading | streets).items() if value]
     if stated and not as_json:
         print(f"read with     {', '.join(stated)} (as the answer says)")
     if reason:
@@ -96,3 +113,11 @@ def _reading_options(claims: "Claims", types: dict[str, type], path: str) -> dic
         if all(isinstance(value, types[key]) for key, value in reading.items()):
             return reading
     raise InputError(f"these are not valid options: {excerpt(stored)}", file=display_name(path))
+
+
+def _stored_roads(path: str | None, answer: str) -> str:
+    """Only a plain file: an answer must not make its checker wait on a pipe or a device."""
+    if path is None or path == STANDARD_INPUT or not os.path.isfile(path):  # noqa: PTH113
+        where = "" if path is None else f", which was {excerpt(path)}"
+        raise InputError(f"name its street file{where}, with --roads", file=display_name(answer))
+    return path

@@ -1,24 +1,15 @@
 """What `trail` and `route` share: their reading flags, and the way they show a walk."""
 
-import sys
-from enum import StrEnum
 from itertools import groupby
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from icosian.cli.options import READING, column, out
+from icosian.cli.options import READING, Mode, column, out
 
 if TYPE_CHECKING:
-    from icosian.routes.answer import NetworkAnswer
     from icosian.routes.problem import Network
     from icosian.routes.walks import Walks
-
-
-class Mode(StrEnum):
-    WALK = "walk"
-    BIKE = "bike"
-    DRIVE = "drive"
 
 
 File = Annotated[
@@ -66,11 +57,6 @@ def read(file: str, paths: list[str], **options: Any) -> "Network":
     for path in paths:
         shapes_for(network, path)
     return network
-
-
-def warn(answer: "NetworkAnswer") -> None:
-    for warning in answer.warnings:
-        print(f"icosian: warning: {warning}", file=sys.stderr)
 
 
 def edges_line(network: "Network") -> str:

@@ -1,11 +1,18 @@
 """The flags that commands share."""
 
+from enum import StrEnum
 from typing import Annotated
 
 from typer import Option
 
 _SOLVING, _OUTPUT = "Solving", "Output"
 READING = "Reading"
+
+
+class Mode(StrEnum):
+    WALK = "walk"
+    BIKE = "bike"
+    DRIVE = "drive"
 
 
 def time_limit(text: str) -> object:
@@ -51,4 +58,8 @@ Encoding = Annotated[
     Option(
         metavar="NAME", help="The file's text encoding, such as cp1252.", rich_help_panel=READING
     ),
+]
+Sheet = Annotated[
+    str | None,
+    Option(metavar="NAME", help="The sheet of a workbook to read.", rich_help_panel=READING),
 ]

@@ -23,7 +23,7 @@ def route(
         bool, Option("--open", help="The route need not end where it starts.")
     ] = False,
     directed: networks.Directed = False,
-    mode: networks.Travel = networks.Mode.WALK,
+    mode: networks.Travel = options.Mode.WALK,
     source: networks.Source = None,
     target: networks.Target = None,
     length: networks.Length = None,
@@ -60,7 +60,7 @@ def route(
         unit=network.unit,
         quiet=quiet,
     )
-    networks.warn(answer)
+    solving.warn(answer.warnings)
     text = None if quiet or as_json else _summary(answer)
     solving.deliver(answer, text, out or [], answer.save, as_json=as_json)
 

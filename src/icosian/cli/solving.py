@@ -38,6 +38,11 @@ def check_outputs(paths: Sequence[str], formats: Sequence[str] | None, *, source
             raise InputError("cannot be written: it is the input", file=path)
 
 
+def warn(warnings: Sequence[str]) -> None:
+    for warning in warnings:
+        print(f"icosian: warning: {warning}", file=sys.stderr)
+
+
 def solve(solver: Callable[[Reporter | None], Solved], *, unit: str | None, quiet: bool) -> Solved:
     """The solver's answer or, after Ctrl-C, its best so far."""
     try:

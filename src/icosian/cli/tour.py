@@ -5,12 +5,16 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+import icosian
 from icosian.cli import options
-from icosian.cli.options import READING, column
+from icosian.cli.options import READING, Mode, column
 from icosian.core.errors import InputError
 
 if TYPE_CHECKING:
     from icosian.tours.answer import Tour
+    from icosian.tours.problem import Places
+
+_FORMATS = ".csv, .geojson, .gpx, .html, .json, .kml, .png, .svg or .tour"
 
 
 def tour(
@@ -18,19 +22,49 @@ def tour(
         str,
         Argument(
             metavar="FILE",
-            help="A table of latitude and longitude or x and y, a TSPLIB file, "
-            "or the Travel format; - is standard input.",
+            help="A table or workbook of coordinates, JSON, GeoJSON, GPX, KML, KMZ, TSPLIB or the "
+            "Travel format; - is standard input.",
         ),
     ],
+    start: Annotated[str | None, Option(metavar="NAME", help="Start at this place.")] = None,
+    end: Annotated[str | None, Option(metavar="NAME", help="End at this place.")] = None,
+    start_row: Annotated[
+        int | None, Option(metavar="N", help="Start at the Nth place, counting from 1.")
+    ] = None,
+    end_row: Annotated[int | None, Option(metavar="N", help="End at the Nth place.")] = None,
+    is_open: Annotated[
+        bool, Option("--open", help="The trip need not end where it starts.")
+    ] = False,
+    roads: Annotated[
+        str | None,
+        Option(
+            metavar="FILE",
+            help="Travel along the streets of this OpenStreetMap, GraphML or GeoJSON file.",
+        ),
+    ] = None,
+    mode: Annotated[
+        Mode | None, Option(help="Which streets count, and their one-way rules: drive by default.")
+    ] = None,
     matrix: Annotated[
         bool,
-        Option("--matrix", help="The file is a square table of costs.", rich_help_panel=READING),
+        Option(
+            "--matrix",
+            help="The file is a square table of costs, from each row to each column.",
+            rich_help_panel=READING,
+        ),
     ] = False,
     lat: Annotated[str | None, column("--lat", "latitudes")] = None,
     lon: Annotated[str | None, column("--lon", "longitudes")] = None,
+    position: Annotated[str | None, column("--position", "cells that hold both of those")] = None,
     x: Annotated[str | None, column("--x", "x coordinates")] = None,
     y: Annotated[str | None, column("--y", "y coordinates")] = None,
+    z: Annotated[str | None, column("--z", "z coordinates")] = None,
     name: Annotated[str | None, column("--name", "places' names")] = None,
+    sheet: options.Sheet = None,
+    radius: Annotated[
+        float | None,
+        Option(metavar="KM", help="The sphere's, if it is not the Earth.", rich_help_panel=READING),
+    ] = None,
     encoding: options.Encoding = None,
     initial: Annotated[
         str | None,
@@ -43,7 +77,7 @@ def tour(
     work_limit: options.WorkLimit = None,
     seed: options.Seed = 0,
     threads: options.Threads = None,
-    out: Annotated[list[str] | None, options.out(".csv, .json, .png or .svg")] = None,
+    out: Annotated[list[str] | None, options.out(_FORMATS)] = None,
     proof: Annotated[
         str | None,
         Option(metavar="FILE", help="Write a proof of the bound, for icosian check --proof."),
@@ -51,29 +85,54 @@ def tour(
     as_json: options.Json = False,
     quiet: options.Quiet = False,
 ) -> None:
-    """Find the shortest round trip through every place."""
+    """Find the shortest trip through every place."""
     from icosian.cli import solving
     from icosian.files.answers import read_answer
     from icosian.tours.read import read_places
     from icosian.tours.solve import shortest_tour
-    from icosian.tours.write import FORMATS
+    from icosian.tours.write import FORMATS, refuse_unwritable
 
+    if mode is not None and roads is None:
+        raise InputError("--mode needs --roads")
+    if file == roads == "-":
+        raise InputError("only one of the places and the roads can be standard input")
     paths = out or []
-    solving.check_outputs(paths, FORMATS, source=file)
+    for source in filter(None, (file, roads)):
+        solving.check_outputs(paths, FORMATS, source=source)
+        solving.check_outputs([] if proof is None else [proof], None, source=source)
     if proof == "-":
         raise InputError("--proof needs the name of a file: standard output is for the answer")
     if proof is not None:
-        solving.check_outputs([proof], None, source=file)
         if os.path.realpath(proof) in map(os.path.realpath, paths):
             raise InputError("cannot hold both the answer and its proof", file=proof)
         paths = [*paths, proof]
     places = read_places(
-        file, matrix=matrix, lat=lat, lon=lon, x=x, y=y, name=name, encoding=encoding
+        file,
+        matrix=matrix,
+        lat=lat,
+        lon=lon,
+        position=position,
+        x=x,
+        y=y,
+        z=z,
+        name=name,
+        sheet=sheet,
+        radius=radius,
+        encoding=encoding,
     )
-    order = None if initial is None else read_answer(initial).get("order", ())
+    for path in out or []:
+        refuse_unwritable(places, path)
+    first, last = _place(places, start, start_row, "--start"), _place(places, end, end_row, "--end")
+    if roads is not None:
+        places = icosian.along_roads(places, roads, mode=(mode or Mode.DRIVE).value)
+    solving.warn(places._source.warnings)
+    order = None if initial is None else read_answer(initial).get("order") or ()
     answer = solving.solve(
         lambda progress: shortest_tour(
             places,
+            start=first,
+            end=last,
+            open=is_open,
             initial=order,
             search_only=search_only,
             proof=proof is not None,
@@ -93,17 +152,38 @@ def tour(
     solving.deliver(answer, None if quiet else _summary(answer), paths, save, as_json=as_json)
 
 
+def _place(places: "Places", name: str | None, row: int | None, flag: str) -> int | str | None:
+    if row is None:
+        return name
+    if name is not None:
+        raise InputError(f"give {flag} or {flag}-row, not both")
+    if not 1 <= row <= len(places):
+        raise InputError(f"{flag}-row must be from 1 to {len(places):,}, not {row}")
+    return row - 1
+
+
 def _summary(answer: "Tour") -> str:
     from icosian.cli.solving import chain_line, line, quality_lines
-    from icosian.core.wording import one_line
+    from icosian.core.wording import counted, one_line
     from icosian.tours.problem import name_of
 
-    places, order = answer.places, (*answer.order, answer.order[0])
-    columns = ", ".join(map(one_line, places._source.columns))
-    return "\n".join(
-        [
-            line("places", f"{len(places):,}" + (f" (columns: {columns})" if columns else "")),
-            *quality_lines(answer, "length"),
-            chain_line("stops", len(order), lambda stop: name_of(places, order[stop]), "tour.csv"),
-        ]
-    )
+    places, source = answer.places, answer.places._source
+    facts = [f"{len(places):,}"]
+    if source.roads:
+        facts.append(f"along the streets ({source.options['mode']})")
+    elif not places._symmetric:
+        facts.append("with one-way costs")
+    if not places._complete:
+        facts.append("with missing links")
+    if len(places._fixed):
+        facts.append(f"with {counted(len(places._fixed), 'fixed edge')}")
+    columns = f" (columns: {', '.join(map(one_line, source.columns))})" if source.columns else ""
+    lines = [line("places", ", ".join(facts) + columns), *quality_lines(answer, "length")]
+    if answer.reason:
+        lines.append(line("reason", answer.reason))
+    if answer.order:
+        stops = answer.order + answer.order[: answer.closed]
+        lines.append(
+            chain_line("stops", len(stops), lambda i: name_of(places, stops[i]), "tour.csv")
+        )
+    return "\n".join(lines)

@@ -22,7 +22,7 @@ def trail(
         bool, Option("--fewest", help="Split the network into the fewest trails.")
     ] = False,
     directed: networks.Directed = False,
-    mode: networks.Travel = networks.Mode.WALK,
+    mode: networks.Travel = options.Mode.WALK,
     source: networks.Source = None,
     target: networks.Target = None,
     length: networks.Length = None,
@@ -59,7 +59,7 @@ def trail(
         unit=None,
         quiet=quiet,
     )
-    networks.warn(answer)
+    solving.warn(answer.warnings)
     text = None if quiet or as_json else _summary(answer)
     solving.deliver(answer, text, out or [], answer.save, as_json=as_json)
 
