@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from icosian.core.errors import InputError as InputError
     from icosian.core.progress import Interrupted as Interrupted
     from icosian.core.progress import Progress as Progress
+    from icosian.roads.along import along_roads as along_roads
     from icosian.routes.answer import Route as Route
     from icosian.routes.answer import Trails as Trails
     from icosian.routes.problem import Network as Network
@@ -55,6 +56,7 @@ _HOMES = {
     "Tiling": "tiles.answer",
     "Tour": "tours.answer",
     "Trails": "routes.answer",
+    "along_roads": "roads.along",
     "check": "_checking",
     "count_tilings": "tiles.solve",
     "euler_trail": "routes.trails",
