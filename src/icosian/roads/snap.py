@@ -67,7 +67,9 @@ class Segments:
         return Snaps(edges, rows, onward, points, away)
 
     def _nearest(self, stops: Floats) -> Integers:
-        radii = self.tree.query(stops)[0] + self.reach
+        # The tree measures chords. Near the antipodes they hardly grow, so `reach` is an arc.
+        arcs = _angles(stops, self.tree.data[self.tree.query(stops)[1]]) + self.reach
+        radii = 2 * np.sin(np.minimum(arcs, np.pi) / 2) + TIE / RADIUS
         found: Any = self.tree.query_ball_point(stops, radii, return_sorted=False)
         counts = np.array([len(samples) for samples in found])
         segments, starts = self.owners[np.concatenate(found)], np.cumsum(counts) - counts
