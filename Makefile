@@ -22,6 +22,8 @@ benchmark: .venv/built .venv/tools-benchmarks
 	$(BIN)/python benchmarks/classic.py
 	$(BIN)/python benchmarks/tours.py
 	$(BIN)/python benchmarks/proofs.py
+	$(BIN)/python benchmarks/trips.py
+	$(BIN)/python benchmarks/roads.py
 	$(BIN)/python benchmarks/routes.py
 	$(BIN)/python benchmarks/tiles.py
 	$(BIN)/python benchmarks/boxes.py

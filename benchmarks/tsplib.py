@@ -48,11 +48,11 @@ def sized(data: Path, least: int, most: int) -> Iterator[Instance]:
 
 def named(data: Path, *names: str) -> Iterator[Instance]:
     for name in names:
-        places = _shuffled(icosian.read_places(data / f"tsplib/{name}.tsp"))
+        places = shuffled(icosian.read_places(data / f"tsplib/{name}.tsp"))
         yield Instance(name, places, int(_rows(data)[name]["optimum"]))
 
 
-def _shuffled(places: icosian.Places) -> icosian.Places:
+def shuffled(places: icosian.Places) -> icosian.Places:
     """Some files list their places in a good order, and pr2392 in the best."""
     order = np.random.default_rng(0).permutation(len(places))
     rows = places._data[order]

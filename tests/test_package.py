@@ -9,7 +9,7 @@ from support import ROOT
 
 import icosian
 
-PAGES = ("tours", "proofs", "routes", "tiles", "boxes", "classic", "api")
+PAGES = ("tours", "roads", "proofs", "routes", "tiles", "boxes", "classic", "api")
 
 
 def test_every_public_name_loads():

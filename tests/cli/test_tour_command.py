@@ -9,7 +9,8 @@ import pytest
 from support import CAPITALS, COMMAND
 
 SQUARE = "name,x,y\nA,0,0\nC,1,1\nB,0,1\nD,1,0\n"
-KEYS = "format problem status value bound gap unit stopped seconds input options order"
+PARK = CAPITALS.with_name("park.geojson")
+KEYS = "format problem status value bound gap unit stopped seconds input options reason witness order"
 
 
 def test_summary(run, file):
@@ -146,3 +147,58 @@ def test_a_search_goes_on_from_an_earlier_answer(run, file):
     drawn = run("tour", CAPITALS, "--search-only", "--time-limit=0.1", "--out=tour.png")
     assert (drawn.returncode, "bound" in drawn.stdout) == (0, False)
     assert run("tour", file("x,y\n0,0\n1,1\n"), "--initial", path).returncode == 2
+
+
+@pytest.mark.parametrize(
+    ("flags", "stops"),
+    [
+        (["--start", "c"], "C > B > A > D > C"),
+        (["--start-row", 3, "--end", "A"], "B > C > D > A"),
+        (["--start", "A", "--end-row", 1], "A > B > C > D > A"),
+        (["--start", "D", "--end", "C"], "D > A > B > C"),
+    ],
+)
+def test_a_trip_keeps_its_ends_and_is_checked_with_them(run, file, flags, stops):
+    path = file(SQUARE)
+    assert f"stops   {stops}\n" in run("tour", path, *flags, "-o", "t.json", "--proof", "p").stdout
+    assert run("check", path, "t.json", "--proof", "p", "--strict").returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--start-row", 0], "--start-row must be from 1 to 4"),
+        (["--end", "A", "--end-row", 1], "not both"),
+        (["--mode", "walk"], "--mode needs --roads"),
+        (["--roads", PARK], "needs latitudes and longitudes"),
+        (["--out", "t.gpx"], "latitudes and longitudes"),
+    ],
+)
+def test_flags_that_do_not_fit_are_refused(run, file, flags, message):
+    result = run("tour", file(SQUARE), *flags)
+    assert (result.returncode, result.stdout) == (2, "")
+    assert message in result.stderr
+
+
+def test_no_tour_exits_1_with_a_reason_that_checks(run, file):
+    path = file(",a,b,c,d\na,0,1,,\nb,1,0,2,2\nc,,2,0,3\nd,,2,3,0\n")
+    result = run("tour", path, "--matrix", "--out", "t.json")
+    assert result.returncode == 1
+    assert "reason  a has too few links" in result.stdout
+    assert "infeasible" in run("check", path, "t.json", "--strict").stdout
+
+
+def test_another_radius_is_in_km(run, file):
+    answer = json.loads(run("tour", file("lat,lon\n0,0\n0,180\n"), "--radius=10", "--json").stdout)
+    assert (answer["value"], answer["unit"]) == (pytest.approx(20 * np.pi), "km")
+    assert run("check", "places.csv", "-", stdin=json.dumps(answer)).returncode == 0
+
+
+def test_a_tour_along_roads_checks_with_its_map_wherever_that_is(run, file):
+    stops, roads = PARK.with_name("park_stops.csv"), file(PARK.read_bytes(), "map.geojson")
+    result = run("tour", stops, "--roads", roads.name, "--mode", "walk", "--out", "t.json")
+    assert "along the streets (walk)" in result.stdout
+    assert run("check", stops, "t.json").returncode == 0
+    roads.unlink()
+    assert "which was 'map.geojson', with --roads" in run("check", stops, "t.json").stderr
+    assert run("check", stops, "t.json", "--roads", PARK).returncode == 0

@@ -7,7 +7,7 @@ import pytest
 from support import KINDS, ROOT, endless, full_matrix, make, meter, space_of, symmetric
 
 from icosian import InputError, Places, check, read_places, shortest_tour
-from icosian.tours import effort, replay
+from icosian.tours import effort
 from icosian.tours.circuit import Circuit
 from icosian.tours.problem import tour_length
 from icosian.tours.proof import prover, subsets
@@ -137,12 +137,12 @@ def test_any_time_limit_leaves_a_proof(seconds):
 
 @pytest.mark.parametrize("kind", ["plane", "globe", "line", "grid", "real matrix"])
 def test_a_proof_checks_where_costs_are_rounded_in_another_way(kind, monkeypatch):
-    monkeypatch.setattr(effort, "outline", lambda places, space: None)
+    monkeypatch.setattr(effort, "outline", lambda space: None)
     places = make(kind, 80, 0)
     tour = shortest_tour(places, proof=True, work_limit=10**6, threads=2)
-    rng, exact = np.random.default_rng(0), replay.cost_array
+    rng, exact = np.random.default_rng(0), Circuit.costs
     monkeypatch.setattr(
-        replay, "cost_array", lambda p, a, b: exact(p, a, b) * rng.normal(1, 1e-10, len(a))
+        Circuit, "costs", lambda c, a, b: exact(c, a, b) * rng.normal(1, 1e-10, len(a))
     )
     assert "optimal" in check(places, tour, strict=True).verified
 
