@@ -100,6 +100,15 @@ class Cover(Answer):
 
         save(self, path)
 
+    def _repr_png_(self) -> bytes | None:
+        """The picture that Jupyter shows, if there is a solution."""
+        from icosian.boxes.draw import picture
+        from icosian.boxes.write import can_be_drawn
+
+        return (
+            picture(self, ".png") if self.value is not None and can_be_drawn(self.scene) else None
+        )
+
     @property
     def _ranks(self) -> Indices:
         return np.frombuffer(self._boxes, dtype=np.int32).reshape(-1, 2 * len(self.scene.columns))

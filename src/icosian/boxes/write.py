@@ -26,11 +26,15 @@ def checked_format(scene: Scene, path: FilePath) -> str:
     if extension == ".geojson" and len(scene.columns) != 2:
         cause = f"cannot be written: GeoJSON needs 2 columns, not {len(scene.columns)}"
         raise InputError(cause, file=str(path))
-    is_plane = scene._grid is None and len(scene.columns) == 2 and extension in (".png", ".svg")
-    if is_plane and any(np.abs(one).max(initial=0) > MOST_DRAWN for one in scene._values):
+    if extension in (".png", ".svg") and not can_be_drawn(scene):
         cause = f"cannot be written: a picture needs coordinates of at most {MOST_DRAWN:g} in size"
         raise InputError(cause, file=str(path))
     return extension
+
+
+def can_be_drawn(scene: Scene) -> bool:
+    is_plane = scene._grid is None and len(scene.columns) == 2
+    return not is_plane or all(np.abs(one).max(initial=0) <= MOST_DRAWN for one in scene._values)
 
 
 def save(cover: Cover, path: FilePath) -> None:

@@ -34,10 +34,16 @@ class NetworkAnswer(Answer):
         return super().to_dict() | told | edges
 
     def save(self, path: FilePath) -> None:
-        """Write a .csv, .geojson, .gpx, .json, .png or .svg file, whole or not at all."""
+        """Write a file in the format that its extension names, whole or not at all."""
         from icosian.routes.write import save
 
         save(self, path)
+
+    def _repr_png_(self) -> bytes | None:
+        """The picture that Jupyter shows, if there is a solution."""
+        from icosian.routes.draw import picture
+
+        return None if self._walks is None else picture(self, self._walks, ".png")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -54,6 +54,14 @@ class Tiling(Answer):
 
         save(self, path)
 
+    def _repr_png_(self) -> bytes | None:
+        """The picture that Jupyter shows, if there is a solution."""
+        from icosian.tiles.draw import picture
+        from icosian.tiles.write import MOST_DRAWN, tilings_in
+
+        tilings = tilings_in(self)[:MOST_DRAWN]
+        return picture(self, tilings, ".png") if tilings else None
+
 
 def tiling_of(puzzle: Puzzle, seconds: float, question: Question = "one", **found: Any) -> Tiling:
     """An answer, which is finished and has a solution unless `found` says otherwise."""

@@ -27,9 +27,13 @@ def save(answer: Tiling, path: FilePath) -> None:
         write_whole(path, answer_json(answer).encode())
         return
     with Listing(answer.puzzle, [path]) as listing:
-        for placements in answer._examples or filter(None, [answer.placements]):
+        for placements in tilings_in(answer):
             listing.add(placements)
         listing.save(answer, path)
+
+
+def tilings_in(answer: Tiling) -> tuple[Placements, ...]:
+    return answer._examples or tuple(filter(None, [answer.placements]))
 
 
 class Listing(ExitStack):

@@ -44,6 +44,12 @@ class Tour(Answer):
 
         save(self, path)
 
+    def _repr_png_(self) -> bytes | None:
+        """The picture that Jupyter shows, if there is a solution."""
+        from icosian.tours.draw import picture
+
+        return None if self.order is None else picture(self, ".png")
+
     def save_proof(self, path: FilePath) -> None:
         """Write the proof of the bound, for `check`. It needs `shortest_tour(..., proof=True)`."""
         if self._proof is None:
