@@ -58,6 +58,17 @@ def test_tracks_follow_the_curve_in_walking_order(streets, saved, options, expec
     (feature,) = json.loads(saved(route, "geojson"))["features"]
     assert feature["geometry"]["coordinates"] == expected
     assert feature["properties"]["length"] == route.value
+    line = ElementTree.fromstring(saved(route, "kml")).find(".//{*}LineString/{*}coordinates")
+    assert line.text == " ".join(f"{lon},{lat}" for lon, lat in expected)
+
+
+def test_a_track_is_cut_at_the_date_line(streets, saved):
+    route = postman_route(streets({"Ferry": [[179.9, 1], [-179.9, 1]]}), start="1,179.9", open=True)
+    (feature,) = json.loads(saved(route, "geojson"))["features"]
+    assert feature["geometry"] == {
+        "type": "MultiLineString",
+        "coordinates": [[[179.9, 1], [180, 1]], [[-180, 1], [-179.9, 1]]],
+    }
 
 
 def test_each_trail_is_a_track_and_has_its_own_cues(saved):
@@ -128,7 +139,8 @@ def test_pictures_mark_repeated_and_unused_edges(saved, edges, required, marks):
     ("solver", "name", "cause"),
     [
         (postman_route, "out.gpx", "no latitudes and longitudes"),
-        (postman_route, "out.kml", "extension must be"),
+        (postman_route, "out.kml", "no latitudes and longitudes"),
+        (postman_route, "out.tour", "extension must be"),
         (euler_trail, "out.csv", "there is no trail"),
     ],
 )

@@ -43,7 +43,9 @@ Source = Annotated[str | None, column("--source", "vertices that edges lead from
 Target = Annotated[str | None, column("--target", "vertices that edges lead to")]
 Length = Annotated[str | None, column("--length", "lengths")]
 Name = Annotated[str | None, column("--name", "edges' names")]
-Out = Annotated[list[str] | None, out(".csv cue sheet, .geojson, .gpx, .json, .png or .svg")]
+Out = Annotated[
+    list[str] | None, out(".csv cue sheet, .geojson, .gpx, .html map, .json, .kml, .png or .svg")
+]
 
 
 def read(file: str, paths: list[str], **options: Any) -> "Network":

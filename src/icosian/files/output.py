@@ -3,6 +3,7 @@
 import csv
 import io
 import os
+import re
 import secrets
 import shutil
 from collections.abc import Collection, Iterable, Sequence
@@ -11,6 +12,8 @@ from pathlib import Path
 from icosian.core.errors import InputError
 from icosian.files.numbers import is_number
 from icosian.files.text import FilePath
+
+_NOT_TEXT = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
 def output_format(path: FilePath, known: Collection[str] | None) -> str:
@@ -50,6 +53,11 @@ def csv_bytes(rows: Iterable[Sequence[object]]) -> bytes:
     text = io.StringIO()
     csv.writer(text).writerows([_inert(cell) for cell in row] for row in rows)
     return text.getvalue().encode(errors="replace")
+
+
+def plain_text(text: str) -> str:
+    """On one line, with a space for each control code and each character that XML forbids."""
+    return _NOT_TEXT.sub(" ", text)
 
 
 def short(length: float) -> float:

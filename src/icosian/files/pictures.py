@@ -1,7 +1,6 @@
 """What all pictures share: labels that stay text and stay apart, and the bytes of the file."""
 
 import io
-import unicodedata
 import warnings
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
@@ -16,6 +15,7 @@ from matplotlib.transforms import Bbox
 from icosian.core.answer import Answer, Status
 from icosian.core.arrays import Floats, Integers
 from icosian.core.wording import gap_text, value_text
+from icosian.files.output import plain_text
 
 INK, ROUTE, START = "#22303c", "#1668b3", "#d1342f"
 LONGEST_LABEL = 28
@@ -167,5 +167,5 @@ def quiet_fonts() -> AbstractContextManager[object]:
 
 def printable(label: str) -> str:
     """On one short line, without the characters that XML forbids."""
-    label = "".join(" " if unicodedata.category(c) in ("Cc", "Cs", "Cn") else c for c in label)
+    label = plain_text(label)
     return label if len(label) <= LONGEST_LABEL else f"{label[: LONGEST_LABEL - 1]}…"

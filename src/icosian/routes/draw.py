@@ -9,7 +9,7 @@ from scipy.spatial import KDTree
 
 from icosian.core.arrays import Flags, Floats
 from icosian.core.wording import counted, value_text
-from icosian.files import maps, pictures
+from icosian.files import globe, maps, pictures
 from icosian.files.pictures import INK, ROUTE, START
 from icosian.routes.answer import NetworkAnswer, Route
 from icosian.routes.cues import cue_starts
@@ -74,9 +74,8 @@ def _frame(axes: Axes, network: Network, framed: Flags, room: float) -> Shapes:
     """Set the axes' limits and proportions. A map that crosses the date line is moved as one."""
     shapes = drawn_shapes(network)
     if shapes.on_earth:
-        lon, lat = shapes.points.T
-        centre = maps.central_longitude(lon)
-        shapes = replace(shapes, points=np.column_stack([maps.near_longitude(lon, centre), lat]))
+        centre = globe.central_longitude(shapes.points[:, 0])
+        shapes = replace(shapes, points=globe.near_longitude(shapes.points, centre))
         pictures.fit_limits(axes, _chosen(shapes, framed).points, room)
         maps.draw_globe(axes, centre, coasts=True)
     else:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from icosian.core.errors import InputError
 from icosian.files.answers import answer_json
-from icosian.files.geo import geojson_bytes, gpx_bytes
+from icosian.files.geo import GEO_FORMATS, Feature, geo_bytes
 from icosian.files.output import csv_bytes, output_format, write_whole
 from icosian.files.text import FilePath
 from icosian.routes.answer import NetworkAnswer, Route
@@ -13,7 +13,7 @@ from icosian.routes.problem import Network, total_length
 from icosian.routes.shapes import Shapes
 from icosian.routes.walks import Walks
 
-FORMATS = (".csv", ".geojson", ".gpx", ".json", ".png", ".svg")
+FORMATS = (".csv", ".geojson", ".gpx", ".html", ".json", ".kml", ".png", ".svg")
 
 
 def save(answer: NetworkAnswer, path: FilePath) -> None:
@@ -27,6 +27,10 @@ def save(answer: NetworkAnswer, path: FilePath) -> None:
         content = csv_bytes(cue_rows(network, walks, numbered=not isinstance(answer, Route)))
     elif shapes := shapes_for(network, path):
         content = _tracks(answer, walks, shapes, extension)
+    elif extension == ".html":
+        from icosian.routes.chart import page
+
+        content = page(answer, walks)
     else:
         from icosian.routes.draw import picture
 
@@ -36,7 +40,7 @@ def save(answer: NetworkAnswer, path: FilePath) -> None:
 
 def shapes_for(network: Network, path: FilePath) -> Shapes | None:
     """The shapes that this file needs, if it is a track. Refuses a network that has none."""
-    if Path(path).suffix.lower() not in (".geojson", ".gpx"):
+    if Path(path).suffix.lower() not in GEO_FORMATS:
         return None
     if network._shapes is None or not network._shapes.on_earth:
         cause = "cannot be written: this network has no latitudes and longitudes"
@@ -53,5 +57,5 @@ def _tracks(answer: NetworkAnswer, walks: Walks, shapes: Shapes, extension: str)
         if isinstance(answer, Route):
             facts |= {"name": "Route", "repeated": answer.repeated, "bound": answer.bound}
             facts["status"] = answer.status.value
-        tracks.append((facts, shapes.along(edges, forward).joined()))
-    return (gpx_bytes if extension == ".gpx" else geojson_bytes)(tracks)
+        tracks.append(Feature(str(facts["name"]), facts, shapes.along(edges, forward).joined()))
+    return geo_bytes(extension, tracks)

@@ -3,69 +3,83 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from icosian.core.arrays import Floats
+from icosian.core.arrays import Floats, Indices
 from icosian.core.wording import counted
-from icosian.files import maps, pictures
-from icosian.files.pictures import ROUTE, START
+from icosian.files import globe, maps, pictures
+from icosian.files.lines import Lines
+from icosian.files.pictures import INK, ROUTE, START
 from icosian.tours.answer import Tour
-from icosian.tours.metrics import Metric, geo_degrees, unit_vectors
+from icosian.tours.course import Course, course_of, is_on_earth, streets_around
+from icosian.tours.itinerary import stop_names
+from icosian.tours.metrics import Metric
 from icosian.tours.problem import Places, name_of
 
 MOST_LABELS = 300
 MOST_DOTS = 5000
-LANDMARKS = 200
 
 
 def picture(tour: Tour, extension: str) -> bytes:
-    places, order = tour.places, np.array(tour.order)
-    closed = np.append(order, order[0])
+    places, order = tour.places, np.array(tour.order, dtype=np.int32)
+    course = course_of(places, order, tour.closed)
     axes = pictures.new_axes(f"{counted(len(order), 'place')}: {pictures.quality(tour)}")
-    if places._metric in (Metric.SPHERE, Metric.GEO):
-        degrees = places._data if places._metric is Metric.SPHERE else geo_degrees(places._data)
-        centre = maps.central_longitude(degrees[:, 1])
-        points = np.column_stack([maps.near_longitude(degrees[:, 1], centre), degrees[:, 0]])
-        vectors = unit_vectors(degrees)
-        _draw_route(axes, maps.great_circles(vectors[closed], centre), points[order])
-        first_leg = maps.great_circles(vectors[closed[:2]], centre)
-        maps.draw_globe(axes, centre, coasts=places.unit == "km")
-    else:
-        points = _matrix_points(places) if places._metric is Metric.MATRIX else places._data[:, :2]
-        _draw_route(axes, points[closed], points[order])
-        first_leg = points[closed[:2]]
-        axes.set_aspect("equal")
-        if places._metric is Metric.MATRIX:
-            axes.set(xticks=[], yticks=[])
-            if places._source.layout is None:
-                axes.set_xlabel("Positions are estimated from the costs.", color=pictures.INK)
-    _draw_direction(axes, first_leg)
+    stops = (_draw_on_sphere if course.on_sphere else _draw_on_plane)(axes, places, course)
+    if not tour.closed and len(order) > 1:
+        axes.plot(*stops[-1], "s", color=INK, markersize=6, markeredgewidth=0)
+    if course.note:
+        axes.set_xlabel(course.note, color=INK)
     if len(order) <= (MOST_LABELS if places.names else MOST_LABELS // 3):
-        names = [name_of(places, place) for place in tour.order]
-        pictures.label_points(axes, points[order], names, size=9 if len(order) <= 60 else 6)
+        size = 9 if len(order) <= 60 else 6
+        pictures.label_points(axes, stops, _labels(places, order), size)
     return pictures.picture_bytes(axes, extension)
+
+
+def _draw_on_plane(axes: Axes, places: Places, course: Course) -> Floats:
+    """Gives the positions at which the stops were drawn."""
+    if course.legs:
+        _draw_direction(axes, course.legs.line(0))
+    _draw_route(axes, np.vstack([course.stops, course.legs.points[-1:]]), course.stops)
+    axes.set_aspect("equal")
+    if places._metric is Metric.MATRIX:
+        axes.set(xticks=[], yticks=[])
+    return course.stops
+
+
+def _draw_on_sphere(axes: Axes, places: Places, course: Course) -> Floats:
+    """Gives the positions at which the stops were drawn."""
+    legs = globe.great_circles(course.legs or Lines.of([course.stops]))
+    centre = globe.best_centre(course.stops, legs.points)
+    stops = globe.near_longitude(course.stops, centre)
+    if streets := globe.unwrapped(streets_around(places, course), centre):
+        axes.plot(*streets.broken().T, color=maps.STREET, linewidth=0.5, zorder=1)
+    _draw_direction(axes, Lines.of(globe.cut_open(legs.line(0), centre)).broken())
+    _draw_route(axes, Lines.of(globe.cut_open(legs.points, centre)).broken(), stops)
+    maps.draw_globe(axes, centre, coasts=is_on_earth(places))
+    return stops
 
 
 def _draw_route(axes: Axes, line: Floats, stops: Floats) -> None:
     width = float(np.clip(40 / np.sqrt(len(stops)), 0.4, 1.5))
-    axes.plot(*line.T, color=ROUTE, linewidth=width, solid_joinstyle="round")
+    axes.plot(*line.T, color=ROUTE, linewidth=width, solid_joinstyle="round", zorder=1.5)
     if len(stops) <= MOST_DOTS:
-        axes.plot(*stops.T, "o", color=pictures.INK, markersize=2.2 * width, markeredgewidth=0)
+        axes.plot(*stops.T, "o", color=INK, markersize=2.2 * width, markeredgewidth=0)
     axes.plot(*stops[0], "o", color=START, markersize=6, markeredgewidth=0)
-    pictures.fit_limits(axes, line)
+    pictures.fit_limits(axes, np.vstack([line, stops]))
 
 
 def _draw_direction(axes: Axes, leg: Floats) -> None:
     """Colour the first leg, with an arrowhead halfway along it."""
     axes.plot(*leg.T, color=START, linewidth=1.5)
-    before, after = leg[len(leg) // 2 - 1], leg[len(leg) // 2]
-    if np.isfinite(after - before).all() and (after != before).any():
+    travelled = np.cumsum(np.nan_to_num(np.hypot(*np.diff(leg, axis=0).T)))
+    if travelled.any():
+        middle = np.searchsorted(travelled, travelled[-1] / 2)
+        before, after = leg[middle], leg[middle + 1]
         arrow = {"arrowstyle": "-|>", "color": START, "shrinkA": 0, "shrinkB": 0}
         arrow["mutation_scale"] = 18
         axes.annotate("", tuple(0.4 * before + 0.6 * after), tuple(before), arrowprops=arrow)
 
 
-def _matrix_points(places: Places) -> Floats:
-    """The file's own layout, or one that is estimated from the costs."""
-    if places._source.layout is not None:
-        return places._source.layout
-    landmarks = np.linspace(0, len(places) - 1, min(len(places), LANDMARKS)).astype(np.int64)
-    return pictures.estimated_positions(places._data[:, landmarks], landmarks)
+def _labels(places: Places, order: Indices) -> list[str]:
+    if not places._source.roads:
+        return [name_of(places, place) for place in order.tolist()]
+    # Legs share streets, so the line alone does not show the order.
+    return [f"{number}. {name}" for number, name in enumerate(stop_names(places, order), 1)]

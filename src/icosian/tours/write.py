@@ -1,27 +1,50 @@
 """A tour as a file, in the format that the file's extension names."""
 
-from collections.abc import Iterator, Sequence
-from itertools import accumulate
+import re
+from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 
+from icosian.core.arrays import Indices
+from icosian.core.errors import InputError
 from icosian.files.answers import answer_json
-from icosian.files.output import csv_bytes, output_format, short, write_whole
-from icosian.files.tables import Table
+from icosian.files.geo import GEO_FORMATS, Feature, geo_bytes
+from icosian.files.output import csv_bytes, output_format, write_whole
 from icosian.files.text import FilePath
 from icosian.tours.answer import Tour
-from icosian.tours.metrics import Metric
-from icosian.tours.problem import Places, legs, name_of
+from icosian.tours.course import course_of
+from icosian.tours.itinerary import itinerary, stop_names
+from icosian.tours.problem import Places, degrees_of
 
-FORMATS = (".csv", ".json", ".png", ".svg")
+FORMATS = (".csv", ".geojson", ".gpx", ".html", ".json", ".kml", ".png", ".svg", ".tour")
+
+
+def refuse_unwritable(places: Places, path: FilePath) -> None:
+    """Refuse a format that no tour of these places can be written in."""
+    if Path(path).suffix.lower() in GEO_FORMATS and degrees_of(places) is None:
+        cause = "cannot be written: these places have no latitudes and longitudes"
+        raise InputError(cause, file=str(path))
 
 
 def save(tour: Tour, path: FilePath) -> None:
     extension = output_format(path, FORMATS)
+    refuse_unwritable(tour.places, path)
+    order = np.array(tour.order or (), dtype=np.int32)
     if extension == ".json":
         content = answer_json(tour).encode()
+    elif tour.order is None:
+        raise InputError("not written, as there is no tour", file=str(path))
     elif extension == ".csv":
-        content = csv_bytes(_itinerary(tour))
+        content = csv_bytes(itinerary(tour.places, order, tour.closed))
+    elif extension == ".tour":
+        content = _tsplib(tour, order, Path(path).name)
+    elif extension in GEO_FORMATS:
+        content = _geographic(tour, order, extension)
+    elif extension == ".html":
+        from icosian.tours.chart import page
+
+        content = page(tour)
     else:
         from icosian.tours.draw import picture
 
@@ -29,35 +52,45 @@ def save(tour: Tour, path: FilePath) -> None:
     write_whole(path, content)
 
 
-def _itinerary(tour: Tour) -> Iterator[Sequence[object]]:
-    """The user's rows in visiting order, with the leg to the next stop and the total after it."""
-    places = tour.places
-    table = places._source.table or _as_table(places)
-    lengths = legs(places, np.array(tour.order, dtype=np.int32))
-    stop, leg, total = (_unused(heading, table.headings) for heading in ("stop", "leg", "total"))
-    yield [stop, *table.headings, leg, total]
-    for number, (place, length, so_far) in enumerate(
-        zip(tour.order, lengths, accumulate(lengths), strict=True), 1
-    ):
-        yield [number, *table.rows[place], short(length), short(so_far)]
-
-
-def _as_table(places: Places) -> Table:
-    """Rows for places that did not come from a table."""
-    if places._metric is Metric.MATRIX:
-        axes: tuple[str, ...] = ()
-    elif places._metric is Metric.SPHERE:
-        axes = ("lat", "lon")
-    else:
-        axes = ("x", "y", "z")[: places._data.shape[1]]
-    rows = [
-        (name_of(places, index), *(repr(value).removesuffix(".0") for value in row))
-        for index, row in enumerate(places._data[:, : len(axes)].tolist())
+def _tsplib(tour: Tour, order: Indices, name: str) -> bytes:
+    """TSPLIB's tours are all closed, so only the comment can say that one is not."""
+    shape = "" if tour.closed else ", open: without the return to the start"
+    lines = [
+        f"NAME : {re.sub(r'[^A-Za-z0-9.-]', '_', name)}",
+        f"COMMENT : Length = {tour.value} ({tour.status}{shape})",
+        "TYPE : TOUR",
+        f"DIMENSION : {len(order)}",
+        "TOUR_SECTION",
+        *map(str, (order + 1).tolist()),
+        "-1",
+        "EOF\n",
     ]
-    return Table(("name", *axes), rows)
+    return "\n".join(lines).encode()
 
 
-def _unused(heading: str, taken: Sequence[str]) -> str:
-    while heading in map(str.casefold, taken):
-        heading = f"tour_{heading}"
-    return heading
+def _geographic(tour: Tour, order: Indices, extension: str) -> bytes:
+    course = course_of(tour.places, order, tour.closed)
+    header, *rows = itinerary(tour.places, order, tour.closed)
+    keys, digits = _distinct(header), len(str(len(order)))
+    # Devices list waypoints by name, so the numbers are padded to sort in visiting order.
+    waypoints = [
+        Feature(f"{row[0]:0{digits}} {name}", dict(zip(keys, row, strict=True)), point)
+        for name, row, point in zip(
+            stop_names(tour.places, order), rows, course.stops[:, None], strict=True
+        )
+    ]
+    facts = {"name": "Tour", "length": tour.value, "unit": tour.unit, "bound": tour.bound}
+    line = course.legs.points if course.legs else course.stops
+    track = Feature("Tour", facts | {"status": tour.status.value}, line)
+    return geo_bytes(extension, [track], waypoints)
+
+
+def _distinct(headings: Sequence[object]) -> list[str]:
+    """As keys, so that a column with a blank or repeated heading is not lost."""
+    keys: list[str] = []
+    for number, heading in enumerate(headings):
+        key = str(heading) or f"column_{number}"
+        while key in keys:
+            key += "_"
+        keys.append(key)
+    return keys

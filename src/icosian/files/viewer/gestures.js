@@ -1,0 +1,54 @@
+// Mouse, touch and wheel: dragging pans, and two fingers or the wheel zoom.
+
+const CLICK_SLACK = 5; // pixels that a pointer may move while it clicks
+
+function listenToGestures(map, camera, { moved, hovered, clicked }) {
+  const pointers = new Map();
+  let travelled = 0;
+
+  const pixel = (event) => {
+    const { left, top } = map.getBoundingClientRect();
+    return [event.clientX - left, event.clientY - top];
+  };
+  // The middle of the first two pointers, and how far apart they are.
+  const grip = () => {
+    const [[x, y], [otherX, otherY] = [x, y]] = pointers.values();
+    return { x: (x + otherX) / 2, y: (y + otherY) / 2, span: Math.hypot(x - otherX, y - otherY) };
+  };
+  const reach = (event) => (event.pointerType === "touch" ? 24 : 13);
+
+  map.addEventListener("pointerdown", (event) => {
+    if (event.button !== 0) return;
+    map.setPointerCapture(event.pointerId);
+    pointers.set(event.pointerId, pixel(event));
+    travelled = pointers.size > 1 ? Infinity : 0;
+  });
+  map.addEventListener("pointermove", (event) => {
+    if (!pointers.has(event.pointerId)) return hovered(...pixel(event), reach(event));
+    const before = grip();
+    pointers.set(event.pointerId, pixel(event));
+    const { x, y, span } = grip();
+    travelled += Math.hypot(x - before.x, y - before.y);
+    camera.pan(x - before.x, y - before.y);
+    if (span && before.span) camera.zoom(span / before.span, x, y);
+    moved();
+  });
+  map.addEventListener("pointerup", (event) => {
+    const wasDown = pointers.delete(event.pointerId);
+    if (wasDown && travelled <= CLICK_SLACK) clicked(...pixel(event), reach(event));
+  });
+  map.addEventListener("pointercancel", (event) => pointers.delete(event.pointerId));
+  map.addEventListener("pointerleave", (event) => hovered(...pixel(event), 0));
+  map.addEventListener("dblclick", (event) => {
+    camera.zoom(event.shiftKey ? 1 / 2 : 2, ...pixel(event));
+    moved();
+  });
+  const turnWheel = (event) => {
+    event.preventDefault();
+    // A wheel counts pixels or lines. A pinch on a touchpad comes as small turns with Ctrl held.
+    const turn = event.deltaY * (event.deltaMode ? 30 : 1) * (event.ctrlKey ? 4 : 1);
+    camera.zoom(2 ** -clamp(turn / 240, -1, 1), ...pixel(event));
+    moved();
+  };
+  map.addEventListener("wheel", turnWheel, { passive: false });
+}

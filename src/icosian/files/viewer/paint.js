@@ -1,0 +1,179 @@
+// What the sheets show: the backdrop, the route with its stops, and the stops that are chosen.
+
+const COASTS_FROM = 5 / 360; // of the world across: any closer, these coarse coasts would mislead
+const MOST_NUMBERED = 400; // stops on the screen: of more, only a scattering get their numbers
+const MOST_NAMED = 250;
+const MOST_DOTS = 3000;
+const LEAST_DOTTED_LEG = 14; // pixels: in a crowd, dots any closer would hide the line
+const BADGE = 18; // pixels high
+const ASIDE = 40; // pixels
+const FONT = "system-ui, sans-serif";
+
+function paintBackdrop(pen, camera, { coasts, streets, palette }) {
+  const views = camera.views();
+  if (coasts.land && Math.max(camera.width, camera.height) / camera.scale >= COASTS_FROM) {
+    pen.fillStyle = palette.sea;
+    pen.fillRect(0, 0, camera.width, camera.height);
+    for (const view of views) coasts.land.fill(pen, view, palette.land);
+    for (const view of views) coasts.water.fill(pen, view, palette.sea);
+  }
+  return views.reduce((sum, view) => sum + streets.stroke(pen, view, palette.street, 1), 0);
+}
+
+function paintRoute(pen, camera, chart) {
+  const { legs, palette } = chart;
+  const views = camera.views(),
+    room = new Room(camera);
+  const usualLeg = chart.usualLeg * camera.scale,
+    width = clamp(usualLeg / 7, 1, 2.5);
+  let points = 0;
+  for (const { lines, colour, width: times } of chart.bands) {
+    for (const view of views) points += lines.stroke(pen, view, colour, times * width);
+  }
+  for (const [colour, lines] of chart.legsByColour) {
+    for (const view of views) points += legs.stroke(pen, view, colour, width, lines);
+  }
+  const spots = visibleStops(views, chart),
+    isCrowded = spots.length > MOST_NUMBERED;
+  const badges = placeBadges(room, spots, chart, isCrowded);
+  chart.aside = isCrowded ? [] : placeAside(room, camera, spots, badges, chart);
+  const names = spots.length <= MOST_NAMED ? placeNames(pen, room, badges, chart) : [];
+  for (const [colour, lines] of chart.legsByColour) {
+    const place = (x, y, across, down) => {
+      if (room.claim(x, y, 9, 9, isCrowded ? 50 : 0)) paintArrow(pen, x, y, across, down, colour);
+    };
+    for (const view of views) legs.arrows(view, lines, place);
+  }
+  if (!isCrowded || (spots.length <= MOST_DOTS && usualLeg >= LEAST_DOTTED_LEG)) {
+    for (const { x, y } of spots) paintDot(pen, x, y, 0.6 + width, palette.ink);
+    points += spots.length;
+  }
+  for (const name of names) paintName(pen, name, palette.ink);
+  for (const badge of [...badges, ...chart.aside].reverse()) paintBadge(pen, badge, chart);
+  return points + 10 * (badges.length + names.length);
+}
+
+function paintChosen(pen, camera, chart, stops) {
+  const { legs, palette } = chart;
+  const lines = stops.filter((stop) => stop < legs.all.length);
+  for (const view of lines.length ? camera.views() : []) {
+    legs.stroke(pen, view, "white", 8, lines);
+    legs.stroke(pen, view, palette.ink, 4, lines);
+    legs.arrows(view, lines, (...spot) => paintArrow(pen, ...spot, palette.ink, 9));
+  }
+  // The stops at both ends, which the line would otherwise hide.
+  const ends = [...lines.map((stop) => chart.following[stop]), ...stops.slice(0, 1)];
+  for (const spot of visibleStops(
+    camera.views(),
+    chart,
+    ends.filter((stop) => stop >= 0),
+  )) {
+    paintBadge(pen, spot, chart, spot.stop === stops[0]);
+  }
+}
+
+function visibleStops(views, { stops, byRank }, among = byRank) {
+  const spots = [];
+  for (const stop of among) {
+    for (const { scale, dx, dy, width, height } of views) {
+      const x = stops.x[stop] * scale + dx,
+        y = stops.y[stop] * scale + dy;
+      if (x >= 0 && x <= width && y >= 0 && y <= height) spots.push({ stop, x, y });
+    }
+  }
+  return spots;
+}
+
+const badgeWidth = (number) => Math.max(BADGE, 7 + 7 * String(number).length);
+
+function placeBadges(room, spots, chart, isCrowded) {
+  return spots.filter(({ stop, x, y }) => {
+    const width = badgeWidth(chart.numbers[stop]);
+    if (stop !== 0 && stop !== chart.end)
+      return room.claim(x, y, width, BADGE, isCrowded ? 170 : 2);
+    room.take(x, y, width, BADGE);
+    return true;
+  });
+}
+
+/** No zoom parts two visits to one junction, so the number of the other stands on its own leg. */
+function placeAside(room, camera, spots, badges, { legs, numbers }) {
+  const holders = new Map(badges.map(({ stop, x, y }) => [`${x} ${y}`, stop]));
+  return spots.flatMap(({ stop, x: near, y: down }) => {
+    const isHidden = (holders.get(`${near} ${down}`) ?? stop) !== stop;
+    if (!isHidden || !(legs.boxes[stop]?.length * camera.scale > 2 * ASIDE)) return [];
+    const point = legs.along(stop, ASIDE / camera.scale),
+      [x, y] = camera.pixel(...point, near);
+    return room.claim(x, y, badgeWidth(numbers[stop]), BADGE) ? [{ stop, point, x, y }] : [];
+  });
+}
+
+function placeNames(pen, room, badges, chart) {
+  pen.font = `12px ${FONT}`;
+  return badges.flatMap(({ stop, x, y }) => {
+    const letters = [...chart.names[stop]];
+    const text = letters.length > 28 ? `${letters.slice(0, 27).join("")}…` : chart.names[stop];
+    const { width } = pen.measureText(text);
+    const aside = (badgeWidth(chart.numbers[stop]) + width) / 2 + 4;
+    const sides = [
+      { x: x + aside, y },
+      { x: x - aside, y },
+      { x, y: y - BADGE },
+      { x, y: y + BADGE },
+    ];
+    const fits = (side) =>
+      room.holds(side.x, side.y, width) && room.claim(side.x, side.y, width, 13);
+    const side = text && sides.find(fits);
+    return side ? [{ text, ...side }] : [];
+  });
+}
+
+function paintName(pen, { text, x, y }, colour) {
+  Object.assign(pen, { font: `12px ${FONT}`, textAlign: "center", textBaseline: "middle" });
+  Object.assign(pen, { fillStyle: colour, strokeStyle: "#fffd", lineWidth: 3, lineJoin: "round" });
+  pen.strokeText(text, x, y);
+  pen.fillText(text, x, y);
+}
+
+/** The stop's number: on red at a start, on a dark square at the end, and otherwise on white. */
+function paintBadge(pen, { stop, x, y }, { numbers, colours, end, palette }, isChosen = false) {
+  const width = badgeWidth(numbers[stop]);
+  const isDark = stop === end || isChosen;
+  const fill = numbers[stop] === 1 ? palette.start : isDark ? palette.ink : null;
+  Object.assign(pen, {
+    fillStyle: fill ?? "white",
+    strokeStyle: fill ?? colours[stop],
+    lineWidth: 1.5,
+  });
+  pen.beginPath();
+  pen.roundRect(x - width / 2, y - BADGE / 2, width, BADGE, stop === end ? 0 : BADGE / 2);
+  pen.fill();
+  pen.stroke();
+  Object.assign(pen, { font: `11px ${FONT}`, textAlign: "center", textBaseline: "middle" });
+  pen.fillStyle = fill ? "white" : palette.ink;
+  pen.fillText(numbers[stop], x, y + 0.5);
+}
+
+function paintDot(pen, x, y, radius, colour) {
+  pen.fillStyle = colour;
+  pen.beginPath();
+  pen.arc(x, y, radius, 0, 2 * Math.PI);
+  pen.fill();
+}
+
+function paintArrow(pen, x, y, across, down, colour, size = 6.5) {
+  pen.fillStyle = colour;
+  pen.beginPath();
+  for (const [ahead, aside] of [
+    [1, 0],
+    [-1, 0.85],
+    [-0.55, 0],
+    [-1, -0.85],
+  ]) {
+    pen.lineTo(
+      x + size * (ahead * across - aside * down),
+      y + size * (ahead * down + aside * across),
+    );
+  }
+  pen.fill();
+}
