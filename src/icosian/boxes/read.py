@@ -9,7 +9,9 @@ from icosian.boxes.formats.image import PNG_START, read_image
 from icosian.boxes.formats.table import read_table
 from icosian.boxes.problem import FORBIDDEN, FREE, WANTED, Scene, Source, listed
 from icosian.core.errors import InputError, in_file
+from icosian.files.tables import split_rows
 from icosian.files.text import FilePath, decode, display_name, read_bytes
+from icosian.files.workbooks import is_workbook, read_workbook
 
 
 def read_scene(
@@ -39,10 +41,12 @@ def read_scene(
                 raise InputError("it is a picture, and only a table has labels and columns")
             grid, warnings = read_image(data)
             source = source._replace(warnings=warnings)
+        elif is_workbook(data):
+            return read_table(read_workbook(data), label, goal, chosen, invert, source)
         elif is_grid(text := decode(data, encoding)) and not is_table:
             grid = read_grid(text, invert)
         else:
-            return read_table(text, label, goal, chosen, invert, source)
+            return read_table(split_rows(text), label, goal, chosen, invert, source)
     if invert:
         grid = np.array([FREE, FORBIDDEN, WANTED], dtype=np.uint8)[grid]
     return Scene._of_grid(grid, source)

@@ -11,7 +11,7 @@ from icosian.files.text import INVISIBLE
 
 Locate = Callable[[int], tuple[int, str]]  # from a cell's index to its line, and a name for it
 
-_TIDY = INVISIBLE | {ord("\u2212"): "-", ord("\u2013"): "-", ord("\xb0"): None}
+_TIDY = INVISIBLE | {ord("\u2212"): "-", ord("\u2013"): "-"}
 _SPACED_THOUSANDS = re.compile(r"[+-]?\d{1,3}([\s'\u2019]\d{3})+([.,]\d*)?")
 _AMBIGUOUS = (
     "where the {} may mark decimals or thousands: write thousands with no mark, and decimals "
@@ -35,32 +35,37 @@ def is_number(cell: str) -> bool:
     return any(pattern.fullmatch(cell) for pattern in _GROUPED.values())
 
 
+def plain_floats(cells: Sequence[str]) -> Floats | None:
+    """The cells as floats if all are written as programs write them, which is quick to find."""
+    try:
+        if "_" not in "".join(cells):  # Python would read 1_2 as 12.
+            return np.array(cells, dtype=np.float64) + 0.0
+    except ValueError:
+        pass
+    return None
+
+
 def parse_numbers(cells: Sequence[str], locate: Locate, *, grouped: bool = False) -> Floats:
     """The cells as floats. They share one decimal mark, a point or a comma.
 
     If they may be `grouped`, the other mark can separate thousands, and a comma is refused where
     nothing shows which it is.
     """
-    try:
-        if "_" not in "".join(cells):  # Python would read 1_2 as 12.
-            return np.array(cells, dtype=np.float64) + 0.0
-    except ValueError:
-        pass
+    if (numbers := plain_floats(cells)) is not None:
+        return numbers
     tidy = [_tidy(cell) for cell in cells]
     patterns = _GROUPED if grouped else _PLAIN
     marks = set(patterns)
     for index, cell in enumerate(tidy):
         fitting = {mark for mark, pattern in patterns.items() if pattern.fullmatch(cell)}
         if not fitting:
-            raise _refusal(cells, index, locate, "which is not a number")
+            raise refusal(cells, index, locate, "which is not a number")
         if not fitting & marks:
-            raise _refusal(
-                cells, index, locate, "but numbers before it have the other decimal mark"
-            )
+            raise refusal(cells, index, locate, "but numbers before it have the other decimal mark")
         marks &= fitting
     with_comma = [index for index, cell in enumerate(tidy) if "," in cell]
     if with_comma and len(marks) == 2:
-        raise _refusal(cells, with_comma[0], locate, _AMBIGUOUS.format("comma"))
+        raise refusal(cells, with_comma[0], locate, _AMBIGUOUS.format("comma"))
     to_points = str.maketrans(",", ".", ".") if marks == {","} else str.maketrans("", "", ",")
     return np.array([cell.translate(to_points) for cell in tidy], dtype=np.float64) + 0.0
 
@@ -69,8 +74,8 @@ def refuse_dotted_thousands(cells: Sequence[str], locate: Locate) -> None:
     """Refuse 1.200 beside 950, for files from places where a point separates thousands."""
     if all("," not in cell and _GROUPED[","].fullmatch(cell) for cell in cells):
         dotted = [index for index, cell in enumerate(cells) if "." in cell]
-        if dotted and any("." not in cell and cell != "0" for cell in cells):
-            raise _refusal(cells, dotted[0], locate, _AMBIGUOUS.format("point"))
+        if dotted and any("." not in cell and cell not in ("0", "nan", "inf") for cell in cells):
+            raise refusal(cells, dotted[0], locate, _AMBIGUOUS.format("point"))
 
 
 def refuse_inexact(cells: Sequence[str], numbers: Floats, locate: Locate) -> None:
@@ -78,17 +83,18 @@ def refuse_inexact(cells: Sequence[str], numbers: Floats, locate: Locate) -> Non
     for index in np.flatnonzero(np.isfinite(numbers) & (numbers >= 2**53)).tolist():
         cell = _tidy(cells[index]).lstrip("+0")
         if cell.isdecimal() and cell != str(int(numbers[index])):
-            raise _refusal(cells, index, locate, "which is above 2**53 and cannot be held exactly")
+            raise refusal(cells, index, locate, "which is above 2**53 and cannot be held exactly")
 
 
-def _refusal(cells: Sequence[str], index: int, locate: Locate, cause: str) -> InputError:
+def refusal(cells: Sequence[str], index: int, locate: Locate, cause: str) -> InputError:
+    """The error for a cell that cannot be read."""
     line, what = locate(index)
     shown = f"is {excerpt(cells[index])}, {cause}" if _tidy(cells[index]) else "is empty"
     return InputError(f"{what} {shown}", line=line)
 
 
 def _tidy(cell: str) -> str:
-    cell = cell.translate(_TIDY).strip().removeprefix("'")
+    cell = cell.translate(_TIDY).strip().removeprefix("'").removesuffix("°").rstrip()
     if _SPACED_THOUSANDS.fullmatch(cell):
         return re.sub(r"[\s'\u2019]", "", cell)
     return cell

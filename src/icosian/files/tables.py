@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -34,7 +34,21 @@ class Sheet(NamedTuple):
 
     lines: list[int]
     rows: list[Row]
-    delimiter: str
+    delimiter: str  # empty if the cells did not come from text
+    warnings: tuple[str, ...] = ()
+
+
+def sheet_of(rows: Iterable[tuple[int, Iterable[str]]]) -> Sheet:
+    """From rows, each with its number, that are already split into cells."""
+    sheet = Sheet([], [], "")
+    for line, cells in rows:
+        row = tuple(map(str.strip, cells))
+        if "".join(row).translate(INVISIBLE):
+            sheet.lines.append(line)
+            sheet.rows.append(row)
+    if not sheet.rows:
+        raise InputError("every row is empty")
+    return sheet
 
 
 def split_rows(text: str) -> Sheet:
@@ -86,7 +100,7 @@ def _delimiter(text: str) -> str:
     return (dialect.delimiter or " ") if dialect else ","
 
 
-def fit(headings: Row, lines: list[int], rows: list[Row]) -> Table:
+def fit(headings: Row, lines: list[int], rows: list[Row], *, has_header: bool = True) -> Table:
     """Give each row the header's width. A row whose cells seem to have shifted is refused."""
     width = len(headings)
     usual = max(width, Counter(map(len, rows)).most_common(1)[0][0] if rows else 0)
@@ -94,11 +108,11 @@ def fit(headings: Row, lines: list[int], rows: list[Row]) -> Table:
     text = [
         i for i in range(width) if full and all(row[i] and not is_number(row[i]) for row in full)
     ]
-    fitted = []
+    fitted, norm = [], "the header has" if has_header else "most rows have"
     for line, row in zip(lines, rows, strict=True):
         if any(row[width:]) or (len(row) > usual and not any(other[-1] for other in full)):
             raise InputError(
-                f"it has {len(row)} cells, but the header has {width}; a cell that holds the "
+                f"it has {len(row)} cells, but {norm} {width}; a cell that holds the "
                 "separator needs quotation marks",
                 line=line,
             )

@@ -1,9 +1,11 @@
 """`read_network`: from a file in any known format to a `Network`."""
 
-import re
-
 from icosian.core.errors import InputError, in_file
+from icosian.files.documents import is_json, parse_json
+from icosian.files.markup import xml_root
+from icosian.files.tables import split_rows
 from icosian.files.text import FilePath, decode, display_name, read_bytes, unpacked
+from icosian.files.workbooks import is_workbook, read_workbook
 from icosian.routes.formats.domino import is_domino, read_domino
 from icosian.routes.formats.geojson import read_geojson
 from icosian.routes.formats.graphml import read_graphml
@@ -11,11 +13,6 @@ from icosian.routes.formats.osm import read_osm
 from icosian.routes.formats.reading import Reading
 from icosian.routes.formats.table import read_table
 from icosian.routes.problem import Network
-
-# The name of the root element, after any byte order mark, declaration and comments.
-_XML_ROOT = re.compile(
-    rb"[\s\xef\xbb\xbf\xfe\xff]*(?:<\?.*?>\s*|<!--.*?-->\s*|<!D.*?>\s*)*+<([\w:]+)[\s>/]", re.DOTALL
-)
 
 
 def read_network(
@@ -46,18 +43,21 @@ def read_network(
         data = unpacked(read_bytes(path))
         if b"\x0a\x09OSMHeader" in data[:32]:
             return read_osm(data, "pbf", reading)
-        # XML states its own encoding. Without its zero bytes, UTF-16 starts as ASCII does.
-        if root := _XML_ROOT.match(data[:65536].replace(b"\0", b"")):
-            return _read_xml(data.lstrip(), root[1].decode(), reading)
+        if is_workbook(data):
+            return read_table(read_workbook(data), reading)
+        if root := xml_root(data):  # XML states its own encoding.
+            return _read_xml(data, root, reading)
         text = decode(data, encoding)
-        if re.match(r"\s*(\{|\[\s*[\[{\]])", text):
-            return read_geojson(text, reading)
-        return (read_domino if is_domino(text) else read_table)(text, reading)
+        if is_json(text):
+            return read_geojson(parse_json(text), reading)
+        if is_domino(text):
+            return read_domino(text, reading)
+        return read_table(split_rows(text), reading)
 
 
 def _read_xml(data: bytes, root: str, reading: Reading) -> Network:
     if root == "osm":
-        return read_osm(data, "osm", reading)
-    if root.endswith("graphml"):
+        return read_osm(data.lstrip(), "osm", reading)
+    if root == "graphml":
         return read_graphml(data, reading)
     raise InputError(f"it is XML of the kind <{root}>, and neither GraphML nor OpenStreetMap")

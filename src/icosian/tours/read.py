@@ -1,8 +1,19 @@
 """`read_places`: from a file in any known format to `Places`."""
 
 from icosian.core.errors import InputError, in_file
-from icosian.files.text import FilePath, display_name, read_text
+from icosian.files.archives import is_archive
+from icosian.files.documents import is_json, parse_json
+from icosian.files.features import is_geojson
+from icosian.files.markup import xml_root
+from icosian.files.tables import Sheet, split_rows
+from icosian.files.text import FilePath, decode, display_name, read_bytes, unpacked
+from icosian.files.workbooks import is_workbook, read_workbook
+from icosian.tours.formats.geojson import read_geojson
+from icosian.tours.formats.gpx import read_gpx
+from icosian.tours.formats.kml import read_kml, read_kmz
 from icosian.tours.formats.matrix import read_matrix
+from icosian.tours.formats.reading import Reading
+from icosian.tours.formats.records import read_records
 from icosian.tours.formats.table import read_table
 from icosian.tours.formats.travel import is_travel, read_travel
 from icosian.tours.formats.tsplib import is_tsplib, read_tsplib
@@ -13,34 +24,72 @@ def read_places(
     path: FilePath,
     *,
     matrix: bool = False,
-    lat: str | None = None,
-    lon: str | None = None,
-    x: str | None = None,
-    y: str | None = None,
-    name: str | None = None,
+    lat: str | int | None = None,
+    lon: str | int | None = None,
+    x: str | int | None = None,
+    y: str | int | None = None,
+    z: str | int | None = None,
+    position: str | int | None = None,
+    name: str | int | None = None,
+    sheet: str | None = None,
+    radius: float | None = None,
     encoding: str | None = None,
 ) -> Places:
-    """Read a table of coordinates, a TSPLIB file or the Travel format; `-` is standard input.
+    """Read a table, a workbook, JSON, GeoJSON, GPX, KML, KMZ, TSPLIB or the Travel format.
 
-    The format is told from the content, except that a table of costs needs `matrix=True`. `lat`,
-    `lon`, `x`, `y` and `name` choose a table's columns by heading, where the usual headings do not.
-    Raises `InputError`, which gives the file, the line and the cause.
+    The format is told from the content, except that a table of costs needs `matrix=True`, and `-`
+    is standard input. `lat`, `lon`, `x`, `y`, `z`, `position` (both coordinates in one cell) and
+    `name` choose columns, by heading or by number from 1. `sheet` names a workbook's sheet.
+    `radius` is that of the sphere, in km, for latitudes and longitudes. Raises `InputError`, which
+    gives the file, the line and the cause.
     """
-    given = {"lat": lat, "lon": lon, "x": x, "y": y, "name": name}
-    chosen = {role: heading for role, heading in given.items() if heading is not None}
-    if chosen.keys() & {"lat", "lon"} and chosen.keys() & {"x", "y"}:
-        raise InputError("choose latitude and longitude columns, or x and y columns, not both")
-    options: dict[str, object] = {"matrix": bool(matrix), "encoding": encoding, **chosen}
+    given = {"lat": lat, "lon": lon, "x": x, "y": y, "z": z, "position": position, "name": name}
+    reading = Reading(
+        matrix=matrix,
+        chosen={role: str(column) for role, column in given.items() if column is not None},
+        sheet=None if sheet is None else str(sheet),
+        radius=radius,
+        encoding=encoding,
+    )
     with in_file(display_name(path)):
-        text = read_text(path, encoding)
-        if is_tsplib(text):
-            reader = read_tsplib
-        elif matrix:
-            reader = read_matrix
-        elif is_travel(text):
-            reader = read_travel
-        else:
-            return read_table(text, chosen, options)
-        if chosen:
-            raise InputError("columns can be chosen only in a table of coordinates")
-        return reader(text, options)
+        data = unpacked(read_bytes(path))
+        if is_workbook(data):
+            return _read_worksheet(read_workbook(data, reading.sheet), reading)
+        if sheet is not None:
+            raise InputError("it is no workbook, so it has no sheet to choose")
+        if is_archive(data):
+            return read_kmz(data, reading)
+        if root := xml_root(data):  # XML states its own encoding.
+            return _read_xml(data if encoding is None else decode(data, encoding), root, reading)
+        return _read_text(decode(data, encoding), reading)
+
+
+def _read_worksheet(sheet: Sheet, reading: Reading) -> Places:
+    try:
+        return (read_matrix if reading.matrix else read_table)(sheet, reading)
+    except InputError as error:
+        if not sheet.warnings:
+            raise
+        cause = f"{error.cause} ({sheet.warnings[0]}: see --sheet)"
+        raise InputError(cause, line=error.line) from None
+
+
+def _read_xml(content: bytes | str, root: str, reading: Reading) -> Places:
+    if root == "gpx":
+        return read_gpx(content, reading)
+    if root in ("kml", "Document", "Folder", "Placemark"):
+        return read_kml(content, reading)
+    raise InputError(f"it is XML of the kind <{root}>, and neither GPX nor KML")
+
+
+def _read_text(text: str, reading: Reading) -> Places:
+    if is_json(text):
+        document = parse_json(text)
+        return (read_geojson if is_geojson(document) else read_records)(document, reading)
+    if is_tsplib(text):
+        return read_tsplib(text, reading)
+    if reading.matrix:
+        return read_matrix(split_rows(text), reading)
+    if is_travel(text):
+        return read_travel(text, reading)
+    return read_table(split_rows(text), reading)

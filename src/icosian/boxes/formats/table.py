@@ -11,7 +11,7 @@ from icosian.core.errors import InputError, excerpt, on_lines
 from icosian.core.wording import some_of
 from icosian.files.headings import MOST_TITLE_ROWS, column_called, listed, plain, usual_column
 from icosian.files.numbers import is_number, parse_numbers, refuse_dotted_thousands, refuse_inexact
-from icosian.files.tables import SAMPLE_ROWS, Row, Sheet, Table, fit, split_rows
+from icosian.files.tables import SAMPLE_ROWS, Row, Sheet, Table, fit
 from icosian.files.text import INVISIBLE
 
 _LABELS = [{"label"}, {"class", "target", "wanted"}]
@@ -19,14 +19,13 @@ _ROW_NUMBERS = re.compile(r"|id|index|unnamed: \d+")
 
 
 def read_table(
-    text: str,
+    sheet: Sheet,
     label: str | None,
     want: str | None,
     chosen: list[str] | None,
     invert: bool,
     source: Source,
 ) -> Scene:
-    sheet = split_rows(text)
     start, labelled = _find_header(sheet, label)
     lines = sheet.lines[start + 1 :]
     headings = tuple(one.translate(INVISIBLE).strip() for one in sheet.rows[start])
@@ -43,7 +42,7 @@ def read_table(
             np.column_stack(columns),
             is_wanted ^ invert,
             tuple(headings[one] for one in used),
-            source._replace(lines=lines, target=target, warnings=warnings),
+            source._replace(lines=lines, target=target, warnings=sheet.warnings + warnings),
         )
 
 

@@ -7,7 +7,7 @@ from icosian.core.arrays import Floats
 from icosian.core.errors import InputError, excerpt, on_lines
 from icosian.files.headings import MOST_TITLE_ROWS, listed
 from icosian.files.numbers import is_number, parse_numbers, refuse_dotted_thousands, refuse_inexact
-from icosian.files.tables import SAMPLE_ROWS, Row, Sheet, fit, split_rows
+from icosian.files.tables import SAMPLE_ROWS, Row, Sheet, fit
 from icosian.routes.formats.columns import PLACES, find_columns
 from icosian.routes.formats.edge_list import edge_list
 from icosian.routes.formats.labels import clean_labels, clean_name, slips
@@ -18,9 +18,8 @@ _WITHOUT_HEADER = {"source": "from", "target": "to", "length": "length"}
 _PREAMBLE = ("#", "sep=")
 
 
-def read_table(text: str, reading: Reading) -> Network:
-    sheet = split_rows(text)
-    warnings: list[str] = []
+def read_table(sheet: Sheet, reading: Reading) -> Network:
+    warnings = list(sheet.warnings)
     if located := _find_header(sheet, reading.chosen):
         start, header, found = located
         lines, rows = sheet.lines[start:], sheet.rows[start:]

@@ -1,99 +1,101 @@
 """A square table of costs, with or without names along its top and its side."""
 
-import unicodedata
-from itertools import zip_longest
+from collections.abc import Iterator
 
-from icosian.core.errors import InputError, excerpt, on_lines
-from icosian.files.numbers import is_number, parse_numbers, refuse_dotted_thousands, refuse_inexact
-from icosian.files.tables import Row, split_rows
+import numpy as np
+
+from icosian.core.arrays import Floats
+from icosian.core.errors import InputError, on_lines
+from icosian.files.numbers import parse_numbers, refuse_dotted_thousands, refuse_inexact
+from icosian.files.tables import Row, Sheet
 from icosian.tours import validate
+from icosian.tours.formats.margins import NO_COST, compare_names, is_title, label_layout
+from icosian.tours.formats.reading import Reading
 from icosian.tours.metrics import Metric
 from icosian.tours.problem import Places, Source
 
 
-def read_matrix(text: str, options: dict[str, object]) -> Places:
-    lines, rows, delimiter = split_rows(text)
-    while _is_title(rows):
+def read_matrix(sheet: Sheet, reading: Reading) -> Places:
+    reading.refuse_columns("a matrix")
+    reading.refuse_radius("a matrix")
+    lines, rows = sheet.lines, sheet.rows
+    while is_title(rows):
         lines, rows = lines[1:], rows[1:]
-    top, side = _label_layout(rows)
+    top, side, doubts = label_layout(rows)
     header, header_line, lines, rows = rows[0], lines[0], lines[top:], rows[top:]
     size = len(rows)
     validate.count(size, as_matrix=True)
-    across = [cell for cell in header if cell][-size:] if top else None
-    names = [row[0] for row in rows] if side else across
+    across = [cell for cell in header if cell]
+    names = [row[0] for row in rows] if side else across[-size:] if top else None
     if top and side:
-        _compare_names([cell for cell in header if cell], [row[0] for row in rows], header_line)
+        compare_names(across, [row[0] for row in rows], header_line)
+    elif top and len(across) > size and len(header) <= len(rows[0]):
+        raise InputError(f"it has {len(across)} names, but {size} rows of costs", line=header_line)
 
-    cells = []
-    for index, (line, row) in enumerate(zip(lines, rows, strict=True)):
-        costs = list(row[side : side + size])
-        if index == len(costs) == size - 1:  # a blank diagonal, cut off the last row
-            costs.append("")
-        if len(costs) != size or any(row[side + size :]):
-            raise InputError(
-                f"lines {lines[0]} to {lines[-1]} are a matrix of {size} rows, which needs {size} "
-                f"costs in each, not {len(row) - side}",
-                line=line,
-            )
-        costs[index] = "0"
-        cells += costs
+    cells = _cells([row[side:] for row in rows], lines)
 
     def locate(index: int) -> tuple[int, str]:
         return lines[index // size], f"the cost in column {index % size + side + 1}"
 
-    if delimiter == ";":
+    if sheet.delimiter == ";":
         refuse_dotted_thousands(cells, locate)
     numbers = parse_numbers(cells, locate, grouped=True)
     refuse_inexact(cells, numbers, locate)
-    with on_lines(lines):
-        source = Source(options=options)
-        return Places(Metric.MATRIX, numbers.reshape(size, size), names=names, source=source)
-
-
-def _is_title(rows: list[Row]) -> bool:
-    """Whether the first row is only a title, or the number of rows that follow."""
-    filled = [cell for cell in rows[0] if cell]
-    if len(rows) <= 2 or len(filled) != 1:
-        return False
-    return not is_number(filled[0]) or filled[0] == str(len(rows) - 1)
-
-
-def _label_layout(rows: list[Row]) -> tuple[int, int]:
-    """Whether the first row, and whether the first column, holds names: 1 or 0 each."""
-    top = any(cell and not is_number(cell) for cell in rows[0][1:])
-    side = any(row[0] and not is_number(row[0]) for row in rows[1:])
-    if top or side or len(rows) < 3:
-        return int(top), int(side)
-    # Any names are numbers. A header without a corner, or without a side, shows in the shape.
-    widths = [max(i for i, cell in enumerate(row) if cell) + 1 for row in rows]
-    if len(rows) == max(widths) + 1:
-        return 1, 0
-    if widths[0] == len(rows) - 1 and widths[1] == len(rows):
-        return 1, 1
-    # The side of a symmetric matrix repeats its top, so only the corner tells names from costs.
-    corner, diagonal = rows[0][0], "".join(rows[1][1:2])
-    if is_number(corner):
-        return 0, 0
-    if corner != diagonal:
-        return 1, 1
-    if len(rows) > 3 and list(rows[0][1 : len(rows)]) == [str(n) for n in range(1, len(rows))]:
-        raise InputError(
-            "the first row may hold the places' numbers, or costs: write 0 on the diagonal, and "
-            "leave the corner blank only if they are numbers"
+    costs = numbers.reshape(size, size)
+    warnings = [*sheet.warnings, *doubts, *_doubts(costs)]
+    if _is_triangle(costs):
+        if not top:
+            _refuse_lost_diagonal([row[side:] for row in rows], lines)
+        costs = np.where(np.isnan(costs), costs.T, costs)
+        warnings.append(
+            "only one triangle holds costs, so each counts both ways; for one-way links, write "
+            "inf in the other"
         )
-    return 0, 0
+    elif not sheet.delimiter and np.isnan(costs).any():
+        warnings.append("empty cells are missing links, and so is any cell that shows an error")
+    costs[np.isnan(costs)] = np.inf
+    with on_lines(lines):
+        source = Source(options=reading.options, warnings=tuple(warnings))
+        return Places(Metric.MATRIX, costs, names=names, source=source)
 
 
-def _compare_names(top: list[str], side: list[str], line: int) -> None:
-    def plain(name: str) -> str:
-        return unicodedata.normalize("NFKC", name).casefold()
-
-    if len(top) > len(side) and plain(top[0]) != plain(side[0]):  # the corner has a word in it
-        top = top[1:]
-    for above, beside in zip_longest(top, side, fillvalue=""):
-        if plain(above) != plain(beside):
+def _cells(rows: list[Row], lines: list[int]) -> list[str]:
+    """Row after row, with 0 on the diagonal and nan where no cost is given."""
+    size, cells = len(rows), []
+    # A short row may have lost its end, unless all rows stop at the diagonal, or just before it.
+    is_staircase = {len(row) - index for index, row in enumerate(rows)} in ({0}, {1})
+    for index, (line, row) in enumerate(zip(lines, rows, strict=True)):
+        costs = [NO_COST.get(cell.lower(), cell) for cell in row[:size]]
+        if is_staircase or index == len(costs) == size - 1:  # or the last lacks a blank diagonal
+            costs += ["nan"] * (size - len(costs))
+        if len(costs) != size or any(row[size:]):
             raise InputError(
-                "the names along the top must be those down the side, in the same order, but "
-                f"the top has {excerpt(above)} where the side has {excerpt(beside)}",
+                f"the matrix has {size} rows, and so needs {size} costs in each, not {len(row)}; "
+                "a missing link is an empty cell or inf",
                 line=line,
             )
+        costs[index] = "0"
+        cells += costs
+    return cells
+
+
+def _is_triangle(costs: Floats) -> bool:
+    """Whether costs are given on just one side of the diagonal."""
+    given = ~np.isnan(costs)
+    return bool(np.triu(given, 1).any() != np.tril(given, -1).any())
+
+
+def _refuse_lost_diagonal(rows: list[Row], lines: list[int]) -> None:
+    """A triangle with no diagonal has an empty row, and would pass for one of a place fewer."""
+    for index, row in enumerate(rows):
+        cell = "".join(row[index : index + 1])
+        if cell.strip("0.,") and cell.lower() not in NO_COST:
+            raise InputError(
+                "a triangle of costs needs 0 on its diagonal, or names along its top",
+                line=lines[index],
+            )
+
+
+def _doubts(costs: Floats) -> Iterator[str]:
+    if len(costs) > 2 and np.triu(costs, 1).any() != np.tril(costs, -1).any():
+        yield "one triangle is all 0, so its links are free; leave it empty to mirror the other"

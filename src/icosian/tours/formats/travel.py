@@ -3,6 +3,7 @@
 from icosian.core.errors import InputError, excerpt, on_lines
 from icosian.files.numbers import is_number, parse_numbers
 from icosian.files.text import filled_lines
+from icosian.tours.formats.reading import Reading
 from icosian.tours.metrics import Metric
 from icosian.tours.problem import Places, Source
 
@@ -13,7 +14,10 @@ def is_travel(text: str) -> bool:
     return list(map(len, start)) == [1, 2] and all(map(is_number, start[0] + start[1]))
 
 
-def read_travel(text: str, options: dict[str, object]) -> Places:
+def read_travel(text: str, reading: Reading) -> Places:
+    reading.refuse_columns("the Travel format")
+    if reading.radius is not None:
+        raise InputError("the Travel format states its own radius, on its first line")
     (first_line, first), *cities = filled_lines(text)
     radius = parse_numbers([first], lambda _: (first_line, "the radius"), grouped=True)[0]
     words = []
@@ -29,5 +33,5 @@ def read_travel(text: str, options: dict[str, object]) -> Places:
             Metric.SPHERE,
             degrees.reshape(-1, 2),
             radius=float(radius),
-            source=Source(options=options),
+            source=Source(options=reading.options),
         )

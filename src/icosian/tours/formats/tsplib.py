@@ -1,4 +1,4 @@
-"""TSPLIB's symmetric problems (Reinelt, 1991): every distance type and matrix layout."""
+"""TSPLIB's TSP and ATSP files (Reinelt, 1991): every distance type and matrix layout."""
 
 import re
 from bisect import bisect_right
@@ -9,9 +9,10 @@ import numpy as np
 
 from icosian.core.arrays import Floats, first
 from icosian.core.errors import InputError, excerpt, on_lines
-from icosian.files.numbers import parse_numbers, refuse_inexact
+from icosian.files.numbers import parse_numbers, refusal, refuse_inexact
 from icosian.files.text import filled_lines
 from icosian.tours import validate
+from icosian.tours.formats.reading import Reading
 from icosian.tours.metrics import Metric
 from icosian.tours.problem import Places, Source
 
@@ -51,7 +52,13 @@ KEYWORDS = [
     "NODE_COORD_TYPE",
     "DISPLAY_DATA_TYPE",
 ]
-SECTIONS = ["NODE_COORD_SECTION", "EDGE_WEIGHT_SECTION", "DISPLAY_DATA_SECTION"]
+SECTIONS = [
+    "NODE_COORD_SECTION",
+    "EDGE_WEIGHT_SECTION",
+    "DISPLAY_DATA_SECTION",
+    "FIXED_EDGES_SECTION",
+]
+TYPES = ["TSP", "ATSP"]
 
 _SIGN = re.compile(r"(?im)^\W*((NODE_COORD|EDGE_WEIGHT)_SECTION\b|EDGE_WEIGHT_TYPE\s*:)")
 _KEYWORD_LINE = re.compile(r"(?!(?:inf|nan)\b)([A-Z_]+)\s*:?\s*(.*)", re.IGNORECASE)
@@ -86,15 +93,22 @@ class _Entries(dict[str, _Entry]):
         raise InputError(f"this TSPLIB file has no {keyword}")
 
 
-def read_tsplib(text: str, options: dict[str, object]) -> Places:
+def read_tsplib(text: str, reading: Reading) -> Places:
+    reading.refuse_columns("a TSPLIB file")
+    reading.refuse_radius("a TSPLIB file")
     entries = _entries(text)
     kind = entries["EDGE_WEIGHT_TYPE"]
     size = _dimension(entries["DIMENSION"], as_matrix=kind.word == "EXPLICIT")
+    fixed = _fixed_edges(entries, size)
     if kind.word == "EXPLICIT":
         costs = _matrix(entries["EDGE_WEIGHT_SECTION"], entries["EDGE_WEIGHT_FORMAT"], size)
         drawn = entries.get("DISPLAY_DATA_SECTION") or entries.get("NODE_COORD_SECTION")
         layout = _nodes(drawn, size, None)[0][:, :2] if drawn and drawn.body else None
-        return Places(Metric.MATRIX, costs, source=Source(options=options, layout=layout))
+        source = Source(options=reading.options, layout=layout)
+        places = Places(Metric.MATRIX, costs, fixed=fixed, source=source)
+        if not places._symmetric and "TYPE" in entries and entries["TYPE"].word == "TSP":
+            raise _not_symmetric(costs, entries["TYPE"])
+        return places
     if kind.word not in DISTANCE_TYPES:
         raise kind.unsupported(["EXPLICIT", *DISTANCE_TYPES])
     if weights := entries.get("EDGE_WEIGHT_SECTION"):
@@ -102,7 +116,7 @@ def read_tsplib(text: str, options: dict[str, object]) -> Places:
     metric, axes = DISTANCE_TYPES[kind.word]
     coordinates, lines = _nodes(entries["NODE_COORD_SECTION"], size, axes)
     with on_lines(lines):
-        return Places(metric, coordinates, source=Source(options=options))
+        return Places(metric, coordinates, fixed=fixed, source=Source(options=reading.options))
 
 
 def _entries(text: str) -> _Entries:
@@ -121,8 +135,8 @@ def _entries(text: str) -> _Entries:
         entry = _Entry(match[1].upper(), line, match[2])
         if entry.keyword == "EOF":
             ended = True
-        elif entry.keyword == "TYPE" and entry.word != "TSP":
-            raise entry.unsupported(["TSP"])
+        elif entry.keyword == "TYPE" and entry.word not in TYPES:
+            raise entry.unsupported(TYPES)
         elif entry.keyword not in KEYWORDS + SECTIONS:
             raise InputError(f"{excerpt(match[1])} is not supported in a TSPLIB file", line=line)
         elif entry.keyword in entries and entry.keyword != "COMMENT":
@@ -143,6 +157,35 @@ def _dimension(entry: _Entry, *, as_matrix: bool) -> int:
         error.line = entry.line
         raise
     return int(entry.value)
+
+
+def _fixed_edges(entries: _Entries, size: int) -> list[tuple[int, int]]:
+    """Pairs of places from 0. The section lists pairs of nodes, and -1 ends it."""
+    if (section := entries.get("FIXED_EDGES_SECTION")) is None:
+        return []
+    words = [(line, word) for line, content in section.body for word in content.split()]
+    if words and words[-1][1] == "-1":
+        words.pop()
+    nodes = entries.get("NODE_COORD_SECTION")
+    base = 0 if nodes and any(content.split()[0] == "0" for _, content in nodes.body) else 1
+    for line, word in words:
+        if not (re.fullmatch(r"[0-9]{1,9}", word) and 0 <= int(word) - base < size):
+            cause = f"a fixed edge has {excerpt(word)}, which is none of the {size:,} nodes"
+            raise InputError(cause, line=line)
+    ends = [int(word) - base for _, word in words]
+    for index in range(0, len(ends), 2):
+        if len(set(ends[index : index + 2])) < 2:
+            raise InputError("a fixed edge needs two different nodes", line=words[index][0])
+    return list(zip(ends[::2], ends[1::2], strict=True))
+
+
+def _not_symmetric(costs: Floats, kind: _Entry) -> InputError:
+    a, b = np.argwhere(costs != costs.T)[0]
+    return InputError(
+        f"TYPE is TSP, but the matrix is not symmetric: node {a + 1} to {b + 1} costs "
+        f"{costs[a, b]:.15g}, and back {costs[b, a]:.15g}; for one-way costs, write TYPE: ATSP",
+        line=kind.line,
+    )
 
 
 def _nodes(section: _Entry, size: int, axes: int | None) -> tuple[Floats, list[int]]:
@@ -198,6 +241,8 @@ def _matrix(section: _Entry, layout: _Entry, size: int) -> Floats:
     weights = parse_numbers(words, locate)
     if upper is None:
         weights[:: size + 1] = 0  # The diagonal may hold any large number.
+    if at := first(np.isnan(weights)):
+        raise refusal(words, at[0], locate, "which is not a number")
     refuse_inexact(words, weights, locate)
     if upper is None:
         return weights.reshape(size, size)

@@ -1,0 +1,53 @@
+"""XML as a tree of elements that know their lines."""
+
+import re
+from xml.etree.ElementTree import Element, TreeBuilder
+from xml.parsers import expat
+
+from icosian.core.errors import InputError
+
+# The name of the root element, after any byte order mark, declaration, comments and document type.
+_ROOT = re.compile(
+    rb"[\s\xef\xbb\xbf\xfe\xff]*"
+    rb"(?:<\?.*?>\s*|<!--.*?-->\s*|<!D[^\[>]*(?:\[.*?\]\s*)?>\s*)*+<([\w:]+)[\s>/]",
+    re.DOTALL,
+)
+
+
+def xml_root(data: bytes) -> str | None:
+    """The name of the root element, without a prefix, if this is XML."""
+    # Without its zero bytes, UTF-16 starts as ASCII does.
+    match = _ROOT.match(data[:65536].replace(b"\0", b""))
+    return match[1].decode().rpartition(":")[2] if match else None
+
+
+def parse_xml(content: bytes | str) -> tuple[Element, dict[Element, int]]:
+    """The root, and the line of each element. Bytes are in the encoding that they declare.
+
+    Tags lose their prefixes: map programs often write ones that they never declare.
+    """
+    parser, builder, lines = expat.ParserCreate(), TreeBuilder(), {}
+    trimmed = content.lstrip()  # Nothing may stand before the declaration, but pasting puts it so.
+    above = len(content[: len(content) - len(trimmed) + 1].splitlines()) - 1
+
+    def start(tag: str, attributes: dict[str, str]) -> None:
+        lines[builder.start(tag.rpartition(":")[2], attributes)] = above + parser.CurrentLineNumber
+
+    def refuse_entity(*_: object) -> None:
+        cause = "it declares XML entities, which are not read: they can grow without limit"
+        raise InputError(cause, line=above + parser.CurrentLineNumber)
+
+    parser.buffer_text = True
+    parser.StartElementHandler = start
+    parser.EndElementHandler = lambda tag: builder.end(tag.rpartition(":")[2])
+    parser.CharacterDataHandler, parser.EntityDeclHandler = builder.data, refuse_entity
+    try:
+        parser.Parse(trimmed, True)
+    except InputError:
+        raise
+    except expat.ExpatError as error:
+        cause = f"it is not valid XML: {expat.ErrorString(error.code)}"
+        raise InputError(cause, line=above + error.lineno) from None
+    except (LookupError, ValueError) as error:
+        raise InputError(f"its encoding cannot be read: {error}") from None
+    return builder.close(), lines

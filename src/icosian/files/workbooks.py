@@ -1,0 +1,96 @@
+"""A sheet of an xlsx, xls or ods workbook, as rows of cells."""
+
+import io
+import re
+from datetime import timedelta
+from typing import TYPE_CHECKING
+
+from icosian.core.errors import InputError, excerpt
+from icosian.core.wording import some_of
+from icosian.files.archives import is_archive, member_names, read_members
+from icosian.files.headings import column_called
+from icosian.files.tables import Sheet, sheet_of
+
+if TYPE_CHECKING:
+    from python_calamine import CalamineSheet, CalamineWorkbook
+
+MOST_CELLS = 20_000_000  # from A1 to the last row and column in use
+
+_XLS_START = b"\xd0\xcf\x11\xe0"  # also that of an xlsx file with a password
+_FILLED_CELL = re.compile(rb'<(?:\w+:)?c (?:[^<>]* )?r="([A-Z]{1,3})(\d{1,10})"[^<>]*(?<!/)>')
+
+
+def is_workbook(data: bytes) -> bool:
+    if is_archive(data):
+        return not {"xl/workbook.xml", "content.xml"}.isdisjoint(member_names(data))
+    return data.startswith(_XLS_START)
+
+
+def read_workbook(data: bytes, name: str | None = None) -> Sheet:
+    """The sheet of this name, or the first that shows anything. Its lines are its rows."""
+    from python_calamine import CalamineError, CalamineWorkbook, PasswordError
+
+    if is_archive(data):
+        parts = [part for part in member_names(data) if part.endswith((".xml", ".rels"))]
+        for content in read_members(data, parts):
+            _refuse_far_cells(content)
+    try:
+        with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
+            chosen, others = _choose(book, name)
+    except PasswordError:
+        raise InputError("it is protected by a password") from None
+    except CalamineError as error:
+        raise InputError(f"it is no workbook that can be read ({error})") from None
+    rows = (map(_cell_text, row) for row in chosen.to_python(skip_empty_area=False))
+    sheet = sheet_of(enumerate(rows, 1))
+    # A table may start in any column, as it may on any row.
+    margin = min(next(i for i, cell in enumerate(row) if cell) for row in sheet.rows)
+    warnings = (f"only the sheet {excerpt(chosen.name)} is read, not {some_of(others)}",)
+    return sheet._replace(
+        rows=[row[margin:] for row in sheet.rows], warnings=warnings if others else ()
+    )
+
+
+def _choose(book: "CalamineWorkbook", name: str | None) -> tuple["CalamineSheet", list[str]]:
+    """The sheet to read, and the names of any others that might have been meant."""
+    from python_calamine import SheetTypeEnum, SheetVisibleEnum
+
+    if name is not None:
+        if (index := column_called(book.sheet_names, name)) is None:
+            known = some_of(list(map(excerpt, book.sheet_names)))
+            raise InputError(f"no sheet is called {excerpt(name)}; found {known}")
+        return book.get_sheet_by_index(index), []
+    shown = (
+        book.get_sheet_by_name(one.name)
+        for one in book.sheets_metadata
+        if one.typ == SheetTypeEnum.WorkSheet and one.visible == SheetVisibleEnum.Visible
+    )
+    filled = (sheet for sheet in shown if sheet.height)
+    if (chosen := next(filled, None)) is None:
+        raise InputError("every sheet is empty")
+    return chosen, [excerpt(sheet.name) for sheet in filled]
+
+
+def _refuse_far_cells(part: bytes) -> None:
+    """Calamine allocates the whole rectangle, and ends the process if memory does not suffice."""
+    letters, last_row = {b"A"}, 1
+    for cell in _FILLED_CELL.finditer(part):
+        letters.add(cell[1])
+        last_row = max(last_row, int(cell[2]))
+    last_column = max(letters, key=lambda column: (len(column), column))
+    width = sum((letter - 64) * 26**power for power, letter in enumerate(reversed(last_column)))
+    if width * last_row > MOST_CELLS:
+        raise InputError(
+            f"a sheet reaches to column {last_column.decode()} and row {last_row}, which is more "
+            f"than the limit of {MOST_CELLS:,} cells; is there a stray value?"
+        )
+
+
+def _cell_text(value: object) -> str:
+    if isinstance(value, float):
+        return repr(value).removesuffix(".0")
+    if isinstance(value, timedelta):  # what a spreadsheet makes of the angle 48:51:24
+        minutes, seconds = divmod(abs(value.total_seconds()), 60)
+        sign = "-" if value.days < 0 else ""
+        return f"{sign}{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:02g}"
+    return str(value).upper() if isinstance(value, bool) else str(value)
