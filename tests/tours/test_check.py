@@ -71,3 +71,9 @@ def test_stored_answers_of_format_1_still_check(name):
     options = json.loads((folder / f"{name}.json").read_text())["options"]
     places = read_places(folder / f"{name}.txt", **options)
     assert check(places, folder / f"{name}.json").verified == ("input", "order", "value")
+
+
+def test_a_stored_witness_of_format_1_still_checks():
+    stored = ROOT / "tests" / "stored" / "format-1" / "no-tour"
+    places = read_places(stored.with_suffix(".txt"), matrix=True)
+    assert "infeasible" in check(places, stored.with_suffix(".json"), strict=True).verified

@@ -176,12 +176,15 @@ def test_huge_multiples_of_a_real_input_are_proved(data):
     check(places, tour, strict=True)
 
 
-@pytest.mark.parametrize("name", ["proved-matrix", "proved-sphere"])
+@pytest.mark.parametrize(
+    "name", ["matrix", "sphere", "open", "one-way-matrix", "no-tour-matrix"], ids="proved-{}".format
+)
 def test_stored_proofs_of_format_1_still_check(name):
-    stored = ROOT / "tests" / "stored" / "format-1" / name
+    stored = ROOT / "tests" / "stored" / "format-1" / f"proved-{name}"
     places = read_places(stored.with_suffix(".txt"), matrix=name.endswith("matrix"))
     report = check(places, stored.with_suffix(".json"), proof=stored.with_suffix(".proof"))
-    assert report.verified[-3:] == ("proof", "bound", "optimal")
+    assert not report.unverified
+    assert {"proof", "infeasible" if name.startswith("no-tour") else "optimal"} <= {*report.verified}
 
 
 def test_places_along_a_line_are_proved_before_any_branch():
