@@ -292,3 +292,15 @@ def test_bad_input(places, roads, cause):
 def test_an_unknown_mode():
     with pytest.raises(InputError, match=r"^the mode must be walk, bike or drive"):
         along_roads(stops_at((0, 0)), PARK, mode="fly")
+
+
+def test_fixed_edges_are_not_given_a_direction_by_one_way_streets(file):
+    corners = [(0, 0), (1, 0), (1, 1), (0, 1)]
+    ring = {"type": "LineString", "coordinates": [*corners, corners[0]]}
+    roads = file(json.dumps({"type": "Feature", "properties": {"oneway": "yes"}, "geometry": ring}))
+    nodes = "".join(f"{i} {lat} {lon}\n" for i, (lon, lat) in enumerate(corners, 1))
+    text = "DIMENSION: 4\nEDGE_WEIGHT_TYPE: GEO\nFIXED_EDGES_SECTION\n3 1\n-1\nNODE_COORD_SECTION\n"
+    places = icosian.read_places(file(text + nodes, "ring.tsp"))
+    assert icosian.shortest_tour(along_roads(places, roads, mode="walk")).order.index(2) in (1, 3)
+    with pytest.raises(InputError, match="fixed edges have no direction"):
+        along_roads(places, roads)

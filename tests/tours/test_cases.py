@@ -1,6 +1,5 @@
 """Small inputs that trip other tools, and real ones with known answers."""
 
-import json
 import math
 
 import numpy as np
@@ -91,7 +90,21 @@ def test_large_inputs_give_a_valid_tour_in_a_second(data, name):
     assert "order" in icosian.check(places, shortest_tour(places, time_limit=1)).verified
 
 
-def test_state_capitals(data):
-    rows = json.loads((data / "places/us_state_capitals.json").read_text())
-    tour = shortest_tour(latlon([(row["lat"], row["lon"]) for row in rows]))
-    assert (tour.status, round(tour.value, 3)) == ("optimal", 26_234.320)
+@pytest.mark.parametrize(
+    ("name", "count", "km"),
+    [
+        ("us_state_capitals.json", 50, 26_234.320),
+        ("us_state_capitals.tsv", 50, 26_243.465),
+        ("blue_hills.gpx", 46, 15.343),
+        ("ballparks.geojson", 279, None),
+        ("infrastructure_club.kml", 1364, None),
+        ("us_airports.csv", 3376, None),
+        ("us_zipcodes.csv", 42_049, None),
+    ],
+)
+def test_real_files_read_with_no_flags(data, name, count, km):
+    places = read_places(data / "places" / name)
+    assert (len(places), places.unit) == (count, "km")
+    if km:
+        tour = shortest_tour(places)
+        assert (tour.status, round(tour.value, 3)) == ("optimal", km)

@@ -8,6 +8,8 @@ from icosian.tours.problem import tour_length
 HEAD = "NAME : t\nTYPE: TSP (by someone)\nCOMMENT: a\nCOMMENT: b\n"
 HEAD += "DIMENSION : {}\nEDGE_WEIGHT_TYPE: {}\n"
 PAIR = HEAD.format(2, "EUC_2D") + "NODE_COORD_SECTION\n1 0 0\n2 3 4\n"
+ONE_WAY = HEAD.format(3, "EXPLICIT") + "EDGE_WEIGHT_FORMAT: FULL_MATRIX\nEDGE_WEIGHT_SECTION\n"
+ONE_WAY += "9999 1 5\n5 9999 1\n1 5 9999\n"
 
 
 @pytest.mark.parametrize(
@@ -56,6 +58,19 @@ def test_matrix_layouts(file, layout, numbers):
     assert read_places(file(HEAD.format(4, "EXPLICIT") + body)) == expected
 
 
+def test_an_atsp_file_and_its_fixed_edges_are_one_way(file):
+    text = ONE_WAY.replace("TSP (by someone)", "ATSP")
+    assert shortest_tour(read_places(file(text))).value == 3
+    assert shortest_tour(read_places(file(text + "FIXED_EDGES_SECTION\n2 1\n-1\n"))).value == 15
+
+
+def test_a_fixed_arc_keeps_its_direction_among_symmetric_costs(file):
+    text = ONE_WAY.replace("5", "1") + "FIXED_EDGES_SECTION\n1 3\n-1\n"
+    either, one_way = read_places(file(text)), read_places(file(text.replace(": TSP", ": ATSP")))
+    assert shortest_tour(one_way).order == (0, 2, 1)
+    assert one_way != either
+
+
 def test_case_line_ends_and_tabs_do_not_matter(file):
     messy = PAIR.lower().replace("\n", " \r\n\r\n").replace(" 3 ", "\t3\t")
     assert full_matrix(read_places(file(messy)))[0, 1] == 5
@@ -64,16 +79,15 @@ def test_case_line_ends_and_tabs_do_not_matter(file):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (
-            PAIR + "FIXED_EDGES_SECTION\n1 2\n-1\n",
-            "line 10: 'FIXED_EDGES_SECTION' is not supported",
-        ),
+        (PAIR + "FIXED_EDGES_SECTION\n1 3\n-1\n", "line 11: .*none of the 2 nodes"),
+        (PAIR + "FIXED_EDGES_SECTION\n1\n-1\n", "line 11: .*two different nodes"),
+        (ONE_WAY, "line 2: .*write TYPE: ATSP"),
         (PAIR + "EDGE_DATA_SECTION\n", "'EDGE_DATA_SECTION' is not supported"),
         (PAIR + "EDGE_WEIGHT_SECTION\n1\n", "needs EDGE_WEIGHT_TYPE EXPLICIT"),
         (PAIR + "EOF\n3 1 1\n", "line 11: .*after EOF"),
         (PAIR + "3 1 1\n", "DIMENSION is 2, but NODE_COORD_SECTION has 3"),
         (PAIR + "DIMENSION: 2\n", "twice"),
-        (PAIR.replace("TSP (by someone)", "ATSP"), "line 2: TYPE 'ATSP' is not supported"),
+        (PAIR.replace("TSP (by someone)", "CVRP"), "line 2: TYPE 'CVRP' is not supported"),
         (PAIR.replace("EUC_2D", "SPECIAL"), "'SPECIAL' is not supported"),
         (PAIR.replace(": 2", ": 1000000000000"), "line 5: .*more than the limit"),
         (PAIR.replace("DIMENSION : 2\n", ""), "no DIMENSION"),
@@ -85,18 +99,16 @@ def test_case_line_ends_and_tabs_do_not_matter(file):
             "has 3 numbers, but EDGE_WEIGHT_SECTION has 2",
         ),
     ],
-    ids=range(14),
+    ids=range(16),
 )
 def test_what_is_wrong_or_unsupported_is_refused(file, text, message):
     with pytest.raises(InputError, match=message):
         read_places(file(text))
 
 
-def test_every_published_instance_reads_but_the_one_with_a_fixed_edge(data, optima):
-    for name in optima.keys() - {"linhp318"}:
+def test_every_published_instance_reads(data, optima):
+    for name in optima:
         assert str(len(read_places(data / f"tsplib/{name}.tsp"))) in name
-    with pytest.raises(InputError, match="FIXED_EDGES_SECTION"):
-        read_places(data / "tsplib/linhp318.tsp")
 
 
 @pytest.mark.parametrize("name", ["gr24", "gr666", "pr1002", "tsp225", "ulysses16"])

@@ -79,30 +79,38 @@ class Places(Frozen):
         names: Iterable[object] | None = None,
         radius: float | None = None,
         fixed: ArrayLike = (),
+        one_way: bool = False,
         source: Source | None = None,
     ) -> None:
         """Check `data` and take it over. Not public: use one of the `from_` methods.
 
-        A `fixed` edge must be travelled in its own direction, unless all costs are symmetric.
+        A `fixed` edge must be travelled in its own direction if the costs differ by direction, or
+        if the matrix is said to be `one_way`.
         """
         source, symmetric, complete = source or Source(), True, True
         labels = None if names is None else tuple(map(str, names))
         validate.size(metric, data, labels)
+        data = np.ascontiguousarray(data)  # as the kernels need it
         if metric is Metric.MATRIX:
             np.fill_diagonal(data, 0)
             validate.matrix(data, labels)
-            symmetric, complete = validate.symmetrised(data), bool(data.max() < np.inf)
+            symmetric = not one_way and validate.symmetrised(data)
+            complete = bool(data.max() < np.inf)
             whole = not source.roads and all((row == np.floor(row)).all() for row in data)
         else:
             validate.coordinates(metric, data)
             whole = metric not in (Metric.EUCLIDEAN, Metric.SPHERE)
-        on_earth = metric is Metric.SPHERE and radius is None
+        # A radius among the reading options is in km. Any other has a unit that we are not told.
+        in_km = metric is Metric.SPHERE and (radius is None or "radius" in source.options)
         radius = EARTH_RADIUS_KM if radius is None else validate.radius(radius)
         edges = validate.fixed_edges(fixed, len(data), symmetric=symmetric)
+        kind = f"{metric} one-way" if len(edges) and not symmetric else metric
+        sphere = f" {radius.hex()}" if metric is Metric.SPHERE else ""
+        heading = f"{kind} {data.shape[0]} {data.shape[1]}{sphere}\n"
         self.__setstate__(
             {
                 "names": labels,
-                "unit": "km" if on_earth or source.roads or metric is Metric.GEO else None,
+                "unit": "km" if in_km or source.roads or metric is Metric.GEO else None,
                 "_metric": metric,
                 "_data": data,
                 "_radius": radius,
@@ -110,9 +118,7 @@ class Places(Frozen):
                 "_symmetric": symmetric,
                 "_complete": complete,
                 "_whole": bool(whole),
-                "_digest": (
-                    source.roads.digest if source.roads else _digest(metric, data, radius, edges)
-                ),
+                "_digest": source.roads.digest if source.roads else _digest(heading, data, edges),
                 "_source": source,
             }
         )
@@ -234,10 +240,9 @@ def tour_length(places: Places, order: Indices, closed: bool = True) -> float:
     return total(leg_costs(places, order, closed), places._whole)
 
 
-def _digest(metric: Metric, data: Floats, radius: float, fixed: Indices) -> str:
+def _digest(heading: str, data: Floats, fixed: Indices) -> str:
     """Identifies the costs, whatever file they came from. Names play no part."""
-    sphere = f" {radius.hex()}" if metric is Metric.SPHERE else ""
-    digest = hashlib.sha256(f"{metric} {data.shape[0]} {data.shape[1]}{sphere}\n".encode())
+    digest = hashlib.sha256(heading.encode())
     digest.update(np.ascontiguousarray(data, dtype="<f8").data)
     digest.update(fixed.astype("<i4").tobytes())
     return f"sha256:{digest.hexdigest()}"

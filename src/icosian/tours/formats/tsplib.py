@@ -100,12 +100,13 @@ def read_tsplib(text: str, reading: Reading) -> Places:
     kind = entries["EDGE_WEIGHT_TYPE"]
     size = _dimension(entries["DIMENSION"], as_matrix=kind.word == "EXPLICIT")
     fixed = _fixed_edges(entries, size)
+    has_arcs = bool(fixed) and "TYPE" in entries and entries["TYPE"].word == "ATSP"
     if kind.word == "EXPLICIT":
         costs = _matrix(entries["EDGE_WEIGHT_SECTION"], entries["EDGE_WEIGHT_FORMAT"], size)
         drawn = entries.get("DISPLAY_DATA_SECTION") or entries.get("NODE_COORD_SECTION")
         layout = _nodes(drawn, size, None)[0][:, :2] if drawn and drawn.body else None
         source = Source(options=reading.options, layout=layout)
-        places = Places(Metric.MATRIX, costs, fixed=fixed, source=source)
+        places = Places(Metric.MATRIX, costs, fixed=fixed, one_way=has_arcs, source=source)
         if not places._symmetric and "TYPE" in entries and entries["TYPE"].word == "TSP":
             raise _not_symmetric(costs, entries["TYPE"])
         return places
@@ -113,6 +114,8 @@ def read_tsplib(text: str, reading: Reading) -> Places:
         raise kind.unsupported(["EXPLICIT", *DISTANCE_TYPES])
     if weights := entries.get("EDGE_WEIGHT_SECTION"):
         raise InputError(f"{weights.keyword} needs EDGE_WEIGHT_TYPE EXPLICIT", line=weights.line)
+    if has_arcs:
+        raise InputError("an ATSP file needs EDGE_WEIGHT_TYPE EXPLICIT", line=kind.line)
     metric, axes = DISTANCE_TYPES[kind.word]
     coordinates, lines = _nodes(entries["NODE_COORD_SECTION"], size, axes)
     with on_lines(lines):
