@@ -9,6 +9,7 @@ demo: .venv/built
 	$(BIN)/icosian tour examples/world_capitals.csv --out build/world_capitals.png
 
 test: .venv/built .venv/tools-test
+	$(BIN)/python -m compileall -q src  # Hundreds of tests start the command.
 	$(BIN)/pytest --numprocesses=auto --maxprocesses=4
 
 lint: .venv/built .venv/tools-lint

@@ -1,5 +1,6 @@
 """Seeded inputs of every kind, and slow but plain answers for them."""
 
+import io
 import math
 import sys
 from functools import cache
@@ -7,6 +8,7 @@ from itertools import permutations
 from pathlib import Path
 
 import numpy as np
+from openpyxl import Workbook
 
 from icosian import Places
 from icosian.core.meter import Clock, Meter
@@ -18,6 +20,18 @@ from icosian.tours.space.scale import Costs
 ROOT = Path(__file__).parent.parent
 COMMAND = Path(sys.executable).with_name("icosian")
 CAPITALS = ROOT / "examples" / "world_capitals.csv"
+
+
+def workbook(**sheets):
+    """An xlsx file with these rows on each sheet."""
+    book, buffer = Workbook(), io.BytesIO()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(list(row))
+    book.save(buffer)
+    return buffer.getvalue()
 
 
 def symmetric(costs):

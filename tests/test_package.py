@@ -9,7 +9,10 @@ from support import ROOT
 
 import icosian
 
-PAGES = ("tours", "roads", "proofs", "routes", "tiles", "boxes", "classic", "api")
+PAGES = (
+    *("tours", "places", "roads", "outputs", "proofs"),
+    *("routes", "tiles", "boxes", "classic", "api"),
+)
 
 
 def test_every_public_name_loads():

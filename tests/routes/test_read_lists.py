@@ -16,7 +16,7 @@ CLEAN = f"from,to,length\n{ROWS}"
         ROWS,
         CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
         CLEAN.replace(",", "\t").encode("utf-16"),
-        gzip.compress(CLEAN.encode()),
+        gzip.compress(CLEAN.encode(), mtime=0),
         CLEAN.replace(",", ";").replace("1200.5", "1.200,5"),
         CLEAN.replace("1200.5", '"1,200.5"'),
         CLEAN.replace(",", "  "),

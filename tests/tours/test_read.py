@@ -1,5 +1,7 @@
 """Tables, matrices and the Travel format, as people really save them."""
 
+from math import inf
+
 import pytest
 
 from icosian import InputError, Places, read_places, shortest_tour
@@ -57,7 +59,6 @@ def test_thousands_marks(file, text):
         ("", "it is empty"),
         (bytes(range(256)) * 4, "not a text file"),
         ("lat,lon\n", "no places"),
-        ("1,2\n3,4\n", "line 1: no header names"),
         ("a,1,2\nname,x,y\nb,5,6\n", "line 1: this place stands above the header"),
         ("name,x,y\na,1,2\nb,5,6\nTotal,6,8\n", "line 4: .*totals"),
         ("x,y\n1,2\n3,4\0\n", "NUL byte|not a text file"),
@@ -84,7 +85,6 @@ def test_thousands_marks(file, text):
         ("x;y\n1,234;2\n5;6\n", "line 2: .*decimals or thousands"),
         ("x;y\n1,5;2\n5.5;6\n", "line 3: .*other decimal mark"),
         ('x,y,name\n1,2,"a\n3,4,b\n5,6,c\n', "line 2: .*quotation mark"),
-        ("x,y,z\n1,2,3\n4,5,6\n", "'z' coordinate"),
         ("100\n1 2\n3\n", "line 3: expected a latitude and a longitude"),
     ],
     ids=lambda value: ascii(value)[:30],
@@ -145,11 +145,27 @@ def test_matrices_with_and_without_names(file, text, names):
     assert read_places(file(text), matrix=True) == expected
 
 
+@pytest.mark.parametrize("missing", ["", "inf", "INF", "∞", "-", "n/a"])
+def test_one_way_costs_and_missing_links(file, missing):
+    text = f",a,b,c\na,0,1,{missing}\nb,7,0,2\nc,3,{missing},0\n"
+    expected = Places.from_matrix([[0, 1, inf], [7, 0, 2], [3, inf, 0]], names="abc")
+    assert read_places(file(text), matrix=True) == expected
+
+
+@pytest.mark.parametrize("text", ["0\n1,0\n2,3,0\n", "0,1,2\n,0,3\n,,0\n"])
+def test_a_triangle_counts_both_ways_with_a_warning(file, text):
+    places = read_places(file(text), matrix=True)
+    assert places == Places.from_matrix([[0, 1, 2], [1, 0, 3], [2, 3, 0]])
+    assert "both ways" in places._source.warnings[0]
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
         ("0,1,2\n1,0\n2,3,0\n", "line 2: .*needs 3 costs"),
-        ("0,1,2\n1,0,\n2,3,0\n", "line 2: the cost in column 3 is empty"),
+        ("0,1,2\n1,0,far\n2,3,0\n", "line 2: the cost in column 3 is 'far'"),
+        ("0,1,2\n1,0,-3\n2,3,0\n", "line 2: .*is -3"),
+        ("5\n6,7\n8,9,4\n", "needs 0 on its diagonal"),
         (",a,b\nb,0,1\na,1,0\n", "same order"),
         (",1,2,3\n1,,5,6\n2,5,,7\n3,6,7,\n", "numbers, or costs"),
         ("0,9007199254740993\n9007199254740993,0\n", "exactly"),

@@ -32,6 +32,7 @@ def boxes(
     invert: Annotated[
         bool, Option("--invert", help="Swap wanted and forbidden.", rich_help_panel=READING)
     ] = False,
+    sheet: options.Sheet = None,
     encoding: options.Encoding = None,
     time_limit: options.TimeLimit = None,
     work_limit: options.WorkLimit = None,
@@ -51,7 +52,13 @@ def boxes(
 
     solving.check_outputs(out or [], FORMATS, source=file)
     scene = read_scene(
-        file, label=label, want=want, columns=columns or None, invert=invert, encoding=encoding
+        file,
+        label=label,
+        want=want,
+        columns=columns or None,
+        invert=invert,
+        sheet=sheet,
+        encoding=encoding,
     )
     for path in out or []:
         checked_format(scene, path)

@@ -26,9 +26,13 @@ _PLACES = {
 _ROADS: dict[str, type] = {"roads": str, "mode": str}
 _NETWORK = {
     "directed": bool,
-    **dict.fromkeys(("encoding", "mode", "source", "target", "length", "name"), str),
+    **dict.fromkeys(("encoding", "sheet", "mode", "source", "target", "length", "name"), str),
 }
-_SCENE = {"invert": bool, "columns": list, **dict.fromkeys(("encoding", "label", "want"), str)}
+_SCENE = {
+    "invert": bool,
+    "columns": list,
+    **dict.fromkeys(("encoding", "sheet", "label", "want"), str),
+}
 # For each problem: the public name of its reader, and those options.
 _READERS: dict[str, tuple[str, dict[str, type]]] = {
     "tour": ("read_places", _PLACES),

@@ -28,6 +28,7 @@ def route(
     target: networks.Target = None,
     length: networks.Length = None,
     name: networks.Name = None,
+    sheet: options.Sheet = None,
     encoding: options.Encoding = None,
     time_limit: Annotated[float | None, options.time_limit(_LIMIT)] = None,
     work_limit: options.WorkLimit = None,
@@ -42,9 +43,8 @@ def route(
     from icosian.routes.solve import postman_route
 
     columns = {"source": source, "target": target, "length": length, "name": name}
-    network = networks.read(
-        file, out or [], directed=directed, mode=mode.value, encoding=encoding, **columns
-    )
+    reading = {"directed": directed, "mode": mode.value, "sheet": sheet, "encoding": encoding}
+    network = networks.read(file, out or [], **reading, **columns)
     answer = solving.solve(
         lambda progress: postman_route(
             network,

@@ -27,6 +27,7 @@ def trail(
     target: networks.Target = None,
     length: networks.Length = None,
     name: networks.Name = None,
+    sheet: options.Sheet = None,
     encoding: options.Encoding = None,
     time_limit: Annotated[float | None, options.time_limit("Stop after this long.")] = None,
     work_limit: options.WorkLimit = None,
@@ -43,9 +44,8 @@ def trail(
     if fewest and (closed or start is not None):
         raise InputError("--fewest chooses its own ends, so it takes neither --closed nor --start")
     columns = {"source": source, "target": target, "length": length, "name": name}
-    network = networks.read(
-        file, out or [], directed=directed, mode=mode.value, encoding=encoding, **columns
-    )
+    reading = {"directed": directed, "mode": mode.value, "sheet": sheet, "encoding": encoding}
+    network = networks.read(file, out or [], **reading, **columns)
     solver = partial(fewest_trails) if fewest else partial(euler_trail, closed=closed, start=start)
     answer = solving.solve(
         lambda progress: solver(

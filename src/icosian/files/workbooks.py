@@ -2,6 +2,8 @@
 
 import io
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 from typing import TYPE_CHECKING
 
@@ -20,14 +22,30 @@ _XLS_START = b"\xd0\xcf\x11\xe0"  # also that of an xlsx file with a password
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c (?:[^<>]* )?r="([A-Z]{1,3})(\d{1,10})"[^<>]*(?<!/)>')
 
 
-def is_workbook(data: bytes) -> bool:
-    if is_archive(data):
-        return not {"xl/workbook.xml", "content.xml"}.isdisjoint(member_names(data))
-    return data.startswith(_XLS_START)
+def is_workbook(data: bytes, sheet: str | None) -> bool:
+    """A file in which a sheet is chosen has to be one."""
+    parts = member_names(data) if is_archive(data) else []
+    if data.startswith(_XLS_START) or "xl/workbook.xml" in parts or "content.xml" in parts:
+        return True
+    if sheet is not None:
+        raise InputError("it is no workbook, so it has no sheet to choose")
+    return False
 
 
-def read_workbook(data: bytes, name: str | None = None) -> Sheet:
-    """The sheet of this name, or the first that shows anything. Its lines are its rows."""
+@contextmanager
+def open_sheet(data: bytes, name: str | None) -> Iterator[Sheet]:
+    """The sheet of this name, or the first that shows anything. An error names any others."""
+    sheet = _read_sheet(data, name)
+    try:
+        yield sheet
+    except InputError as error:
+        if not sheet.warnings:
+            raise
+        cause = f"{error.cause} ({sheet.warnings[0]}: see --sheet)"
+        raise InputError(cause, line=error.line) from None
+
+
+def _read_sheet(data: bytes, name: str | None) -> Sheet:
     from python_calamine import CalamineError, CalamineWorkbook, PasswordError
 
     if is_archive(data):

@@ -5,7 +5,7 @@ from icosian.files.documents import is_json, parse_json
 from icosian.files.markup import xml_root
 from icosian.files.tables import split_rows
 from icosian.files.text import FilePath, decode, display_name, read_bytes, unpacked
-from icosian.files.workbooks import is_workbook, read_workbook
+from icosian.files.workbooks import is_workbook, open_sheet
 from icosian.routes.formats.domino import is_domino, read_domino
 from icosian.routes.formats.geojson import read_geojson
 from icosian.routes.formats.graphml import read_graphml
@@ -24,6 +24,7 @@ def read_network(
     target: str | None = None,
     length: str | None = None,
     name: str | None = None,
+    sheet: str | None = None,
     encoding: str | None = None,
 ) -> Network:
     """Read an edge list, the Domino format, GraphML, GeoJSON or OpenStreetMap XML or PBF.
@@ -31,20 +32,22 @@ def read_network(
     The format is told from the content, and `-` is standard input. `directed` makes each edge of a
     list one-way, and each direction of a map's streets an edge. `mode` says which of a map's ways
     count, and whether one-way rules apply: "walk", "bike" or "drive". `source`, `target`, `length`
-    and `name` choose columns by heading, where the usual headings do not. Raises `InputError`,
-    which gives the file, the line and the cause.
+    and `name` choose columns by heading, where the usual headings do not, and `sheet` names a
+    workbook's sheet. Raises `InputError`, which gives the file, the line and the cause.
     """
     given = {"source": source, "target": target, "length": length, "name": name}
     chosen = {role: heading for role, heading in given.items() if heading is not None}
     if (source is None) != (target is None):
         raise InputError("choose both the source and the target column, or neither")
-    reading = Reading(directed=directed, mode=mode, chosen=chosen, encoding=encoding)
+    sheet = None if sheet is None else str(sheet)
+    reading = Reading(directed=directed, mode=mode, chosen=chosen, sheet=sheet, encoding=encoding)
     with in_file(display_name(path)):
         data = unpacked(read_bytes(path))
+        if is_workbook(data, reading.sheet):
+            with open_sheet(data, reading.sheet) as rows:
+                return read_table(rows, reading)
         if b"\x0a\x09OSMHeader" in data[:32]:
             return read_osm(data, "pbf", reading)
-        if is_workbook(data):
-            return read_table(read_workbook(data), reading)
         if root := xml_root(data):  # XML states its own encoding.
             return _read_xml(data, root, reading)
         text = decode(data, encoding)

@@ -5,9 +5,9 @@ from icosian.files.archives import is_archive
 from icosian.files.documents import is_json, parse_json
 from icosian.files.features import is_geojson
 from icosian.files.markup import xml_root
-from icosian.files.tables import Sheet, split_rows
+from icosian.files.tables import split_rows
 from icosian.files.text import FilePath, decode, display_name, read_bytes, unpacked
-from icosian.files.workbooks import is_workbook, read_workbook
+from icosian.files.workbooks import is_workbook, open_sheet
 from icosian.tours.formats.geojson import read_geojson
 from icosian.tours.formats.gpx import read_gpx
 from icosian.tours.formats.kml import read_kml, read_kmz
@@ -53,25 +53,14 @@ def read_places(
     )
     with in_file(display_name(path)):
         data = unpacked(read_bytes(path))
-        if is_workbook(data):
-            return _read_worksheet(read_workbook(data, reading.sheet), reading)
-        if sheet is not None:
-            raise InputError("it is no workbook, so it has no sheet to choose")
+        if is_workbook(data, reading.sheet):
+            with open_sheet(data, reading.sheet) as rows:
+                return (read_matrix if matrix else read_table)(rows, reading)
         if is_archive(data):
             return read_kmz(data, reading)
         if root := xml_root(data):  # XML states its own encoding.
             return _read_xml(data if encoding is None else decode(data, encoding), root, reading)
         return _read_text(decode(data, encoding), reading)
-
-
-def _read_worksheet(sheet: Sheet, reading: Reading) -> Places:
-    try:
-        return (read_matrix if reading.matrix else read_table)(sheet, reading)
-    except InputError as error:
-        if not sheet.warnings:
-            raise
-        cause = f"{error.cause} ({sheet.warnings[0]}: see --sheet)"
-        raise InputError(cause, line=error.line) from None
 
 
 def _read_xml(content: bytes | str, root: str, reading: Reading) -> Places:

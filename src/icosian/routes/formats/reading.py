@@ -13,6 +13,7 @@ class Reading:
     directed: bool = False
     mode: str = "walk"
     chosen: Mapping[str, str] = field(default_factory=dict)  # a heading for a column's role
+    sheet: str | None = None
     encoding: str | None = None
 
     def __post_init__(self) -> None:
@@ -27,6 +28,7 @@ class Reading:
             "mode": str(self.mode),
             "encoding": self.encoding,
             **self.chosen,
+            **({} if self.sheet is None else {"sheet": self.sheet}),
         }
 
     def refuse_columns(self, what: str, *, but: tuple[str, ...] = ()) -> None:

@@ -27,7 +27,7 @@ def read_records(document: Any, reading: Reading) -> Places:
     kind = list if isinstance(items[0], list) else dict
     with numbered("row" if kind is list else "record"):
         for index, item in enumerate(items):
-            if not isinstance(item, kind) or (kind is list and not _is_row(item)):
+            if not (_is_row(item) if kind is list else isinstance(item, dict)):
                 raise InputError(f"{excerpt(item)} is no place", line=index)
         if kind is list:
             sheet = sheet_of(enumerate(map(cell_text, row) for row in items))
@@ -48,7 +48,9 @@ def read_records(document: Any, reading: Reading) -> Places:
         return places_of(Located(table, range(len(items)), columns, warnings=warnings), reading)
 
 
-def _is_row(item: list[Any]) -> bool:
+def _is_row(item: object) -> bool:
+    if not isinstance(item, list):
+        return False
     return any(map(cell_text, item)) and not any(isinstance(one, list | dict) for one in item)
 
 
