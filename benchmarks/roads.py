@@ -1,4 +1,4 @@
-"""Tours along roads. Prints the tables of docs/roads.md.
+"""Tours along roads. Prints the tables of docs/benchmarks.md.
 
 ICOSIAN_DATA names the folder of real inputs. Run nothing else meanwhile.
 """
