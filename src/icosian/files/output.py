@@ -6,7 +6,8 @@ import os
 import re
 import secrets
 import shutil
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from icosian.core.errors import InputError
@@ -18,34 +19,56 @@ _NOT_TEXT = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 def output_format(path: FilePath, known: Collection[str] | None) -> str:
     """The path's extension, once it is clear that it can be written. None allows any."""
-    extension, target = Path(path).suffix.lower(), Path(os.path.realpath(path))
+    extension = Path(path).suffix.lower()
     if known is not None and extension not in known:
-        cause = f"the extension must be one of {', '.join(known)}"
-    elif os.path.isdir(target):  # noqa: PTH112 - Path.is_dir raises for a name that is too long
-        cause = "it is a folder"
-    elif not target.parent.is_dir():
-        cause = "its folder does not exist"
-    elif not os.access(target.parent, os.W_OK):
-        cause = "its folder is not writable"
-    else:
-        return extension
-    raise InputError(f"cannot be written: {cause}", file=os.fspath(path))
+        raise _refusal(path, f"the extension must be one of {', '.join(known)}")
+    with _draft(path) as (target, draft):
+        if not target.parent.is_dir():
+            raise _refusal(path, "its folder does not exist")
+        if target.exists() and not target.is_file():
+            raise _refusal(path, "it is a folder" if target.is_dir() else "it is a device or pipe")
+        if target.exists() and not os.access(target, os.W_OK):
+            raise _refusal(path, "it is read-only")
+        draft.touch()
+    return extension
 
 
 def write_whole(path: FilePath, content: bytes | Iterable[bytes]) -> None:
     """Write beside the target, and then take its place in one step."""
-    target = Path(os.path.realpath(path))
-    draft = target.with_name(f".icosian-{secrets.token_hex(8)}.tmp")
-    try:
+    with _draft(path) as (target, draft):
         with draft.open("wb") as file:
             file.writelines([content] if isinstance(content, bytes) else content)
+            file.flush()
+            os.fsync(file.fileno())  # Or a power cut could leave the new name with no content.
         if target.exists():
             shutil.copymode(target, draft)
         draft.replace(target)
+
+
+@contextmanager
+def writing(path: FilePath) -> Iterator[None]:
+    """Turn a failure of the system into an `InputError` that names the file."""
+    try:
+        yield
     except OSError as error:
-        raise InputError(f"cannot be written: {error.strerror}", file=os.fspath(path)) from None
+        raise _refusal(path, error.strerror) from None
+
+
+@contextmanager
+def _draft(path: FilePath) -> Iterator[tuple[Path, Path]]:
+    """The file behind any links, and a free name beside it, which is cleared away afterwards."""
+    target = Path(os.path.realpath(path))
+    draft = target.parent / f".icosian-{secrets.token_hex(8)}.tmp"
+    try:
+        with writing(path):
+            yield target, draft
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()
+
+
+def _refusal(path: FilePath, cause: str | None) -> InputError:
+    return InputError(f"cannot be written: {cause}", file=os.fspath(path))
 
 
 def csv_bytes(rows: Iterable[Sequence[object]]) -> bytes:
