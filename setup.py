@@ -21,19 +21,30 @@ DIRECTIVES = {
     "auto_pickle": False,
 }
 
+# For `make sanitize`. Its C++ differs, and so has a folder of its own.
+IS_SANITIZED = "ICOSIAN_SANITIZE" in os.environ
+SANITIZERS = ["-fsanitize=address"] * IS_SANITIZED
+if IS_SANITIZED:
+    FLAGS = [*FLAGS, *SANITIZERS, "-O1", "-g1", "-fno-omit-frame-pointer", "-D_GLIBCXX_ASSERTIONS"]
+    DIRECTIVES |= {"boundscheck": True, "initializedcheck": True}
+
 kernels = [
     Extension(
         ".".join(source.relative_to("src").with_suffix("").parts),
         [source.as_posix()],
         language="c++",
         extra_compile_args=FLAGS,
+        extra_link_args=SANITIZERS,
     )
     for source in sorted(Path("src").rglob("*.pyx"))
 ]
 
 setup(
     ext_modules=cythonize(
-        kernels, build_dir="build/cython", include_path=["src"], compiler_directives=DIRECTIVES
+        kernels,
+        build_dir="build/sanitize/cython" if IS_SANITIZED else "build/cython",
+        include_path=["src"],
+        compiler_directives=DIRECTIVES,
     ),
     options={"build_ext": {"parallel": os.cpu_count()}},
 )

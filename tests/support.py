@@ -3,6 +3,7 @@
 import io
 import math
 import sys
+import time
 from functools import cache
 from itertools import permutations
 from pathlib import Path
@@ -20,6 +21,15 @@ from icosian.tours.space.scale import Costs
 ROOT = Path(__file__).parent.parent
 COMMAND = Path(sys.executable).with_name("icosian")
 CAPITALS = ROOT / "examples" / "world_capitals.csv"
+
+
+def wait_until(condition):
+    """Its first true result. The patience is for a busy machine, and is no measure of speed."""
+    deadline = time.monotonic() + 100
+    while not (result := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+    return result
 
 
 def workbook(**sheets):

@@ -3,6 +3,7 @@ import re
 import shlex
 import subprocess
 import sys
+from importlib.metadata import version
 
 import pytest
 from support import ROOT
@@ -59,3 +60,16 @@ def test_the_examples_in_the_docs_run(page, run, tmp_path):
         assert result.returncode == 0, result.stderr
     for program in programs:
         subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)
+
+
+def test_the_version_is_that_of_the_package(run):
+    assert run("--version").stdout == f"icosian {version('icosian')}\n"
+    assert icosian.__version__ == version("icosian")
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"), [("ti", "tiles"), ("batch route --sch", "--scheduler")]
+)
+def test_a_shell_completes_commands_and_flags(typed, offered, run):
+    line = {"COMP_WORDS": f"icosian {typed}", "COMP_CWORD": str(len(typed.split()))}
+    assert run(_ICOSIAN_COMPLETE="complete_bash", **line).stdout.split() == [offered]

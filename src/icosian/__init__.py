@@ -7,9 +7,12 @@ first use, so that commands which need no NumPy start without it.
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from icosian.core import version as _version
+
 if TYPE_CHECKING:
     from icosian import classic as classic
     from icosian._checking import check as check
+    from icosian.batch.solve import solve_files as solve_files
     from icosian.boxes.answer import Cover as Cover
     from icosian.boxes.problem import Scene as Scene
     from icosian.boxes.read import read_scene as read_scene
@@ -18,6 +21,7 @@ if TYPE_CHECKING:
     from icosian.core.claims import CheckReport as CheckReport
     from icosian.core.errors import CheckError as CheckError
     from icosian.core.errors import InputError as InputError
+    from icosian.core.errors import WorkerError as WorkerError
     from icosian.core.progress import Interrupted as Interrupted
     from icosian.core.progress import Progress as Progress
     from icosian.roads.along import along_roads as along_roads
@@ -40,6 +44,8 @@ if TYPE_CHECKING:
     from icosian.tours.read import read_places as read_places
     from icosian.tours.solve import shortest_tour as shortest_tour
 
+__version__ = _version.VERSION
+
 _HOMES = {
     "CheckError": "core.errors",
     "CheckReport": "core.claims",
@@ -56,6 +62,7 @@ _HOMES = {
     "Tiling": "tiles.answer",
     "Tour": "tours.answer",
     "Trails": "routes.answer",
+    "WorkerError": "core.errors",
     "along_roads": "roads.along",
     "check": "_checking",
     "count_tilings": "tiles.solve",
@@ -70,6 +77,7 @@ _HOMES = {
     "read_puzzle": "tiles.read",
     "read_scene": "boxes.read",
     "shortest_tour": "tours.solve",
+    "solve_files": "batch.solve",
     "solve_tiles": "tiles.solve",
 }
 

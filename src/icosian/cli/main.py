@@ -1,23 +1,53 @@
 """The entry point of the `icosian` command."""
 
 import io
+import os
 import sys
+from typing import NoReturn
 
 from icosian.cli.exits import Exit
 from icosian.cli.judge import Problem, judge
-from icosian.core.errors import InputError
+from icosian.core.errors import InputError, WorkerError
 
 
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # A name must not fail on a narrow console.
     try:
-        _run(sys.argv[1:])
+        try:
+            _run(sys.argv[1:])
+        finally:
+            if sys.stdout:
+                sys.stdout.flush()
     except InputError as error:
-        print(f"icosian: {error}", file=sys.stderr)
-        sys.exit(Exit.BAD_INPUT)
+        _fail(Exit.BAD_INPUT, str(error))
+    except WorkerError as error:
+        _fail(Exit.NO_ANSWER, str(error))
+    except MemoryError:
+        _fail(Exit.NO_ANSWER, "the memory ran out")
     except KeyboardInterrupt:
         sys.exit(Exit.INTERRUPTED)
+    except OSError as error:  # Those of named files have become an InputError by now.
+        _lose_output(error)
+    except SystemExit as ending:
+        if isinstance(ending.__context__, BrokenPipeError):  # Typer would exit 1: "no solution".
+            _lose_output(ending.__context__)
+        raise
+    except Exception:  # So would Python.
+        sys.excepthook(*sys.exc_info())
+        _fail(Exit.BUG, "this is a bug in icosian, and says nothing about the input")
+
+
+def _fail(status: Exit, message: str) -> NoReturn:
+    print(f"icosian: {message}", file=sys.stderr)
+    sys.exit(status)
+
+
+def _lose_output(error: OSError) -> NoReturn:
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Python would try again as it ends.
+    if isinstance(error, BrokenPipeError):
+        sys.exit(Exit.PIPE_CLOSED)
+    _fail(Exit.BAD_INPUT, f"the output cannot be written: {error}")
 
 
 def _run(arguments: list[str]) -> None:

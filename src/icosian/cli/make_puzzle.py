@@ -67,7 +67,7 @@ def make_puzzle(
             )
     except TimeoutError as error:
         print(f"icosian: {error}", file=sys.stderr)
-        sys.exit(Exit.NO_ANSWER_IN_TIME)
+        sys.exit(Exit.NO_ANSWER)
 
     answer, text = tiling_of(puzzle, 0.0, placements=puzzle._solution), None
     if not any(path.lower().endswith(".txt") for path in paths):

@@ -21,7 +21,7 @@ Reporter = Callable[[Progress], None]
 
 MOST_LINKS_SHOWN = 61
 
-_EXITS = {Status.INFEASIBLE: Exit.NO_SOLUTION, Status.UNKNOWN: Exit.NO_ANSWER_IN_TIME}
+_EXITS = {Status.INFEASIBLE: Exit.NO_SOLUTION, Status.UNKNOWN: Exit.NO_ANSWER}
 _STOPPED = {
     "done": "finished",
     "time": "stopped at the time limit",

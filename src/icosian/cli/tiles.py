@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from icosian.cli import options, puzzles
+from icosian.cli import cluster, options, puzzles
 from icosian.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -30,6 +30,11 @@ def tiles(
     centres: Annotated[
         bool, Option("--centres", "--centers", help="Find the tiles that can lie in the middle.")
     ] = False,
+    checkpoint: Annotated[
+        str | None,
+        Option(metavar="FILE", help="Keep a count's progress in this file, and go on from it."),
+    ] = None,
+    scheduler: cluster.Scheduler = None,
     encoding: options.Encoding = None,
     time_limit: Annotated[float | None, options.time_limit("Stop after this long.")] = None,
     work_limit: options.WorkLimit = None,
@@ -47,7 +52,10 @@ def tiles(
 
     if centres and (count or every):
         raise InputError("--centres cannot be combined with --count or --all")
-    solving.check_outputs(out or [], FORMATS, source=file)
+    if (checkpoint or scheduler) and (every or not count):
+        raise InputError("--checkpoint and --scheduler need --count, without --all")
+    for source in filter(None, (file, checkpoint)):
+        solving.check_outputs(out or [], FORMATS, source=source)
     given = None if board is None else puzzles.board_or_mask(board)
     puzzle = read_puzzle(file, board=given, rim=rim, fixed=fixed, encoding=encoding)
     _warn_of_case(puzzle)
@@ -55,10 +63,12 @@ def tiles(
     limits |= {"seed": seed, "threads": threads}
     if every:
         _list_all(puzzle, limits, out or [], as_json=as_json, quiet=quiet)
-    solver = partial(count_tilings) if count else partial(solve_tiles, centres=centres)
-    answer = solving.solve(
-        lambda progress: solver(puzzle, **limits, progress=progress), unit=None, quiet=quiet
-    )
+    with cluster.executor_at(scheduler) as executor:
+        counter = partial(count_tilings, checkpoint=checkpoint, executor=executor)
+        solver = counter if count else partial(solve_tiles, centres=centres)
+        answer = solving.solve(
+            lambda progress: solver(puzzle, **limits, progress=progress), unit=None, quiet=quiet
+        )
     text = None if quiet or as_json else _summary(answer, drawn=not (count or centres))
     solving.deliver(answer, text, out or [], answer.save, as_json=as_json)
 

@@ -37,6 +37,10 @@ class CheckError(Exception):
     """An answer makes a claim that is false."""
 
 
+class WorkerError(RuntimeError):
+    """A job that was sent to another process or machine came back without a result."""
+
+
 @contextmanager
 def in_file(name: str) -> Iterator[None]:
     """Name the file in every `InputError` that the block raises."""

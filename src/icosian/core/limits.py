@@ -37,7 +37,7 @@ class Budget:
         self.seconds = min(time_limit, sys.float_info.max)
         self.clock = Clock(self.seconds)
         self.seed = _whole("the seed", seed, least=0)
-        self.threads = _usable_cores()
+        self.threads = usable_cores()
         if threads is not None:
             self.threads = _whole("the number of threads", threads, least=1, most=MOST_THREADS)
         self.counts_work = work_limit is not None
@@ -81,7 +81,7 @@ def _whole(what: str, number: int, *, least: int, most: float = math.inf) -> int
     raise InputError(f"{what} must be a whole number, {allowed}, not {number!r}")
 
 
-def _usable_cores() -> int:
+def usable_cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1

@@ -1,6 +1,7 @@
 """`Inquiry`: one question about a puzzle, the searches that it takes, and its answer."""
 
 from collections.abc import Iterator
+from concurrent.futures import Executor
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,9 @@ from icosian.core.arrays import Integers
 from icosian.core.errors import InputError, excerpt
 from icosian.core.limits import Budget
 from icosian.core.progress import Progress
+from icosian.files.text import FilePath
 from icosian.tiles.answer import Placements, Question, Tiling, tiling_of
+from icosian.tiles.jobs.count import CountInJobs
 from icosian.tiles.problem import Puzzle, require_puzzle
 from icosian.tiles.search.team import Search
 from icosian.tiles.shortages import find_shortage
@@ -27,16 +30,21 @@ class Inquiry:
             raise InputError(f"the board {excerpt(puzzle.board)} has no cell at its centre")
         self._shortage = find_shortage(self.stock)
         self._search = Search(self.stock, budget)
+        self._jobs: CountInJobs | None = None
         self._centred: dict[int, Integers] = {}  # a picture for each kind that can be the centre
         self._listed = 0
         self._limit: Stopped | None = None
+
+    def use_jobs(self, executor: Executor | None, checkpoint: FilePath | None) -> None:
+        """Split a count into jobs."""
+        self._jobs = CountInJobs(self.stock, self.budget, executor=executor, path=checkpoint)
 
     def run(self) -> None:
         """Answer any question but "all"."""
         if self._shortage:
             return
         if self._question == "count":
-            self._search.count()
+            (self._jobs or self._search).count()
         elif self._question == "one":
             self._search.first()
         else:
@@ -70,11 +78,13 @@ class Inquiry:
                 return
 
     def progress(self) -> Progress:
-        found = len(self._centred) if self._question == "centres" else self._search.different
-        return Progress(self.budget.clock.seconds, None, None, found, self._search.fraction)
+        search = self._jobs or self._search
+        found = len(self._centred) if self._question == "centres" else search.different
+        return Progress(self.budget.clock.seconds, None, None, found, search.fraction)
 
     def answer(self, *, interrupted: bool = False) -> Tiling:
-        search, example = self._search, next(iter(self._centred.values()), self._search.example)
+        search = self._jobs or self._search
+        example = next(iter(self._centred.values()), search.example)
         is_finished = bool(self._shortage) or search.is_finished
         is_finished |= self._question == "one" and example is not None
         is_finished &= self._question != "all" or self._listed == search.different

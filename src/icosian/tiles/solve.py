@@ -1,10 +1,12 @@
 """`solve_tiles`, `count_tilings` and `iter_tilings`."""
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import Executor
 
 from icosian.core.answer import Stopped
 from icosian.core.limits import Budget
 from icosian.core.progress import REPORT_EVERY, Interrupted, Progress, supervise
+from icosian.files.text import FilePath
 from icosian.tiles.answer import Tiling, tiling_of
 from icosian.tiles.inquiry import Inquiry
 from icosian.tiles.problem import Puzzle
@@ -39,6 +41,8 @@ def solve_tiles(
 def count_tilings(
     puzzle: Puzzle,
     *,
+    checkpoint: FilePath | None = None,
+    executor: Executor | None = None,
     time_limit: float | None = None,
     work_limit: int | None = None,
     seed: int = 0,
@@ -50,6 +54,9 @@ def count_tilings(
     `count` is the number of different pictures, up to the turns that map the whole puzzle to
     itself. `count_labelled` is the number of assignments of a tile and a turn to each cell.
 
+    With a `checkpoint` or an `executor`, the count is split into jobs. They go to the executor, or
+    else to `threads` local processes. The file keeps what is done, for a later call to go on from.
+
     >>> answer = count_tilings(Puzzle(["a a a a"] * 4))
     >>> answer.count, answer.count_labelled
     (1, 6144)
@@ -57,7 +64,10 @@ def count_tilings(
     budget = Budget(
         time_limit=time_limit, work_limit=work_limit, seed=seed, threads=threads, runs_to_end=True
     )
-    return _answer(Inquiry(puzzle, "count", budget), progress)
+    inquiry = Inquiry(puzzle, "count", budget)
+    if checkpoint is not None or executor is not None:
+        inquiry.use_jobs(executor, checkpoint)
+    return _answer(inquiry, progress)
 
 
 def iter_tilings(

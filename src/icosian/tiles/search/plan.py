@@ -6,7 +6,7 @@ A partial tiling is a few 64-bit words, and laying a face adds a number to some 
   *flag*, comes on with the last copy. A single tile's counter is just that flag.
 - The others hold a *field* for each empty cell that has a filled neighbour, with the labels that
   it must show. A field's bits are used again once its cell is filled.
-- A plan may have one more word for the counts of `rations.py`.
+- A plan may have one more word for the counts of `rations.py`, and a field for a `Sieve`.
 
 The low bits of a cell's field are its *key*, which picks the flags of the kinds that may fit.
 """
@@ -56,8 +56,18 @@ class Step(NamedTuple):
     tests: list[tuple[int, int, int]]  # a word, a mask, and what those bits must then be
 
 
+class Sieve(NamedTuple):
+    """Keeps the tilings whose first cells weigh `wanted`, modulo a power of two."""
+
+    weights: Integers  # by face, for each of those cells; all are below the modulus
+    modulus: int
+    wanted: int
+
+
 @dataclass(frozen=True)
 class Plan:
+    fits: Flags
+    rations: bool
     steps: list[Step]
     start: list[int]  # the words of the empty board
     counter_words: int
@@ -81,7 +91,9 @@ class Planner:
             self._ones[word, kind] = 1 << shift
         self._ones = np.ascontiguousarray(self._ones[:, stock.kinds])
 
-    def plan(self, fits: Flags, order: list[int], *, rations: bool) -> Plan | None:
+    def plan(
+        self, fits: Flags, order: list[int], *, rations: bool, sieve: Sieve | None = None
+    ) -> Plan | None:
         """None if the clock runs out."""
         board, counter_words = self._stock.board, len(self._start)
         start = self._start + [self._rations.start] * rations
@@ -100,6 +112,8 @@ class Planner:
         ]
         taken, fields, steps = [0] * first_word, dict[int, Field](), []
         deadlines = self._deadlines(fits[order])
+        if sieve:
+            scales = _allot(taken, (sieve.modulus * len(sieve.weights)).bit_length(), first_word)
         for depth, cell in enumerate(order):
             if self._clock.is_over:
                 return None
@@ -134,7 +148,9 @@ class Planner:
             if needs not in self._tables:
                 self._tables[needs] = self._table(fits[cell], held.astype(np.int64), key.width)
             steps.append(Step(cell, key, self._tables[needs], additions, tests))
-        return Plan(steps, start + [0] * (len(taken) - first_word), counter_words)
+        if sieve:
+            _add_sieve(steps, sieve, scales)
+        return Plan(fits, rations, steps, start + [0] * (len(taken) - first_word), counter_words)
 
     @cached_property
     def _rations(self) -> Rations:
@@ -168,6 +184,13 @@ class Planner:
         table.faces[slots[~is_twin]] = faces[~is_twin]
         table.twins[faces[np.flatnonzero(is_twin) - 1]] = faces[is_twin]
         return table
+
+
+def _add_sieve(steps: list[Step], sieve: Sieve, field: Field) -> None:
+    for step, weights in zip(steps, sieve.weights.astype(np.uint64), strict=False):
+        step.additions[field.word] = step.additions.get(field.word, 0) + (weights << field.shift)
+    mask, wanted = (sieve.modulus - 1) << field.shift, sieve.wanted << field.shift
+    steps[len(sieve.weights) - 1].tests.append((field.word, mask, wanted))
 
 
 def _allot(taken: list[int], width: int, first_word: int) -> Field:

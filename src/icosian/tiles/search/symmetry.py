@@ -94,14 +94,25 @@ def _likenesses(stock: Stock) -> Iterator[Likeness]:
 
 def drop_copies(stock: Stock, pictures: Integers) -> tuple[Integers, int]:
     """The pictures that are the least of their turned copies, and how many they stand for."""
-    free = np.array([cell not in stock.pinned for cell in range(len(stock.board))])
     unmoved = np.ones(len(pictures), dtype=np.int64)  # how many turns leave each as it is
     for turn in stock.symmetries[1:]:
-        rises = (stock.turned_faces[turn.shifts, pictures] - pictures[:, turn.targets]) * free
-        rises = rises[:, np.argsort(turn.targets)]
+        rises = _rises(stock, pictures, turn)
         first_rise = rises[np.arange(len(rises)), (rises != 0).argmax(axis=1)]
         pictures, unmoved = (
             pictures[first_rise >= 0],
             (unmoved + (first_rise == 0))[first_rise >= 0],
         )
     return pictures, int((len(stock.symmetries) // unmoved).sum())
+
+
+def count_stays(stock: Stock, pictures: Integers) -> int:
+    """How many turns leave a picture as it is, in all. Standing still is one."""
+    stays = (~_rises(stock, pictures, turn).any(axis=1) for turn in stock.symmetries[1:])
+    return len(pictures) + sum(int(flags.sum()) for flags in stays)
+
+
+def _rises(stock: Stock, pictures: Integers, turn: Turn) -> Integers:
+    """By how much the turn raises the number of each cell's face."""
+    free = np.array([cell not in stock.pinned for cell in range(len(stock.board))])
+    rises: Integers = (stock.turned_faces[turn.shifts, pictures] - pictures[:, turn.targets]) * free
+    return rises[:, np.argsort(turn.targets)]

@@ -1,0 +1,1 @@
+"""Solving many files, each as a job of its own."""

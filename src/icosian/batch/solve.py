@@ -1,0 +1,125 @@
+"""`solve_files`: many inputs of one problem, side by side."""
+
+import hashlib
+import json
+import os
+from collections import deque
+from collections.abc import Generator, Iterable, Iterator
+from concurrent.futures import Executor, Future
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from icosian.batch.results import Results
+from icosian.batch.task import Call, Task, plan_calls, run_task
+from icosian.core.answer import JSON_FORMAT
+from icosian.core.errors import InputError, WorkerError, in_file
+from icosian.core.jobs import require_executor, result_of, run_jobs
+from icosian.core.limits import Budget, usable_cores
+from icosian.files.text import FilePath, read_bytes
+
+Line = dict[str, Any]
+
+
+def solve_files(
+    problem: str,
+    paths: Iterable[FilePath] | FilePath,
+    *,
+    results: FilePath | None = None,
+    executor: Executor | None = None,
+    jobs: int | None = None,
+    **options: Any,
+) -> Generator[Line]:
+    """Solve each file, or each in a folder, and yield its answer as a dictionary once it is done.
+
+    `problem` is "tour", "trail", "route", "tiles" or "boxes", and `options` are those of its reader
+    and its solver. An answer also has `file`; a file that fails has an `error` in place of one, and
+    does not stop the rest. Each is appended to `results`, as a line of JSON. A file that already
+    has its answer there is not solved again, and yields only `file`, `status` and `skipped`.
+
+    The files go to `executor`, or else to `jobs` local processes, with one thread each by default.
+    """
+    require_executor(executor)
+    options = {"threads": 1} | {key: value for key, value in options.items() if value is not None}
+    budget = Budget(  # which refuses bad limits once, and not for every file
+        time_limit=options.get("time_limit"),
+        work_limit=options.get("work_limit"),
+        seed=options.get("seed", 0),
+        threads=options["threads"],
+    )
+    if jobs is not None and not (isinstance(jobs, int) and jobs > 0):
+        raise InputError(f"the number of jobs must be a whole number, 1 or more, not {jobs!r}")
+    processes = jobs or max(usable_cores() // budget.threads, 1)
+    batch = _Batch(plan_calls(problem, options), None if results is None else Results(results))
+    files = [file for file in _files(paths) if not _is_same(file, results)]
+    return batch.run(files, executor, processes)
+
+
+class _Batch:
+    def __init__(self, calls: list[Call], results: Results | None) -> None:
+        self._calls, self._results = calls, results
+        self._asked = json.dumps(calls, sort_keys=True, default=os.fspath).encode()
+        for _, options in calls:
+            if "roads" in options:
+                with in_file(os.fspath(options["roads"])):
+                    self._asked += hashlib.sha256(read_bytes(options["roads"])).digest()
+        self._ready: deque[Line] = deque()  # lines that need no worker
+
+    def run(self, files: list[str], executor: Executor | None, processes: int) -> Generator[Line]:
+        with closing(run_jobs(run_task, self._tasks(files), executor, processes=processes)) as done:
+            for result in done:
+                if result is not None:
+                    task, future = result
+                    self._note(task.file, self._job(task.content), _outcome(task, future))
+                yield from self._drain()
+        yield from self._drain()
+
+    def _tasks(self, files: list[str]) -> Iterator[Task]:
+        for file in files:
+            try:
+                with in_file(file):
+                    content = read_bytes(Path(file))
+            except InputError as error:
+                self._note(file, None, {"error": str(error)})
+                continue
+            earlier = self._results and self._results.earlier(file, self._job(content))
+            if earlier and "status" in earlier:
+                self._ready.append({"file": file, **earlier, "skipped": True})
+            else:
+                yield Task(file, content, self._calls)
+
+    def _job(self, content: bytes) -> str:
+        return f"sha256:{hashlib.sha256(self._asked + content).hexdigest()}"
+
+    def _note(self, file: str, job: str | None, outcome: Line) -> None:
+        line = {"file": file, "job": job, "format": JSON_FORMAT, **outcome}
+        if self._results:
+            self._results.append(line)
+        self._ready.append(line)
+
+    def _drain(self) -> Iterator[Line]:
+        while self._ready:
+            yield self._ready.popleft()
+
+
+def _outcome(task: Task, future: Future[Line]) -> Line:
+    try:
+        return result_of(future)
+    except WorkerError as error:
+        return {"error": f"{task.file}: {error}"}
+
+
+def _files(paths: Iterable[FilePath] | FilePath) -> list[str]:
+    """Each once. A folder stands for the files in it that are not hidden."""
+    files = []
+    given = [paths] if isinstance(paths, str | os.PathLike) else paths
+    for path in [os.fspath(one) for one in given]:
+        if os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises for a name that is too long
+            files += [str(one) for one in sorted(Path(path).glob("[!.]*")) if one.is_file()]
+        else:
+            files.append(path)
+    return list(dict.fromkeys(files))
+
+
+def _is_same(file: str, other: FilePath | None) -> bool:
+    return other is not None and os.path.realpath(file) == os.path.realpath(other)

@@ -1,0 +1,106 @@
+"""`icosian batch`, which takes the flags of each solving command."""
+
+import inspect
+import json
+import sys
+from collections import Counter
+from collections.abc import Callable
+from contextlib import closing
+from enum import Enum
+from typing import Annotated, Any
+
+from typer import Argument, Option, Typer
+
+import icosian
+from icosian.cli import boxes, cluster, options, puzzles, route, tiles, tour, trail
+from icosian.cli.exits import Exit
+from icosian.core.errors import InputError
+
+# Flags that speak of one input, or of how it is shown.
+_NOT_SHARED = {"file", "out", "as_json", "quiet", "threads", "scheduler"}
+_NOT_SHARED |= {"initial", "proof", "every", "checkpoint"}
+
+
+def _batch(
+    problem: str,
+    files: Annotated[list[str], Argument(metavar="FILE...", help="Inputs, or folders of them.")],
+    out: Annotated[
+        str | None,
+        Option(
+            "--out",
+            "-o",
+            metavar="FILE",
+            help="Add the lines to this file, and skip the inputs that it has an answer for.",
+        ),
+    ] = None,
+    jobs: Annotated[
+        int | None, Option(metavar="N", help="Local processes: one a core, if not given.")
+    ] = None,
+    threads: Annotated[int, Option(metavar="N", help="Threads for each input.")] = 1,
+    scheduler: cluster.Scheduler = None,
+    quiet: options.Quiet = False,
+    **flags: Any,
+) -> None:
+    from icosian.cli.solving import line
+    from icosian.core.wording import one_line
+
+    asked, counts = _as_options(flags), Counter[str]()
+    with cluster.executor_at(scheduler) as executor:
+        answers = icosian.solve_files(
+            problem, files, results=out, executor=executor, jobs=jobs, threads=threads, **asked
+        )
+        with closing(answers):
+            for answer in answers:
+                counts[answer.get("status", "failed")] += 1
+                counts["done before"] += "skipped" in answer
+                if "error" in answer:
+                    print(f"icosian: {answer['error']}", file=sys.stderr)
+                if out is None:
+                    print(json.dumps(answer), flush=True)
+                elif not (quiet or answer.keys() & {"error", "skipped"}):
+                    print(f"{answer['status']:<12}{one_line(answer['file'])}", flush=True)
+    if out is not None and not quiet:
+        before = counts.pop("done before", 0)
+        told = ", ".join(f"{count:,} {status}" for status, count in counts.most_common())
+        print(line("files", (told or "none") + f" ({before:,} done before)" * bool(before)))
+    sys.exit(Exit.BAD_INPUT if counts["failed"] else Exit.NO_ANSWER * bool(counts["unknown"]))
+
+
+def _as_options(flags: dict[str, Any]) -> dict[str, Any]:
+    """The flags that were given, as the library takes them."""
+    given = {
+        name.removeprefix("is_"): value.value if isinstance(value, Enum) else value
+        for name, value in flags.items()
+        if value is not None and value is not False and value != []
+    }
+    for end in ("start", "end"):
+        if (row := given.pop(f"{end}_row", None)) is not None:
+            if end in given:
+                raise InputError(f"give --{end} or --{end}-row, not both")
+            given[end] = row - 1
+    if "board" in given:
+        given["board"] = puzzles.board_or_mask(given["board"])
+    return given
+
+
+def _for_many(command: Callable[..., None]) -> Callable[..., None]:
+    """Typer reads a command's flags from its signature, so this one gets those of both."""
+
+    def run(**flags: Any) -> None:
+        _batch(command.__name__, **flags)
+
+    own = list(inspect.signature(_batch).parameters.values())[1:-1]
+    shared = [
+        p for p in inspect.signature(command).parameters.values() if p.name not in _NOT_SHARED
+    ]
+    run.__signature__ = inspect.Signature([*own, *shared])  # type: ignore[attr-defined]
+    run.__annotations__ = {one.name: one.annotation for one in (*own, *shared)}
+    run.__doc__ = f"Run icosian {command.__name__} on each file."
+    return run
+
+
+batch = Typer(
+    help="Solve many files side by side, and write a line of JSON for each.", no_args_is_help=True
+)
+for single in (tour.tour, trail.trail, route.route, tiles.tiles, boxes.boxes):
+    batch.command(single.__name__)(_for_many(single))

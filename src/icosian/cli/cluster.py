@@ -1,0 +1,42 @@
+"""`--scheduler`: the way to a Dask cluster."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from icosian.core.errors import InputError
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+PATIENCE = 5  # seconds
+
+Scheduler = Annotated[
+    str | None,
+    Option(metavar="ADDRESS", help="Send the jobs to this Dask scheduler, as tcp://HOST:PORT."),
+]
+
+
+@contextmanager
+def executor_at(address: str | None) -> Iterator["Executor | None"]:
+    if address is None:
+        yield None
+        return
+    from icosian.cli.solving import warn
+
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError(
+            "--scheduler needs one more package: pip install 'icosian[dask]'"
+        ) from None
+    try:
+        client = Client(address, timeout=PATIENCE, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"no Dask scheduler answers at {address}: {error}") from None
+    with client:
+        if not client.nthreads():
+            warn([f"the scheduler at {address} has no workers yet, so the jobs will wait"])
+        yield client.get_executor(pure=False)
