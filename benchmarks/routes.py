@@ -16,24 +16,9 @@ from statistics import mean, median
 import networkx as nx
 import numpy as np
 from harness import COMMAND, compiled, main, run_measured, scratch, timed
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components
+from inputs import street_grid
 
 import icosian
-
-
-def street_grid(edges: int, seed: int = 0) -> np.ndarray:
-    """Rows of (from, to, length): a square grid that has lost a fifth of its streets."""
-    rng = np.random.default_rng(seed)
-    side = round((edges / 1.6) ** 0.5)
-    at = np.arange(side * side).reshape(side, side)
-    ends = np.hstack([[at[:, :-1].ravel(), at[:, 1:].ravel()], [at[:-1].ravel(), at[1:].ravel()]])
-    ends = ends[:, rng.random(ends.shape[1]) < 0.8]
-    links = csr_array((np.ones(ends.shape[1]), tuple(ends)), shape=(at.size, at.size))
-    labels = connected_components(links, directed=False)[1]
-    ends = ends[:, labels[ends[0]] == np.bincount(labels).argmax()]
-    ends = np.unique(ends, return_inverse=True)[1].reshape(ends.shape)
-    return np.column_stack([*ends, rng.integers(50, 300, ends.shape[1])])
 
 
 def cities(data: Path, runs: int) -> Iterator[list[object]]:
