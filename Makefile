@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 KERNEL_SOURCES := $(shell find src -name '*.pyx' -o -name '*.pxd')
 
-.PHONY: demo test lint benchmark clean
+.PHONY: demo test lint sanitize packages benchmark clean
 
 demo: .venv/built
 	mkdir -p build
@@ -19,6 +19,18 @@ lint: .venv/built .venv/tools-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# Each test that reaches a kernel, under bounds checks and AddressSanitizer. It needs GCC on Linux.
+SANITIZED ?= tests/boxes tests/roads tests/routes tests/tiles tests/tours
+sanitize: .venv/built .venv/tools-test .venv/tools-build
+	ICOSIAN_SANITIZE=1 $(BIN)/python setup.py --quiet build \
+		--build-base build/sanitize --build-lib build/sanitize/lib
+	LD_PRELOAD="$$(g++ -print-file-name=libasan.so) $$(g++ -print-file-name=libstdc++.so)" \
+		ASAN_OPTIONS=detect_leaks=0 PYTHONMALLOC=malloc PYTHONPATH=$(CURDIR)/build/sanitize/lib \
+		$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --capture=sys $(SANITIZED)
+
+packages: .venv/tools-build
+	$(BIN)/python .ci/packages.py $(PACKAGES)
+
 benchmark: .venv/built .venv/tools-benchmarks
 	$(BIN)/python benchmarks/classic.py
 	$(BIN)/python benchmarks/tours.py
@@ -28,6 +40,9 @@ benchmark: .venv/built .venv/tools-benchmarks
 	$(BIN)/python benchmarks/routes.py
 	$(BIN)/python benchmarks/tiles.py
 	$(BIN)/python benchmarks/boxes.py
+	$(BIN)/python benchmarks/growth.py
+	$(BIN)/python benchmarks/limits.py
+	$(BIN)/python benchmarks/jobs.py
 
 clean:
 	rm -rf .venv build src/*.egg-info

@@ -39,9 +39,13 @@ kernels = [
     for source in sorted(Path("src").rglob("*.pyx"))
 ]
 
+# Cython's own support code is half of each kernel, so it is compiled once for all.
+support = Extension("icosian.core._cython", ["src/icosian/core/_cython.c"])
+
 setup(
     ext_modules=cythonize(
-        kernels,
+        [*kernels, support],
+        shared_utility_qualified_name=support.name,
         build_dir="build/sanitize/cython" if IS_SANITIZED else "build/cython",
         include_path=["src"],
         compiler_directives=DIRECTIVES,
