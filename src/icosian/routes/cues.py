@@ -1,13 +1,15 @@
 """The cue sheet: a row for each stretch of one street, with the turn onto it."""
 
+import math
 from collections.abc import Iterator
-from itertools import pairwise
+from functools import partial
+from itertools import compress, pairwise
 
 import numpy as np
 
 from icosian.core.arrays import Flags, Floats
 from icosian.files.output import short
-from icosian.routes.problem import Network, is_map, positions, step_ends, total_length
+from icosian.routes.problem import Network, is_map, lengths_of, positions, step_ends
 from icosian.routes.walks import Walks
 
 # The names of turns, and the angle in degrees up to which each applies.
@@ -47,26 +49,29 @@ def cue_rows(network: Network, walks: Walks, *, numbered: bool) -> Iterator[list
         *(("lat", "lon") if points is not None else ()),
         *["edges"] * (not is_map(network)),
     ]
-    froms, tos = step_ends(network, walks.edges, walks.forward)
-    angles, u_turns, repeats = _angles(network, walks), _u_turns(walks), walks.repeats()
+    firsts = np.flatnonzero(cue_starts(network, walks))
+    froms, tos = (ends.tolist() for ends in step_ends(network, walks.edges, walks.forward))
+    angles = np.where(_u_turns(walks), 180, _angles(network, walks))[firsts].tolist()
     starts = {step: number for number, step in enumerate(walks.starts.tolist(), 1)}
-    bounds = [*np.flatnonzero(cue_starts(network, walks)).tolist(), len(froms)]
+    edges, repeats = walks.edges.tolist(), walks.repeats().tolist()
+    lengths, add_up = lengths_of(network, walks.edges), sum if network._whole else math.fsum
+    shown = partial(round, ndigits=2) if network.unit == "m" else short
+    names, vertices, is_list = network.names, network.vertices, not is_map(network)
     trail, cue, total = 0, 0, 0.0
-    for step, stop in pairwise(bounds):
-        turn = "turn back" if u_turns[step] else _turn(angles[step])
+    for (step, stop), angle in zip(pairwise([*firsts.tolist(), len(edges)]), angles, strict=True):
+        turn = _turn(angle)
         if step in starts:
             trail, cue, total, turn = starts[step], 0, 0, "start"
-        edges = walks.edges[step:stop]
-        length = total_length(network, edges)
+        length = add_up(lengths[step:stop])
+        repeated = add_up(compress(lengths[step:stop], repeats[step:stop]))
         cue, total = cue + 1, total + length
-        lengths = (length, total_length(network, edges[repeats[step:stop]]), total)
         yield [
             *[trail] * numbered,
-            *(cue, turn, network.names[edges[0]] if network.names else ""),
-            *(str(network.vertices[vertex]) for vertex in (froms[step], tos[stop - 1])),
-            *(round(one, 2) if network.unit == "m" else short(one) for one in lengths),
+            *(cue, turn, names[edges[step]] if names else ""),
+            *(str(vertices[froms[step]]), str(vertices[tos[stop - 1]])),
+            *map(shown, (length, repeated, total)),
             *(points[froms[step], ::-1].tolist() if points is not None else ()),
-            *[" ".join(map(str, (edges + 1).tolist()))] * (not is_map(network)),
+            *([" ".join([str(edge + 1) for edge in edges[step:stop]])] if is_list else ()),
         ]
 
 
@@ -88,7 +93,9 @@ def _angles(network: Network, walks: Walks) -> Floats:
 
 
 def _turn(angle: float) -> str:
+    if math.isnan(angle):
+        return ""
     if abs(angle) > _BACK:
         return "turn back"
-    name = next((name for name, limit in _TURNS.items() if abs(angle) < limit), "")
+    name = next(name for name, limit in _TURNS.items() if abs(angle) < limit)
     return name.format("right" if angle > 0 else "left")
