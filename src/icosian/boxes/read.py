@@ -10,7 +10,7 @@ from icosian.boxes.formats.table import read_table
 from icosian.boxes.problem import FORBIDDEN, FREE, WANTED, Scene, Source, listed
 from icosian.core.errors import InputError, in_file
 from icosian.files.tables import split_rows
-from icosian.files.text import FilePath, decode, display_name, read_bytes, unpacked
+from icosian.files.text import FilePath, decode, display_name, read_bytes
 from icosian.files.workbooks import is_workbook, open_sheet
 
 
@@ -38,7 +38,7 @@ def read_scene(
         options["sheet"] = sheet = str(sheet)
     source = Source(options={**options, "invert": bool(invert), "encoding": encoding})
     with in_file(display_name(path)):
-        data = unpacked(read_bytes(path))
+        data = read_bytes(path)
         if is_workbook(data, sheet):
             with open_sheet(data, sheet) as rows:
                 return read_table(rows, label, goal, chosen, invert, source)

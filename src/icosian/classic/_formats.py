@@ -1,13 +1,16 @@
 """The contests' own text formats: each function takes the input's lines and gives the output."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from icosian.classic import domino, hexagons, topcraft, travel
 from icosian.core.errors import InputError, excerpt, on_lines
 
-Lines = Sequence[tuple[int, str]]  # the number and text of each line that is not blank
+Lines = Sequence[tuple[int, list[str]]]  # the number and the words of each line that is not blank
 Number = TypeVar("Number", int, float)
+
+_PLAIN = str.maketrans("\u2212,", "-.")
 
 
 def answer_domino(lines: Lines) -> str:
@@ -26,6 +29,8 @@ def answer_domino(lines: Lines) -> str:
 
 def answer_travel(lines: Lines) -> str:
     (radius,) = _numbers(lines[0], float, 1, "the radius")
+    if re.fullmatch(r"[1-9]\d{0,2},\d{3}", lines[0][1][0]):
+        raise InputError("the comma in the radius may mark decimals or thousands", line=lines[0][0])
     cities = [_numbers(line, float, 2, "a latitude and a longitude") for line in lines[1:]]
     with on_lines([number for number, _ in lines[1:]]):
         return str(travel(radius, cities))
@@ -33,13 +38,13 @@ def answer_travel(lines: Lines) -> str:
 
 def answer_hexagons(lines: Lines) -> str:
     with on_lines([number for number, _ in lines]):
-        centres = hexagons("".join(text.split()) for _, text in lines)
+        centres = hexagons("".join(words) for _, words in lines)
     return " ".join(str(index + 1) for index in centres)
 
 
 def answer_topcraft(lines: Lines) -> str:
     with on_lines([number for number, _ in lines]):
-        return str(topcraft("".join(text.split()) for _, text in lines))
+        return str(topcraft("".join(words) for _, words in lines))
 
 
 ANSWERS = {
@@ -51,11 +56,11 @@ ANSWERS = {
 
 
 def _numbers(
-    line: tuple[int, str], kind: Callable[[str], Number], count: int, expected: str
+    line: tuple[int, list[str]], kind: Callable[[str], Number], count: int, expected: str
 ) -> list[Number]:
-    number, text = line
+    number, text = line[0], " ".join(line[1])
     try:
-        words = [] if "_" in text else text.replace("\u2212", "-").split()  # 1_0 is not 10
+        words = [] if "_" in text else text.translate(_PLAIN).split()  # 1_0 is not 10
         numbers = [kind(word) for word in words]
     except ValueError:
         numbers = []

@@ -5,7 +5,10 @@ from enum import StrEnum
 
 from icosian.classic._formats import ANSWERS
 from icosian.core.errors import in_file
-from icosian.files.text import STANDARD_INPUT, decode, display_name, filled_lines, read_bytes
+from icosian.files.text import STANDARD_INPUT, decode, display_name, read_bytes
+from icosian.files.words import word_lines
+
+LARGEST_INPUT = 2**20  # bytes
 
 
 class Problem(StrEnum):
@@ -17,8 +20,8 @@ class Problem(StrEnum):
 
 def judge(problem: Problem, file: str = STANDARD_INPUT, encoding: str | None = None) -> None:
     with in_file(display_name(file)):
-        data = read_bytes(file)
+        data = read_bytes(file, largest=LARGEST_INPUT)
         # These formats are ASCII, so as in JSON the first bytes give the encoding. Loading the
         # general detector would take longer than all the rest.
         text = decode(data, encoding or json.detect_encoding(data))
-        print(ANSWERS[problem](filled_lines(text)))
+        print(ANSWERS[problem](word_lines(text)))

@@ -4,8 +4,9 @@ import json
 
 from icosian.core.answer import Answer
 from icosian.core.claims import Claims, require_answer
-from icosian.core.errors import InputError, in_file
-from icosian.files.text import FilePath, display_name, read_bytes
+from icosian.core.errors import in_file
+from icosian.files.documents import parse_json
+from icosian.files.text import FilePath, decode, display_name, read_bytes
 
 
 def answer_json(answer: Answer) -> str:
@@ -16,10 +17,4 @@ def answer_json(answer: Answer) -> str:
 def read_answer(path: FilePath) -> Claims:
     with in_file(display_name(path)):
         data = read_bytes(path)
-        try:
-            claims = json.loads(data)
-        except json.JSONDecodeError as error:
-            raise InputError(f"it is not JSON: {error.msg}", line=error.lineno) from None
-        except (ValueError, RecursionError) as error:
-            raise InputError(f"it is not JSON: {error}") from None
-        return require_answer(claims)
+        return require_answer(parse_json(decode(data, json.detect_encoding(data))))

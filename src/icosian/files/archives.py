@@ -4,11 +4,14 @@ import io
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from zipfile import BadZipFile, ZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from icosian.core.errors import InputError
+from icosian.files.packing import check_unpacked
 
 LARGEST_UNPACKED = 2**29  # bytes: parsed, XML takes several times its size in memory
+
+_DAMAGE = (BadZipFile, EOFError, OSError, RuntimeError, ValueError, zlib.error)
 
 
 def is_archive(data: bytes) -> bool:
@@ -25,11 +28,12 @@ def read_members(data: bytes, names: Sequence[str]) -> Iterator[bytes]:
     """The content of each. Too much in all is refused before any is unpacked."""
     with _opened(data) as archive:
         members = list(map(archive.getinfo, names))
-        if sum(member.file_size for member in members) > LARGEST_UNPACKED:
-            raise InputError(f"unpacked, it is larger than the limit of {LARGEST_UNPACKED:,} bytes")
+        check_unpacked(sum(member.file_size for member in members), len(data), LARGEST_UNPACKED)
         for member in members:
             if member.flag_bits & 1:
                 raise InputError("it is protected by a password")
+            if member.compress_type not in (ZIP_STORED, ZIP_DEFLATED):  # Others have no brake.
+                raise InputError("it is packed by a method that no KMZ file or workbook uses")
             with archive.open(member) as file:
                 # Asked for no size, zipfile would unpack all of a member that understates its own.
                 yield file.read(member.file_size + 1)
@@ -42,5 +46,5 @@ def _opened(data: bytes) -> Iterator[ZipFile]:
             yield archive
     except InputError:
         raise
-    except (BadZipFile, EOFError, OSError, RuntimeError, ValueError, zlib.error) as error:
+    except _DAMAGE as error:
         raise InputError(f"it is a damaged archive, or one cut short ({error})") from None

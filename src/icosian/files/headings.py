@@ -7,6 +7,7 @@ from icosian.core.errors import InputError, excerpt
 from icosian.files.text import INVISIBLE
 
 MOST_TITLE_ROWS = 30  # above a header
+LONGEST_KEY = 200  # characters of a heading that are looked at
 LATITUDE = {"lat", "latitude", "latitud", "breite", "breitengrad"}
 LONGITUDE = {"lon", "lng", "long", "longitude", "longitud", "länge", "längengrad"}
 
@@ -26,7 +27,7 @@ def heading_key(heading: str) -> str:
     >>> heading_key("Segment_Length (m)")
     'segmentlength'
     """
-    return re.sub(r"[\W_]", "", _UNIT.sub("", plain(heading)))
+    return re.sub(r"[\W_]", "", _UNIT.sub("", plain(heading[:LONGEST_KEY])))
 
 
 def column_called(headings: Sequence[str], name: str) -> int | None:

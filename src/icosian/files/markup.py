@@ -1,6 +1,7 @@
 """XML as a tree of elements that know their lines."""
 
 import re
+from collections.abc import Container
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
@@ -14,11 +15,19 @@ _ROOT = re.compile(
 )
 
 
-def xml_root(data: bytes) -> str | None:
-    """The name of the root element, without a prefix, if this is XML."""
-    # Without its zero bytes, UTF-16 starts as ASCII does.
-    match = _ROOT.match(data[:65536].replace(b"\0", b""))
-    return match[1].decode().rpartition(":")[2] if match else None
+def xml_root(data: bytes, known: Container[str]) -> str | None:
+    """The name of the root element, without a prefix, if this is XML.
+
+    A table's first cell may start as XML does, so a root that is not `known` needs a declaration
+    before it, or its closing tag at the end.
+    """
+    # Without its zero bytes, UTF-16 reads as ASCII does.
+    start, end = (part.replace(b"\0", b"") for part in (data[:65536], data[-1000:]))
+    if not (match := _ROOT.match(start)):
+        return None
+    name = match[1].decode().rpartition(":")[2]
+    is_closed = end.rstrip().endswith((b"</%b>" % match[1], b"/>"))
+    return name if name in known or is_closed or b"<?xml" in match[0] else None
 
 
 def parse_xml(content: bytes | str) -> tuple[Element, dict[Element, int]]:

@@ -11,7 +11,8 @@ from icosian.files.text import INVISIBLE
 
 Locate = Callable[[int], tuple[int, str]]  # from a cell's index to its line, and a name for it
 
-_TIDY = INVISIBLE | {ord("\u2212"): "-", ord("\u2013"): "-"}
+_FULL_WIDTH = {ord(plain) + 0xFEE0: plain for plain in "0123456789+-."}
+_TIDY = INVISIBLE | _FULL_WIDTH | {ord("\u2212"): "-", ord("\u2013"): "-"}
 _SPACED_THOUSANDS = re.compile(r"[+-]?\d{1,3}([\s'\u2019]\d{3})+([.,]\d*)?")
 _AMBIGUOUS = (
     "where the {} may mark decimals or thousands: write thousands with no mark, and decimals "
@@ -68,6 +69,15 @@ def parse_numbers(cells: Sequence[str], locate: Locate, *, grouped: bool = False
         raise refusal(cells, with_comma[0], locate, _AMBIGUOUS.format("comma"))
     to_points = str.maketrans(",", ".", ".") if marks == {","} else str.maketrans("", "", ",")
     return np.array([cell.translate(to_points) for cell in tidy], dtype=np.float64) + 0.0
+
+
+def parse_amounts(cells: Sequence[str], locate: Locate, delimiter: str) -> Floats:
+    """A table's lengths, costs or the like, which may have thousands marks, and must be exact."""
+    if delimiter == ";":
+        refuse_dotted_thousands(cells, locate)
+    numbers = parse_numbers(cells, locate, grouped=True)
+    refuse_inexact(cells, numbers, locate)
+    return numbers
 
 
 def refuse_dotted_thousands(cells: Sequence[str], locate: Locate) -> None:

@@ -10,13 +10,17 @@ from typing import NamedTuple
 
 from icosian.core.errors import InputError, excerpt
 from icosian.files.numbers import is_number
-from icosian.files.text import INVISIBLE
+from icosian.files.text import INVISIBLE, check_lines
 
 DELIMITERS = [",", ";", "\t", "|"]  # and spaces, where none of these is in use
 # The delimiter is told from this much, in whole lines. More would only take longer.
 SAMPLE_CHARACTERS = 10_000
 LEAST_SAMPLE_LINES = 4
 SAMPLE_ROWS = 100
+MOST_CELLS = 100_000_000  # Each heading widens every row, so a small file can make a vast table.
+
+_QUOTED = re.compile(r'"[^"]*"')
+_LONG_CELL = re.compile(r'([^,;\t|"\n]{40})[^,;\t|"\n]+')
 
 Row = tuple[str, ...]
 
@@ -52,9 +56,10 @@ def sheet_of(rows: Iterable[tuple[int, Iterable[str]]]) -> Sheet:
 
 
 def split_rows(text: str) -> Sheet:
+    check_lines(text)
     sheet = Sheet([], [], _delimiter(text))
     if sheet.delimiter == " ":
-        text = re.sub(r"(?m)^ +| +$", "", text)
+        text = "\n".join(line.strip(" ") for line in text.split("\n"))
     # The blank line at the end is a row of its own, unless a quotation mark is still open.
     source = io.StringIO(f"{text}\n\n")
     reader = csv.reader(source, delimiter=sheet.delimiter, skipinitialspace=True)
@@ -91,18 +96,34 @@ def _delimiter(text: str) -> str:
     from clevercsv import Detector
 
     sample, size = [], 0
-    for line in filter(str.strip, io.StringIO(text)):
-        sample.append(line)
-        size += len(line)
+    for line in re.finditer(r"(?m)^[^\S\n]*+\S.*\n?", text):
+        sample.append(_abridged(line[0]))
+        size += len(sample[-1])
         if size >= SAMPLE_CHARACTERS and len(sample) >= LEAST_SAMPLE_LINES:
             break
     dialect = Detector().detect("".join(sample), delimiters=DELIMITERS)
     return (dialect.delimiter or " ") if dialect else ","
 
 
+def _abridged(line: str) -> str:
+    """The detector's time grows far faster than the length of a cell, or of a line."""
+    line = _QUOTED.sub(lambda cell: cell[0] if len(cell[0]) < 200 else '"text"', line[:1_000_000])
+    line = _LONG_CELL.sub(r"\1", line)
+    longest = SAMPLE_CHARACTERS // LEAST_SAMPLE_LINES
+    return line if len(line) <= longest else f"{line[:longest]}\n"
+
+
+def check_cells(rows: int, columns: int) -> None:
+    if rows * columns > MOST_CELLS:
+        raise InputError(
+            f"{rows:,} rows of {columns:,} columns are more than the limit of {MOST_CELLS:,} cells"
+        )
+
+
 def fit(headings: Row, lines: list[int], rows: list[Row], *, has_header: bool = True) -> Table:
     """Give each row the header's width. A row whose cells seem to have shifted is refused."""
     width = len(headings)
+    check_cells(len(rows), width)
     usual = max(width, Counter(map(len, rows)).most_common(1)[0][0] if rows else 0)
     full = [row for row in rows[:SAMPLE_ROWS] if len(row) >= width]
     text = [

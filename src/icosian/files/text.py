@@ -1,25 +1,30 @@
 """From a file, or standard input, to text."""
 
-import bz2
-import gzip
-import io
 import os
 import re
 import sys
-import zlib
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 from icosian.core.errors import InputError
+from icosian.files.packing import unpacked
 
 STANDARD_INPUT = "-"
 LARGEST_FILE = 2**31  # bytes
+MOST_LINES = 25_000_000
 
 # Pasting from a web page brings these along: zero-width marks, and marks of writing direction.
 INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200c\u200d\u200e\u200f\u202a\u202c\u2060\ufeff\xad"))
 
-_PACKED: dict[bytes, Callable[[io.BytesIO], Any]] = {b"\x1f\x8b": gzip.open, rb"BZh\d1AY": bz2.open}
+# What browsers, Windows and spreadsheets write. With more to choose from, a short file is more
+# often taken for one in a rare encoding.
+_ENCODINGS = [
+    *("ascii", "utf-8", "utf-8-sig"),
+    *(f"utf-{bits}{order}" for bits in (16, 32) for order in ("", "-le", "-be")),
+    *(f"cp{page}" for page in (850, 874, 932, 949, *range(1250, 1259))),
+    *("mac-roman", "koi8-r", "gb18030", "big5hkscs", "euc_jis_2004"),
+]
+_VISIBLE = re.compile(f"[^\\s{''.join(map(chr, INVISIBLE))}]")
+_SEPARATOR_LINE = re.compile(r'(?i)"?sep=[,;|\t]"?[,;|\t ]*(?=\n)')  # a hint for Excel
 
 FilePath = str | os.PathLike[str]
 
@@ -30,6 +35,12 @@ def display_name(path: FilePath) -> str:
 
 
 def read_bytes(path: FilePath, *, largest: int = LARGEST_FILE) -> bytes:
+    """The content of a file, unpacked if it is packed."""
+    return unpacked(read_packed(path, largest=largest), largest)
+
+
+def read_packed(path: FilePath, *, largest: int = LARGEST_FILE) -> bytes:
+    """A file's bytes as they are."""
     too_large = InputError(f"it is larger than the limit of {largest:,} bytes")
     try:
         if path == STANDARD_INPUT:
@@ -46,51 +57,46 @@ def read_bytes(path: FilePath, *, largest: int = LARGEST_FILE) -> bytes:
     return data
 
 
-def unpacked(data: bytes) -> bytes:
-    """The content of a gzip or bzip2 file, and any other as it is."""
-    opener = next((one for start, one in _PACKED.items() if re.match(start, data)), None)
-    if opener is None:
-        return data
-    try:
-        with opener(io.BytesIO(data)) as file:
-            content: bytes = file.read(LARGEST_FILE + 1)
-    except (OSError, EOFError, zlib.error) as error:
-        raise InputError(f"cannot be unpacked: {error}") from None
-    if len(content) > LARGEST_FILE:
-        raise InputError(f"unpacked, it is larger than the limit of {LARGEST_FILE:,} bytes")
-    return content
-
-
 def decode(data: bytes, encoding: str | None) -> str:
     """Text with plain line ends and no byte order mark. The encoding is detected if not given."""
     if encoding is None:
         import chardet
 
-        encoding = chardet.detect(data, max_bytes=max(len(data), 1))["encoding"]
+        found = chardet.detect(data, max_bytes=max(len(data), 1), include_encodings=_ENCODINGS)
+        encoding = found["encoding"]
     if encoding is None:
         raise InputError("it is not a text file; if it is, name its encoding with --encoding")
     try:
         text = data.decode(encoding)
-    except LookupError:
-        raise InputError(f"{encoding!r} is not a known text encoding") from None
     except UnicodeError as error:
         raise InputError(
             f"it is not {encoding} text; name its encoding with --encoding ({error})"
         ) from None
+    except (LookupError, ValueError):
+        raise InputError(f"{encoding!r} is not a known text encoding") from None
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise InputError("it has a NUL byte, so it is not text, or not in this encoding", line=line)
-    if not text.translate(INVISIBLE).strip():
+    if hint := _SEPARATOR_LINE.match(text):
+        text = text[hint.end() :]
+    if not _VISIBLE.search(text):
         raise InputError("it is empty")
     return text
 
 
-def read_text(path: FilePath, encoding: str | None) -> str:
-    return decode(read_bytes(path), encoding)
+def read_text(path: FilePath, encoding: str | None, *, largest: int = LARGEST_FILE) -> str:
+    return decode(read_bytes(path, largest=largest), encoding)
+
+
+def check_lines(text: str) -> None:
+    """For text that is about to be split, and would then take many times its size in memory."""
+    if (count := text.count("\n")) > MOST_LINES:
+        raise InputError(f"{count:,} lines are more than the limit of {MOST_LINES:,}")
 
 
 def filled_lines(text: str) -> list[tuple[int, str]]:
     """The lines that are not blank, trimmed, each with its number from 1."""
+    check_lines(text)
     lines = (line.strip() for line in text.translate(INVISIBLE).split("\n"))
     return [(number, line) for number, line in enumerate(lines, 1) if line]

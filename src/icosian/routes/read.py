@@ -1,10 +1,12 @@
 """`read_network`: from a file in any known format to a `Network`."""
 
+import re
+
 from icosian.core.errors import InputError, in_file
 from icosian.files.documents import is_json, parse_json
 from icosian.files.markup import xml_root
 from icosian.files.tables import split_rows
-from icosian.files.text import FilePath, decode, display_name, read_bytes, unpacked
+from icosian.files.text import FilePath, decode, display_name, read_bytes
 from icosian.files.workbooks import is_workbook, open_sheet
 from icosian.routes.formats.domino import is_domino, read_domino
 from icosian.routes.formats.geojson import read_geojson
@@ -42,14 +44,14 @@ def read_network(
     sheet = None if sheet is None else str(sheet)
     reading = Reading(directed=directed, mode=mode, chosen=chosen, sheet=sheet, encoding=encoding)
     with in_file(display_name(path)):
-        data = unpacked(read_bytes(path))
+        data = read_bytes(path)
         if is_workbook(data, reading.sheet):
             with open_sheet(data, reading.sheet) as rows:
                 return read_table(rows, reading)
         if b"\x0a\x09OSMHeader" in data[:32]:
             return read_osm(data, "pbf", reading)
-        if root := xml_root(data):  # XML states its own encoding.
-            return _read_xml(data, root, reading)
+        if root := xml_root(data, ("osm", "graphml")):  # XML states its own encoding.
+            return _read_xml(data if encoding is None else decode(data, encoding), root, reading)
         text = decode(data, encoding)
         if is_json(text):
             return read_geojson(parse_json(text), reading)
@@ -58,9 +60,11 @@ def read_network(
         return read_table(split_rows(text), reading)
 
 
-def _read_xml(data: bytes, root: str, reading: Reading) -> Network:
+def _read_xml(content: bytes | str, root: str, reading: Reading) -> Network:
     if root == "osm":
-        return read_osm(data.lstrip(), "osm", reading)
+        if isinstance(content, str):  # Without a declaration, it is UTF-8.
+            content = re.sub(r"^\s*<\?xml[^>]*>", "", content).encode(errors="replace")
+        return read_osm(content.lstrip(), "osm", reading)
     if root == "graphml":
-        return read_graphml(data, reading)
+        return read_graphml(content, reading)
     raise InputError(f"it is XML of the kind <{root}>, and neither GraphML nor OpenStreetMap")

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from icosian.core.errors import InputError, excerpt, in_file, on_lines
+from icosian.files.headings import MOST_TITLE_ROWS
 from icosian.files.text import FilePath, display_name, filled_lines, read_text
 from icosian.tiles.board import SHAPES
 from icosian.tiles.boards import MOST_CELLS
@@ -12,6 +13,8 @@ from icosian.tiles.labels import COLOUR, split_labels, unsigned
 from icosian.tiles.problem import Puzzle
 
 FORMAT = 1
+LARGEST_PUZZLE = 2**23  # bytes: enough for the largest mask
+LONGEST_LINE = 4096
 
 _SETTING = re.compile(r"(format|board|mask|rim|fixed)\s*[:=]\s*(.*)", re.IGNORECASE)
 _COMMENT = re.compile(rf"(^|\s)(?!{COLOUR}\b)#.*")
@@ -49,12 +52,13 @@ def read_puzzle(
     """
     parts = _Parts()
     with in_file(display_name(path)):
-        for number, line in filled_lines(read_text(path, encoding)):
+        for number, line in filled_lines(read_text(path, encoding, largest=LARGEST_PUZZLE)):
             try:
                 _read_line(parts, number, line)
             except InputError as error:
                 raise InputError(error.cause, line=number) from None
         _drop_header(parts)
+        _refuse_title(parts)
         stated = parts.settings
         if parts.mask and "board" in stated:
             raise InputError("it has both a board and a mask")
@@ -71,15 +75,21 @@ def read_puzzle(
 
 
 def _read_line(parts: _Parts, number: int, line: str) -> None:
+    if len(line) > LONGEST_LINE:
+        raise InputError(f"it is longer than the limit of {LONGEST_LINE:,} characters")
+    # A spreadsheet fills each row to the same width, and may put a cell in quotation marks.
+    line = re.sub(r'^"([^"]*[:#][^"]*)"$', r"\1", line.rstrip(",;|\t "))
     setting = _SETTING.fullmatch(line)
     if setting and setting[1].lower() == "mask":
-        parts.mask.append(re.sub(r"\s+#\s*[^#.\s].*", "", setting[2]))
+        parts.mask.append(row := re.sub(r"\s#\s*[^#.\s].*", "", setting[2]).rstrip())
+        if stray := re.search(r"[^#./\s]", row):
+            raise InputError(f"a mask has # for a cell and . for a gap, not {excerpt(stray[0])}")
         return
     if setting:
         value = setting[2][:1] + re.sub(r"\s#.*", "", setting[2][1:])
         _set(parts, setting[1].lower(), value.strip())
         return
-    if re.fullmatch(r"[#.]*\.[#.]*", line):
+    if re.fullmatch(r"#*\.[#.]*", line):
         raise InputError("this looks like a row of a mask; start each with 'mask:'")
     tile, at, pin = _COMMENT.sub("", line).partition("@")
     labels = split_labels(tile)
@@ -102,19 +112,40 @@ def _read_line(parts: _Parts, number: int, line: str) -> None:
 
 
 def _drop_header(parts: _Parts) -> None:
-    """A first row that names the sides, in words that no tile has."""
-    first, *others = parts.tiles or [[]]
-    text = re.sub(r"(side|edge)[ _-]?", "side", " ".join(first).lower())
-    words = {unsigned(label) for tile in others for label in tile if not label.isdecimal()}
-    if not others or words.intersection(first):
+    """A row that names the sides, in words that no tile has, and any titles above it."""
+    for index, row in enumerate(parts.tiles[:-1][:MOST_TITLE_ROWS]):
+        names = re.sub(r"(side|edge)[ _-]?", "side", " ".join(row).lower()).split()
+        if sorted(names) not in map(sorted, _SIDE_NAMES):
+            continue
+        below = _labels(parts.tiles[index + 1 :])
+        is_used = any(word in below and not word.isdecimal() for word in row)
+        pinned = {tile for _, tile, _ in parts.pins}
+        if is_used or index in pinned or (index and max(map(len, row)) == 1):
+            return
+        if names not in _SIDE_NAMES:
+            cause = "by this header, the sides are not clockwise from the top"
+            raise InputError(cause, line=parts.lines[index])
+        for tile, above in enumerate(parts.tiles[:index]):
+            if tile in pinned or (len(above) == len(parts.tiles[-1]) and below & _labels([above])):
+                raise InputError("this tile stands above the header", line=parts.lines[tile])
+        del parts.tiles[: index + 1], parts.lines[: index + 1]
+        parts.pins = [(cell, tile - index - 1, turns) for cell, tile, turns in parts.pins]
         return
-    if text.split() in _SIDE_NAMES:
-        del parts.tiles[0], parts.lines[0]
-        parts.pins = [(cell, tile - 1, turns) for cell, tile, turns in parts.pins]
-    elif sorted(text.split()) in map(sorted, _SIDE_NAMES):
+
+
+def _refuse_title(parts: _Parts) -> None:
+    """Words above tiles that share no label with them would pass for one more tile."""
+    first, *others = parts.tiles or [[]]
+    is_wordy = any(len(label) > 2 and label.isalpha() for label in first)
+    if is_wordy and len(others) > 2 and not _labels(others) & _labels([first]):
         raise InputError(
-            "by this header, the sides are not clockwise from the top", line=parts.lines[0]
+            "no other tile has any of these labels; if this is a title, start it with #",
+            line=parts.lines[0],
         )
+
+
+def _labels(tiles: list[list[str]]) -> set[str]:
+    return {unsigned(label) for tile in tiles for label in tile}
 
 
 def _set(parts: _Parts, key: str, value: str) -> None:

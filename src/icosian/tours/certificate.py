@@ -1,8 +1,8 @@
 """A proof of a bound on tours, and its file: lines of JSON, compressed with gzip."""
 
 import gzip
+import io
 import json
-import sys
 import zlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -10,9 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from icosian.core.errors import InputError, excerpt
+from icosian.core.errors import InputError, excerpt, in_file
 from icosian.files.output import output_format, write_whole
-from icosian.files.text import STANDARD_INPUT, FilePath, display_name
+from icosian.files.packing import check_unpacked
+from icosian.files.text import FilePath, display_name, read_packed
 
 PROOF_FORMAT = 1
 # A real cost is lowered by at least this part, which is far above the error of computing it.
@@ -48,31 +49,34 @@ class Proof:
 
 def read_proof(path: FilePath) -> Iterator[Line]:
     """The lines of a file, one at a time. Whether they prove anything is for `replay` to say."""
-    name, number = display_name(path), 0
-    try:
-        with gzip.open(sys.stdin.buffer if path == STANDARD_INPUT else path) as file:
-            while text := file.readline(LONGEST_LINE):
-                number += 1
+    with in_file(display_name(path)):
+        number = 0
+        for number, text in enumerate(_unpacked_lines(read_packed(path)), 1):
+            try:
+                if len(text) > LONGEST_LINE:
+                    raise ValueError(f"it is longer than the limit of {LONGEST_LINE:,} bytes")
                 if not isinstance(line := json.loads(text), dict):
                     raise ValueError("it is not an object")
-                if number == 1 and line.get("format") != PROOF_FORMAT:
-                    raise InputError(
-                        f"the proof has format {excerpt(line.get('format'))}, and this version of "
-                        f"icosian reads format {PROOF_FORMAT}",
-                        file=name,
-                    )
-                yield line
-    except InputError:
-        raise
+            except (ValueError, RecursionError) as error:
+                raise InputError(f"this is not a line of a proof: {error}", line=number) from None
+            if number == 1 and line.get("format") != PROOF_FORMAT:
+                raise InputError(
+                    f"the proof has format {excerpt(line.get('format'))}, and this version of "
+                    f"icosian reads format {PROOF_FORMAT}"
+                )
+            yield line
+        if number == 0:
+            raise InputError("the proof is empty")
+
+
+def _unpacked_lines(data: bytes) -> Iterator[bytes]:
+    try:
+        with gzip.open(io.BytesIO(data)) as file:
+            # Measured first, as checking its lines takes far longer than unpacking them.
+            while file.read(2**20):
+                check_unpacked(file.tell(), len(data))
+            file.rewind()
+            while text := file.readline(LONGEST_LINE + 1):
+                yield text
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise InputError(
-            f"this is not a whole gzip file, as a proof is: {error}", file=name
-        ) from None
-    except OSError as error:
-        raise InputError(f"cannot be read: {error.strerror}", file=name) from None
-    except (ValueError, RecursionError) as error:
-        raise InputError(
-            f"this is not a line of a proof: {error}", file=name, line=number
-        ) from None
-    if number == 0:
-        raise InputError("the proof is empty", file=name)
+        raise InputError(f"this is not a whole gzip file, as a proof is: {error}") from None

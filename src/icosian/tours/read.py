@@ -6,7 +6,7 @@ from icosian.files.documents import is_json, parse_json
 from icosian.files.features import is_geojson
 from icosian.files.markup import xml_root
 from icosian.files.tables import split_rows
-from icosian.files.text import FilePath, decode, display_name, read_bytes, unpacked
+from icosian.files.text import FilePath, decode, display_name, read_bytes
 from icosian.files.workbooks import is_workbook, open_sheet
 from icosian.tours.formats.geojson import read_geojson
 from icosian.tours.formats.gpx import read_gpx
@@ -18,6 +18,8 @@ from icosian.tours.formats.table import read_table
 from icosian.tours.formats.travel import is_travel, read_travel
 from icosian.tours.formats.tsplib import is_tsplib, read_tsplib
 from icosian.tours.problem import Places
+
+_KML = ("kml", "Document", "Folder", "Placemark")
 
 
 def read_places(
@@ -52,13 +54,13 @@ def read_places(
         encoding=encoding,
     )
     with in_file(display_name(path)):
-        data = unpacked(read_bytes(path))
+        data = read_bytes(path)
         if is_workbook(data, reading.sheet):
             with open_sheet(data, reading.sheet) as rows:
                 return (read_matrix if matrix else read_table)(rows, reading)
         if is_archive(data):
             return read_kmz(data, reading)
-        if root := xml_root(data):  # XML states its own encoding.
+        if root := xml_root(data, ("gpx", *_KML)):  # XML states its own encoding.
             return _read_xml(data if encoding is None else decode(data, encoding), root, reading)
         return _read_text(decode(data, encoding), reading)
 
@@ -66,7 +68,7 @@ def read_places(
 def _read_xml(content: bytes | str, root: str, reading: Reading) -> Places:
     if root == "gpx":
         return read_gpx(content, reading)
-    if root in ("kml", "Document", "Folder", "Placemark"):
+    if root in _KML:
         return read_kml(content, reading)
     raise InputError(f"it is XML of the kind <{root}>, and neither GPX nor KML")
 
@@ -79,6 +81,6 @@ def _read_text(text: str, reading: Reading) -> Places:
         return read_tsplib(text, reading)
     if reading.matrix:
         return read_matrix(split_rows(text), reading)
-    if is_travel(text):
+    if is_travel(text, reading):
         return read_travel(text, reading)
     return read_table(split_rows(text), reading)

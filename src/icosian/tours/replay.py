@@ -5,6 +5,7 @@ way, which does no harm as long as each result fits in 64 bits: `_Duals` sees to
 """
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from itertools import pairwise
@@ -24,6 +25,7 @@ PAIRS_AT_ONCE = 2**16
 LISTED_AT_ONCE = 2**11
 
 Set = list[int]  # where its runs of sites begin and end
+Choice = tuple[int, bool]  # an edge, and whether the tour uses it
 Edges = tuple[Integers, Integers, Integers]  # tails, heads and costs
 
 
@@ -44,7 +46,7 @@ def proved_bound(circuit: Circuit, proof: Iterable[Line]) -> float:
         except CheckError as error:
             raise CheckError(f"{error} (line {number})") from None
     _require(not replay.cases, "it ends before every case is covered")
-    bound = replay.target / Fraction(replay.scale)
+    bound = min(replay.target / Fraction(replay.scale), Fraction(1e300))
     return math.ceil(bound) if circuit.whole else float(bound)
 
 
@@ -71,7 +73,9 @@ class _Replay:
         self.cuts: list[list[Set]] = []
         self.listed: Edges | None = None  # the edges that such a tour could use; None for all
         # Each case says of some edges whether the tour uses them. Together they cover all tours.
-        self.cases: list[dict[int, bool]] = [{}] if self.target else []
+        # One is held as the number of choices that it keeps from the last, and those that it adds.
+        self.cases: list[tuple[int, list[Choice]]] = [(0, [])] if self.target else []
+        self.choices: list[Choice] = []
 
     def take(self, line: Line) -> None:
         step = line.get("step")
@@ -79,21 +83,22 @@ class _Replay:
             self.cuts.append(_valid_cut(line.get("sets"), self.size))
             return
         _require(self.cases, "it goes on after its last case")
-        case = self.cases.pop()
+        kept, added = self.cases.pop()
+        self.choices[kept:] = added
         if step == "branch":
             ends = _whole(line.get("edge"), 0, self.size - 1)
             _require(len(ends) == 2 and ends[0] < ends[1], "an edge needs two rising sites")
             edge = ends[0] * self.size + ends[1]
-            self.cases += [case | {edge: True}, case | {edge: False}]
+            self.cases += [(len(self.choices), [(edge, is_used)]) for is_used in (True, False)]
         elif step == "narrow":
-            _require(not case, "it narrows after a branch")
+            _require(not self.choices, "it narrows after a branch")
             self._narrow(_Duals(line, self.cuts, self.size), line.get("bound"))
-            self.cases.append(case)
+            self.cases.append((0, []))
         else:
             _require(step in ("bound", "empty"), "it has an unknown step")
             # If the bound is above 0 when all costs are 0, the case has no tour at all.
             factor, needed = (1, self.target) if step == "bound" else (0, 1)
-            bound = self._bound(_Duals(line, self.cuts, self.size), case, factor)
+            bound = self._bound(_Duals(line, self.cuts, self.size), dict(self.choices), factor)
             _require(bound >= needed, "the duals of a case fall short of the bound")
 
     def _bound(self, duals: "_Duals", case: dict[int, bool], factor: int) -> float:
@@ -145,10 +150,13 @@ class _Duals:
         numbers = _whole(line.get("cuts"), 0, len(cuts) - 1)
         weights = _whole(line.get("weights"), 0, DEAREST)
         _require(len(sites) == size and len(numbers) == len(weights), "its duals do not line up")
+        totals = Counter[int]()  # A cut that is named many times takes up room only once.
+        for number, weight in zip(numbers, weights, strict=True):
+            totals[number] += weight
         self.worth = 2 * sum(sites)
         sets: list[Set] = []
         set_weights: list[int] = []
-        for number, weight in zip(numbers, weights, strict=True):
+        for number, weight in totals.items():
             teeth = len(cuts[number]) - 1
             self.worth += weight * (3 * teeth + 1 if teeth else 2)
             sets += cuts[number]

@@ -8,7 +8,7 @@ import numpy as np
 
 from icosian.boxes.problem import FORBIDDEN, FREE, WANTED, Grid, check_size
 from icosian.core.errors import InputError, excerpt
-from icosian.files.text import INVISIBLE, filled_lines
+from icosian.files.text import INVISIBLE, check_lines, filled_lines
 
 _KINDS = [
     {"1": WANTED, "2": FORBIDDEN, ".": FREE},
@@ -19,8 +19,9 @@ _KNOWN = "a grid has 1 (wanted), 2 (forbidden) and . (free); a mask has # and .,
 _BLANK = "write . for a blank cell, or 0 among 1 and 0"
 _BETWEEN = " \t\xa0,;"
 _AROUND = "\"'[]{}" + _BETWEEN
-_OPENING = re.compile(r"""(\s*["'[{])*""")
-_SPACED = re.compile(f"[^{_BETWEEN}]([{_BETWEEN}]+[^{_BETWEEN}])*")
+_OPENING = re.compile(r"""(?:\s*["'[{])*+""")
+_QUOTED_CELLS = re.compile(r'\s*"."[,;\t] ?"."')
+_SPACED = re.compile(f"[^{_BETWEEN}](?:[{_BETWEEN}]+[^{_BETWEEN}])*+")
 _EMPTY_FIELD = re.compile(r"(^|[,;])\s*[,;]|^ *\t\s*\S+ *\t|\S *\t *\t\s*\S")
 
 
@@ -32,6 +33,7 @@ def is_grid(text: str) -> bool:
 
 def read_grid(text: str, invert: bool) -> Grid:
     """Dots alone are free cells, unless they are to be inverted: then they are a mask."""
+    check_lines(text)
     lines, rows = zip(*_rows(text), strict=True)
     _refuse_empty_lines(lines, is_last_followed=text.count("\n") > lines[-1])
     check_size(len(rows[0]), len(rows))
@@ -56,7 +58,10 @@ def _rows(text: str) -> Iterator[tuple[int, str]]:
     # A word processor joins dots.
     text = text.translate(INVISIBLE).replace("\u2026", "...").replace("\xa0", " ")
     width, layout = None, None
-    for number, line in enumerate(text.split("\n"), 1):
+    lines = text.split("\n")
+    while len(lines) > 1 and not lines[-1].strip(",;\t "):  # A spreadsheet's empty rows end it.
+        lines.pop()
+    for number, line in enumerate(lines, 1):
         if line.strip():
             row, offsets = _cells(line, number)
             width, layout = width or len(row), layout or offsets
@@ -71,6 +76,8 @@ def _rows(text: str) -> Iterator[tuple[int, str]]:
 
 def _cells(line: str, number: int) -> tuple[str, range | None]:
     """Also where they stand after any quote or bracket, unless marks separate them."""
+    if _QUOTED_CELLS.match(line):
+        line = line.replace('"', "")
     line = _OPENING.sub("", line, count=1)
     body = line.rstrip().strip(_AROUND)
     if any(mark in line for mark in ",;\t") and _EMPTY_FIELD.search(line):

@@ -10,7 +10,7 @@ from icosian.core.arrays import Floats
 from icosian.core.errors import InputError, excerpt, on_lines
 from icosian.core.wording import some_of
 from icosian.files.headings import MOST_TITLE_ROWS, column_called, listed, plain, usual_column
-from icosian.files.numbers import is_number, parse_numbers, refuse_dotted_thousands, refuse_inexact
+from icosian.files.numbers import is_number, parse_amounts
 from icosian.files.tables import SAMPLE_ROWS, Row, Sheet, Table, fit
 from icosian.files.text import INVISIBLE
 
@@ -101,8 +101,4 @@ def _numbers(cells: Row, heading: str, lines: list[int], delimiter: str) -> Floa
 
     if any(cell.casefold() in TRUTHS for cell in cells[:SAMPLE_ROWS]):
         cells = _as_digits(cells)
-    if delimiter == ";":
-        refuse_dotted_thousands(cells, locate)
-    numbers = parse_numbers(cells, locate, grouped=True)
-    refuse_inexact(cells, numbers, locate)
-    return numbers
+    return parse_amounts(cells, locate, delimiter)

@@ -3,13 +3,14 @@
 import re
 
 from icosian.core.errors import InputError, excerpt
-from icosian.files.text import INVISIBLE, filled_lines
+from icosian.files.text import INVISIBLE
+from icosian.files.words import word_lines
 from icosian.routes.formats.edge_list import edge_list
 from icosian.routes.formats.labels import clean_labels
 from icosian.routes.formats.reading import Reading
 from icosian.routes.problem import Network
 
-_COUNT = re.compile(r"\s*([0-9]{1,12})[^\S\n]*(\n|$)")
+_COUNT = re.compile(r'\s*"?[0-9]{1,12}"?([^\S\n]|[,;|])*(\n|$)')
 
 
 def is_domino(text: str) -> bool:
@@ -18,12 +19,12 @@ def is_domino(text: str) -> bool:
 
 def read_domino(text: str, reading: Reading) -> Network:
     reading.refuse_columns("the Domino format")
-    (top, count), *lines = filled_lines(text)
+    (top, (count, *_)), *lines = word_lines(text)
     ends = []
-    for number, line in lines:
-        piece = line.split()
+    for number, piece in lines:
         if len(piece) != 2:
-            raise InputError(f"expected a piece's two labels, found {excerpt(line)}", line=number)
+            found = excerpt(" ".join(piece))
+            raise InputError(f"expected a piece's two labels, found {found}", line=number)
         ends += piece
     if int(count) != len(lines):
         raise InputError(f"{count} pieces are announced, but {len(lines)} follow", line=top)

@@ -10,8 +10,8 @@ from icosian.routes.formats.reading import Reading
 from icosian.routes.problem import Network
 
 
-def read_graphml(data: bytes, reading: Reading) -> Network:
-    root, _ = parse_xml(data)
+def read_graphml(content: bytes | str, reading: Reading) -> Network:
+    root, _ = parse_xml(content)
     graphs = root.findall(".//graph")
     if len(graphs) != 1 or root.find(".//hyperedge") is not None:
         raise InputError("GraphML must hold exactly one graph, with no groups or hyperedges")

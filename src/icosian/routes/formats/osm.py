@@ -82,4 +82,4 @@ def _objects(data: bytes, kind: str, wanted_nodes: list[int] | None) -> Iterator
     try:
         yield from objects
     except (RuntimeError, ValueError, osmium.InvalidLocationError) as error:
-        raise InputError(f"it is not a whole OpenStreetMap file: {error}") from None
+        raise InputError(f"it is not a whole OpenStreetMap file: {error!s:.200}") from None

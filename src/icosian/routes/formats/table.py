@@ -6,7 +6,7 @@ from typing import Any
 from icosian.core.arrays import Floats
 from icosian.core.errors import InputError, excerpt, on_lines
 from icosian.files.headings import MOST_TITLE_ROWS, listed
-from icosian.files.numbers import is_number, parse_numbers, refuse_dotted_thousands, refuse_inexact
+from icosian.files.numbers import is_number, parse_amounts, parse_numbers
 from icosian.files.tables import SAMPLE_ROWS, Row, Sheet, fit
 from icosian.routes.formats.columns import PLACES, find_columns
 from icosian.routes.formats.edge_list import edge_list
@@ -15,7 +15,6 @@ from icosian.routes.formats.reading import Reading
 from icosian.routes.problem import Network
 
 _WITHOUT_HEADER = {"source": "from", "target": "to", "length": "length"}
-_PREAMBLE = ("#", "sep=")
 
 
 def read_table(sheet: Sheet, reading: Reading) -> Network:
@@ -64,12 +63,9 @@ def _numbers(
     def locate(index: int) -> tuple[int, str]:
         return lines[index], f"the {excerpt(heading)} cell"
 
-    if is_length and sheet.delimiter == ";":
-        refuse_dotted_thousands(cells, locate)
-    numbers = parse_numbers(cells, locate, grouped=is_length)
     if is_length:
-        refuse_inexact(cells, numbers, locate)
-    return numbers
+        return parse_amounts(cells, locate, sheet.delimiter)
+    return parse_numbers(cells, locate)
 
 
 def _find_header(sheet: Sheet, chosen: Mapping[str, str]) -> tuple[int, Row, dict[str, int]] | None:
@@ -100,7 +96,7 @@ def _are_vertices(names: set[str], below: list[Row]) -> bool:
 
 def _bare_rows(sheet: Sheet) -> tuple[list[int], list[Row]]:
     """The lines and rows of a table with no header, without comments and a line of counts."""
-    start = next((i for i, row in enumerate(sheet.rows) if not row[0].startswith(_PREAMBLE)), 0)
+    start = next((i for i, row in enumerate(sheet.rows) if not row[0].startswith("#")), 0)
     kept = [i for i in range(start, len(sheet.rows)) if sheet.rows[i][0][:2] not in ("#", "# ")]
     if not kept:
         raise InputError("it has only comments")

@@ -7,12 +7,10 @@ from typing import Any, NamedTuple
 
 from icosian.core.errors import InputError
 from icosian.core.wording import counted, some_of
-from icosian.files.tables import Table
+from icosian.files.tables import Table, check_cells
 from icosian.tours.formats.reading import Reading
 from icosian.tours.formats.rows import Located, places_of
 from icosian.tours.problem import Places
-
-MOST_CELLS = 100_000_000  # Each new key widens every row, so a small file can make a vast table.
 
 
 class Point(NamedTuple):
@@ -31,11 +29,7 @@ def cell_text(value: Any) -> str:
 def table_of(records: Sequence[Mapping[str, str]]) -> Table:
     """Keys that differ only in case are one column, unless some record has both."""
     keys = dict.fromkeys(key for record in records for key in record)
-    if len(keys) * len(records) > MOST_CELLS:
-        raise InputError(
-            f"{len(records):,} places with {len(keys):,} different fields are more than the limit "
-            f"of {MOST_CELLS:,} cells"
-        )
+    check_cells(len(records), len(keys))
     apart = {key for shape in set(map(tuple, records)) for key in _twins(shape)}
     spellings: dict[str, str] = {}
     headings = {

@@ -1,7 +1,7 @@
 """Telling a matrix's titles and names from its costs."""
 
 import unicodedata
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 
 from icosian.core.errors import InputError, excerpt
 from icosian.files.numbers import is_number
@@ -42,7 +42,12 @@ def label_layout(rows: list[Row]) -> tuple[int, int, list[str]]:
     if is_number(corner):
         return 0, 0, []
     if corner != diagonal:
-        return 1, 1, []
+        doubt = (
+            f"the first row and column are read as names, as the corner is {excerpt(corner)}; if "
+            "they hold costs, write 0 there"
+        )
+        is_cost = corner.startswith("#") or any(map(str.isdecimal, corner))
+        return 1, 1, [doubt] if corner and (is_cost or not _are_rising(down)) else []
     return 0, 0, _doubts(down) if list(rows[0][1 : len(rows)]) == down else []
 
 
@@ -57,15 +62,18 @@ def _is_even(rows: list[Row]) -> bool:
 
 def _doubts(margin: list[str]) -> list[str]:
     """About costs, along both the top and the side, that could be the places' numbers."""
-    if len(margin) < 3 or not all(cell.isdecimal() and len(cell) < 20 for cell in margin):
+    if len(margin) < 3 or not _are_rising(margin):
         return []
-    numbers = list(map(int, margin))
     fix = "write 0 on the diagonal, and leave the corner blank only if they are numbers"
-    if numbers[0] <= 1 and numbers == list(range(numbers[0], numbers[0] + len(numbers))):
+    if int(margin[0]) <= 1 and int(margin[-1]) - int(margin[0]) == len(margin) - 1:
         raise InputError(f"the first row may hold the places' numbers, or costs: {fix}")
-    if numbers == sorted(set(numbers)):
-        return [f"the first row is read as costs, but may hold the places' numbers: {fix}"]
-    return []
+    return [f"the first row is read as costs, but may hold the places' numbers: {fix}"]
+
+
+def _are_rising(cells: list[str]) -> bool:
+    """Whether they are whole numbers, each larger than the last."""
+    are_whole = all(cell.isdecimal() and len(cell) < 20 for cell in cells)
+    return are_whole and all(int(one) < int(other) for one, other in pairwise(cells))
 
 
 def compare_names(top: list[str], side: list[str], line: int) -> None:

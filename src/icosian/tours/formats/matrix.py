@@ -6,7 +6,7 @@ import numpy as np
 
 from icosian.core.arrays import Floats
 from icosian.core.errors import InputError, on_lines
-from icosian.files.numbers import parse_numbers, refuse_dotted_thousands, refuse_inexact
+from icosian.files.numbers import parse_amounts
 from icosian.files.tables import Row, Sheet
 from icosian.tours import validate
 from icosian.tours.formats.margins import NO_COST, compare_names, is_title, label_layout
@@ -37,11 +37,7 @@ def read_matrix(sheet: Sheet, reading: Reading) -> Places:
     def locate(index: int) -> tuple[int, str]:
         return lines[index // size], f"the cost in column {index % size + side + 1}"
 
-    if sheet.delimiter == ";":
-        refuse_dotted_thousands(cells, locate)
-    numbers = parse_numbers(cells, locate, grouped=True)
-    refuse_inexact(cells, numbers, locate)
-    costs = numbers.reshape(size, size)
+    costs = parse_amounts(cells, locate, sheet.delimiter).reshape(size, size)
     warnings = [*sheet.warnings, *doubts, *_doubts(costs)]
     if _is_triangle(costs):
         if not top:

@@ -86,7 +86,7 @@ def _by_content(
         warnings += [
             f"line {line} is taken for a title: {excerpt(' '.join(row).strip())}"
             for line, row in zip(sheet.lines, top[:start], strict=False)
-            if not row[0].startswith(("#", "sep="))
+            if not row[0].startswith("#")
         ]
     table = fit(headings, sheet.lines[start:], sheet.rows[start:], has_header=bool(headers))
     ordered = dict(sorted(columns.items()))  # lat before lon, and x before y

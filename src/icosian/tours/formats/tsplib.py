@@ -60,7 +60,7 @@ SECTIONS = [
 ]
 TYPES = ["TSP", "ATSP"]
 
-_SIGN = re.compile(r"(?im)^\W*((NODE_COORD|EDGE_WEIGHT)_SECTION\b|EDGE_WEIGHT_TYPE\s*:)")
+_SIGN = re.compile(r"(?im)^[^\w\n]*((NODE_COORD|EDGE_WEIGHT)_SECTION\b|EDGE_WEIGHT_TYPE\s*:)")
 _KEYWORD_LINE = re.compile(r"(?!(?:inf|nan)\b)([A-Z_]+)\s*:?\s*(.*)", re.IGNORECASE)
 
 
@@ -252,4 +252,5 @@ def _matrix(section: _Entry, layout: _Entry, size: int) -> Floats:
     filled = np.tri(size, k=0 if diagonal else -1, dtype=bool)
     costs = np.zeros((size, size))
     costs[filled.T if upper else filled] = weights
+    np.fill_diagonal(costs, 0)
     return costs + costs.T
