@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from icosian.core.errors import InputError
-from icosian.files.packing import check_unpacked
+from icosian.files.packing import check_growth, check_unpacked
 
 LARGEST_UNPACKED = 2**29  # bytes: parsed, XML takes several times its size in memory
 
@@ -24,11 +24,13 @@ def member_names(data: bytes) -> list[str]:
         return [name for name in archive.namelist() if not name.startswith("__MACOSX/")]
 
 
-def read_members(data: bytes, names: Sequence[str]) -> Iterator[bytes]:
+def read_members(data: bytes, names: Sequence[str], *, is_wordy: bool = False) -> Iterator[bytes]:
     """The content of each. Too much in all is refused before any is unpacked."""
     with _opened(data) as archive:
         members = list(map(archive.getinfo, names))
-        check_unpacked(sum(member.file_size for member in members), len(data), LARGEST_UNPACKED)
+        size = sum(member.file_size for member in members)
+        check_unpacked(size, LARGEST_UNPACKED)
+        check_growth(size, len(data), is_wordy=is_wordy)
         for member in members:
             if member.flag_bits & 1:
                 raise InputError("it is protected by a password")

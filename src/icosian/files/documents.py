@@ -6,7 +6,7 @@ from typing import Any
 
 from icosian.core.errors import InputError, excerpt
 
-DEEPEST = 100  # levels of lists and objects
+DEEPEST = 100  # levels of lists and objects, or of XML elements
 
 _START = re.compile(r"\s*(\{|\[\s*[\[{\]])")
 _GAP = re.compile(r"\s*")
@@ -36,7 +36,7 @@ def parse_json(text: str) -> Any:
     except ValueError:
         raise InputError("it has a number that is too long") from None
     except RecursionError:
-        raise _too_deep() from None
+        raise too_deep() from None
     _check_depth(values)
     return values[0] if len(values) == 1 else values
 
@@ -59,8 +59,8 @@ def _check_depth(level: list[Any]) -> None:
         nested = (one for one in level if type(one) is list or type(one) is dict)
         level = [inner for one in nested for inner in (one.values() if type(one) is dict else one)]
     if level:
-        raise _too_deep()
+        raise too_deep()
 
 
-def _too_deep() -> InputError:
-    return InputError(f"it is nested too deeply, past the limit of {DEEPEST} levels")
+def too_deep(line: int | None = None) -> InputError:
+    return InputError(f"it is nested too deeply, past the limit of {DEEPEST} levels", line=line)

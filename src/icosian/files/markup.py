@@ -6,6 +6,7 @@ from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
 from icosian.core.errors import InputError
+from icosian.files.documents import DEEPEST, too_deep
 
 # The name of the root element, after any byte order mark, declaration, comments and document type.
 _ROOT = re.compile(
@@ -39,8 +40,13 @@ def parse_xml(content: bytes | str) -> tuple[Element, dict[Element, int]]:
     trimmed = content.lstrip()  # Nothing may stand before the declaration, but pasting puts it so.
     above = len(content[: len(content) - len(trimmed) + 1].splitlines()) - 1
 
+    opened: list[str] = []
+
     def start(tag: str, attributes: dict[str, str]) -> None:
-        lines[builder.start(tag.rpartition(":")[2], attributes)] = above + parser.CurrentLineNumber
+        opened.append(tag.rpartition(":")[2])
+        lines[builder.start(opened[-1], attributes)] = line = above + parser.CurrentLineNumber
+        if len(opened) > DEEPEST:
+            raise too_deep(line)
 
     def refuse_entity(*_: object) -> None:
         cause = "it declares XML entities, which are not read: they can grow without limit"
@@ -48,7 +54,7 @@ def parse_xml(content: bytes | str) -> tuple[Element, dict[Element, int]]:
 
     parser.buffer_text = True
     parser.StartElementHandler = start
-    parser.EndElementHandler = lambda tag: builder.end(tag.rpartition(":")[2])
+    parser.EndElementHandler = lambda _: builder.end(opened.pop())
     parser.CharacterDataHandler, parser.EntityDeclHandler = builder.data, refuse_entity
     try:
         parser.Parse(trimmed, True)

@@ -10,24 +10,27 @@ from typing import Any
 
 from icosian.core.errors import InputError
 
-# Tables and maps pack to between a third and a thirtieth. Only masks pack far better, and the
-# largest of those stays below the size that any file may reach.
-MOST_GROWTH = 100
-ALWAYS_UNPACKED = 100_000_000  # bytes
+MOST_GROWTH = 100  # Tables and maps pack to between a third and a thirtieth.
+# Up to these sizes, in bytes, a file may grow more. The second is for what is wordy by nature.
+SMALL, SMALL_IF_WORDY = 10_000_000, 100_000_000
 _AT_ONCE = 2**20
 
 _PACKED: dict[bytes, Callable[[io.BytesIO], Any]] = {b"\x1f\x8b": gzip.open, rb"BZh\d1AY": bz2.open}
 
 
-def check_unpacked(size: int, packed: int, largest: int | None = None) -> None:
-    """Refuse `size` bytes that come from `packed` ones, if they are too many."""
-    if largest is not None and size > largest:
-        raise InputError(f"unpacked, it is larger than the limit of {largest:,} bytes")
-    if size > max(ALWAYS_UNPACKED, MOST_GROWTH * packed):
+def check_growth(size: int, packed: int, *, is_wordy: bool = False) -> None:
+    """Refuse `size` bytes that come from `packed` ones, if no real input packs so well."""
+    small = SMALL_IF_WORDY if is_wordy else SMALL
+    if size > max(small, MOST_GROWTH * packed):
         raise InputError(
-            f"unpacked, it is larger than the limit of {ALWAYS_UNPACKED:,} bytes for what grows "
-            f"more than {MOST_GROWTH} times"
+            f"unpacked, it is larger than the limit of {small:,} bytes for what grows more than "
+            f"{MOST_GROWTH} times{'' if is_wordy else '; if that is right, unpack it first'}"
         )
+
+
+def check_unpacked(size: int, largest: int) -> None:
+    if size > largest:
+        raise InputError(f"unpacked, it is larger than the limit of {largest:,} bytes")
 
 
 def unpacked(data: bytes, largest: int) -> bytes:
@@ -39,7 +42,8 @@ def unpacked(data: bytes, largest: int) -> bytes:
     try:
         with opener(source) as file:
             while content.write(file.read(_AT_ONCE)):
-                check_unpacked(content.tell(), source.tell(), largest)
+                check_unpacked(content.tell(), largest)
+                check_growth(content.tell(), source.tell())
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"cannot be unpacked: {error}") from None
     return content.getvalue()

@@ -17,6 +17,7 @@ DELIMITERS = [",", ";", "\t", "|"]  # and spaces, where none of these is in use
 SAMPLE_CHARACTERS = 10_000
 LEAST_SAMPLE_LINES = 4
 SAMPLE_ROWS = 100
+MOST_COLUMNS = 20_000
 MOST_CELLS = 100_000_000  # Each heading widens every row, so a small file can make a vast table.
 
 _QUOTED = re.compile(r'"[^"]*"')
@@ -66,6 +67,9 @@ def split_rows(text: str) -> Sheet:
     line, cells = 1, []
     try:
         for cells in reader:
+            if len(cells) > MOST_COLUMNS:
+                cause = f"it has {len(cells):,} cells, more than the limit of {MOST_COLUMNS:,}"
+                raise InputError(cause, line=line)
             row = tuple(map(str.strip, cells))
             if "".join(row).translate(INVISIBLE):
                 sheet.lines.append(line)

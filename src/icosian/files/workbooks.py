@@ -20,6 +20,8 @@ MOST_CELLS = 20_000_000  # from A1 to the last row and column in use
 
 _XLS_START = b"\xd0\xcf\x11\xe0"  # also that of an xlsx file with a password
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c (?:[^<>]* )?r="([A-Z]{1,3})(\d{1,10})"[^<>]*(?<!/)>')
+_ODS_TAG = re.compile(rb"<table:(?:covered-)?(table|table-row|table-cell)(?![\w-])([^<>]*)")
+_ODS_REPEATS = re.compile(rb"-repeated\s*=\s*.(\d{1,30})")
 
 
 def is_workbook(data: bytes, sheet: str | None) -> bool:
@@ -49,9 +51,9 @@ def _read_sheet(data: bytes, name: str | None) -> Sheet:
     from python_calamine import CalamineError, CalamineWorkbook, PasswordError
 
     if is_archive(data):
-        parts = [part for part in member_names(data) if part.endswith((".xml", ".rels"))]
-        for content in read_members(data, parts):
-            _refuse_far_cells(content)
+        for content in read_members(data, member_names(data), is_wordy=True):
+            _refuse_far_cells(*_xlsx_reach(content))
+            _refuse_far_cells(*_ods_reach(content))
     try:
         with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
             chosen, others = _choose(book, name)
@@ -59,6 +61,8 @@ def _read_sheet(data: bytes, name: str | None) -> Sheet:
         raise InputError("it is protected by a password") from None
     except CalamineError as error:
         raise InputError(f"it is no workbook that can be read ({error})") from None
+    if chosen.end:  # Cells far from A1 take no room until they are listed from there.
+        _refuse_far_cells(chosen.end[1] + 1, chosen.end[0] + 1)
     rows = (map(_cell_text, row) for row in chosen.to_python(skip_empty_area=False))
     sheet = sheet_of(enumerate(rows, 1))
     # A table may start in any column, as it may on any row.
@@ -89,19 +93,41 @@ def _choose(book: "CalamineWorkbook", name: str | None) -> tuple["CalamineSheet"
     return chosen, [excerpt(sheet.name) for sheet in filled]
 
 
-def _refuse_far_cells(part: bytes) -> None:
+def _refuse_far_cells(width: int, height: int) -> None:
     """Calamine allocates the whole rectangle, and ends the process if memory does not suffice."""
+    if width * height > MOST_CELLS:
+        raise InputError(
+            f"a sheet reaches to column {width:,} and row {height:,}, which is more than the limit "
+            f"of {MOST_CELLS:,} cells; is there a stray value?"
+        )
+
+
+def _xlsx_reach(part: bytes) -> tuple[int, int]:
+    """The last column and the last row that hold anything."""
     letters, last_row = {b"A"}, 1
     for cell in _FILLED_CELL.finditer(part):
         letters.add(cell[1])
         last_row = max(last_row, int(cell[2]))
     last_column = max(letters, key=lambda column: (len(column), column))
     width = sum((letter - 64) * 26**power for power, letter in enumerate(reversed(last_column)))
-    if width * last_row > MOST_CELLS:
-        raise InputError(
-            f"a sheet reaches to column {last_column.decode()} and row {last_row}, which is more "
-            f"than the limit of {MOST_CELLS:,} cells; is there a stray value?"
-        )
+    return width, last_row
+
+
+def _ods_reach(part: bytes) -> tuple[int, int]:
+    """The same, where one tag can stand for any number of equal rows or cells."""
+    width = height = column = row = 0
+    for tag in _ODS_TAG.finditer(part):
+        repeats = _ODS_REPEATS.search(tag[2])
+        count = int(repeats[1]) if repeats else 1
+        if tag[1] == b"table":
+            row = 0
+        elif tag[1] == b"table-row":
+            column, row = 0, row + count
+        else:
+            column += count
+            if b"value" in tag[2]:
+                width, height = max(width, column), max(height, row)
+    return width, height
 
 
 def _cell_text(value: object) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from icosian.core.errors import InputError, excerpt
-from icosian.core.wording import counted
+from icosian.core.wording import counted, one_line
 from icosian.routes.formats import streets
 from icosian.routes.formats.maps import Street, map_network, split_lines
 from icosian.routes.formats.reading import Reading
@@ -25,7 +25,10 @@ def read_osm(data: bytes, kind: str, reading: Reading) -> Network:
     traffic = streets.traffic_mode(reading.mode, reading.directed)
     key, is_key_used = reading.chosen.get("name", "name"), "name" not in reading.chosen
     for way in _objects(data, kind, wanted_nodes=None):
-        tags = dict(way.tags)
+        try:
+            tags = dict(way.tags)
+        except UnicodeError:
+            raise InputError(f"way {way.id} has a tag that is not UTF-8 text") from None
         is_key_used |= key in tags
         if way.visible and streets.counts(tags, reading.mode):
             name = tags.get(key, tags.get("ref", ""))
@@ -82,4 +85,5 @@ def _objects(data: bytes, kind: str, wanted_nodes: list[int] | None) -> Iterator
     try:
         yield from objects
     except (RuntimeError, ValueError, osmium.InvalidLocationError) as error:
-        raise InputError(f"it is not a whole OpenStreetMap file: {error!s:.200}") from None
+        cause = one_line(str(error)[:200])
+        raise InputError(f"it is not a whole OpenStreetMap file: {cause}") from None
