@@ -37,7 +37,7 @@ def parse_json(text: str) -> Any:
         raise InputError("it has a number that is too long") from None
     except RecursionError:
         raise too_deep() from None
-    _check_depth(values)
+    _check_depth([values])
     return values[0] if len(values) == 1 else values
 
 
@@ -56,8 +56,8 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 def _check_depth(level: list[Any]) -> None:
     """So that whatever walks the document, or quotes a part of it, may recurse."""
     for _ in range(DEEPEST + 1):
-        nested = (one for one in level if type(one) is list or type(one) is dict)
-        level = [inner for one in nested for inner in (one.values() if type(one) is dict else one)]
+        parts = (one.values() if type(one) is dict else one for one in level)
+        level = [one for part in parts for one in part if type(one) is list or type(one) is dict]
     if level:
         raise too_deep()
 

@@ -13,7 +13,7 @@ from icosian.core.errors import InputError
 MOST_GROWTH = 100  # Tables and maps pack to between a third and a thirtieth.
 # Up to these sizes, in bytes, a file may grow more. The second is for what is wordy by nature.
 SMALL, SMALL_IF_WORDY = 10_000_000, 100_000_000
-_AT_ONCE = 2**20
+AT_ONCE = 2**20  # bytes
 
 _PACKED: dict[bytes, Callable[[io.BytesIO], Any]] = {b"\x1f\x8b": gzip.open, rb"BZh\d1AY": bz2.open}
 
@@ -41,7 +41,7 @@ def unpacked(data: bytes, largest: int) -> bytes:
     source, content = io.BytesIO(data), io.BytesIO()
     try:
         with opener(source) as file:
-            while content.write(file.read(_AT_ONCE)):
+            while content.write(file.read(AT_ONCE)):
                 check_unpacked(content.tell(), largest)
                 check_growth(content.tell(), source.tell())
     except (OSError, EOFError, zlib.error) as error:

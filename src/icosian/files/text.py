@@ -1,12 +1,14 @@
 """From a file, or standard input, to text."""
 
+import io
 import os
 import re
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 
 from icosian.core.errors import InputError
-from icosian.files.packing import unpacked
+from icosian.files.packing import AT_ONCE, unpacked
 
 STANDARD_INPUT = "-"
 LARGEST_FILE = 2**31  # bytes
@@ -42,19 +44,18 @@ def read_bytes(path: FilePath, *, largest: int = LARGEST_FILE) -> bytes:
 def read_packed(path: FilePath, *, largest: int = LARGEST_FILE) -> bytes:
     """A file's bytes as they are."""
     too_large = InputError(f"it is larger than the limit of {largest:,} bytes")
+    content, is_piped = io.BytesIO(), path == STANDARD_INPUT
     try:
-        if path == STANDARD_INPUT:
-            data = sys.stdin.buffer.read(largest + 1)
-        elif Path(path).stat().st_size > largest:
+        if not is_piped and Path(path).stat().st_size > largest:
             raise too_large
-        else:
-            with Path(path).open("rb") as file:
-                data = file.read(largest + 1)
+        with nullcontext(sys.stdin.buffer) if is_piped else Path(path).open("rb") as file:
+            # Asked for `largest` bytes at once, Python would reserve them all for any file.
+            while content.write(file.read(AT_ONCE)):
+                if content.tell() > largest:
+                    raise too_large
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror}") from None
-    if len(data) > largest:
-        raise too_large
-    return data
+    return content.getvalue()
 
 
 def decode(data: bytes, encoding: str | None) -> str:

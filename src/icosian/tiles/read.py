@@ -100,7 +100,10 @@ def _read_line(parts: _Parts, number: int, line: str) -> None:
         _set(parts, "rim", "0")
         return
     if ":" in tile:
-        raise InputError(f"{excerpt(line)} is no tile, and no format, board, mask, rim or fixed")
+        raise InputError(
+            f"{excerpt(line)} is no tile, and no format, board, mask, rim or fixed; a title or a "
+            "comment starts with #"
+        )
     if at:
         if not (place := _PIN.fullmatch(pin)):
             raise InputError(f"a pin is '@ X,Y' or '@ X,Y turns N', not {excerpt('@' + pin)}")

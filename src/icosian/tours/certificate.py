@@ -12,7 +12,7 @@ import numpy as np
 
 from icosian.core.errors import InputError, excerpt, in_file
 from icosian.files.output import output_format, write_whole
-from icosian.files.packing import check_growth
+from icosian.files.packing import AT_ONCE, check_growth
 from icosian.files.text import FilePath, display_name, read_packed
 
 PROOF_FORMAT = 1
@@ -73,7 +73,7 @@ def _unpacked_lines(data: bytes) -> Iterator[bytes]:
     try:
         with gzip.open(io.BytesIO(data)) as file:
             # Measured first, as checking its lines takes far longer than unpacking them.
-            while file.read(2**20):
+            while file.read(AT_ONCE):
                 check_growth(file.tell(), len(data), is_wordy=True)
             file.rewind()
             while text := file.readline(LONGEST_LINE + 1):

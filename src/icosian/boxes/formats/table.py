@@ -60,7 +60,8 @@ def _find_header(sheet: Sheet, label: str | None) -> tuple[int, int]:
     likeliest = max(range(index + 1), key=lambda at: sum(map(bool, top[at])))
     raise InputError(
         f"no single column is called {excerpt(label or 'label')}; {listed(top[likeliest])}. "
-        "A table needs a header, and --label names the column that says which rows are wanted",
+        "A table needs a header, and --label names the column that says which rows are wanted; "
+        "a grid has no title",
         line=sheet.lines[likeliest],
     )
 

@@ -10,7 +10,7 @@ from icosian.routes.formats.labels import clean_labels
 from icosian.routes.formats.reading import Reading
 from icosian.routes.problem import Network
 
-_COUNT = re.compile(r'\s*"?[0-9]{1,12}"?([^\S\n]|[,;|])*(\n|$)')
+_COUNT = re.compile(r'\s*"?[0-9]{1,30}"?([^\S\n]|[,;|])*(\n|$)')
 
 
 def is_domino(text: str) -> bool:
