@@ -1,0 +1,70 @@
+"""A small clean file for each reader, and what reading one comes to."""
+
+import io
+import json
+from contextlib import redirect_stdout
+from functools import partial
+
+from support import ROOT
+
+from icosian import read_network, read_places, read_puzzle, read_scene
+from icosian.cli.judge import Problem, judge
+
+
+def example(name):
+    return (ROOT / "examples" / name).read_text(encoding="utf-8")
+
+
+def with_commas(text):
+    return text.replace(" ", ",")
+
+
+def spread(text):
+    return "".join(",".join(row) + "\n" for row in text.split())
+
+
+def classic(problem, path):
+    with redirect_stdout(io.StringIO()) as printed:
+        judge(Problem(problem), path)
+    return printed.getvalue()
+
+
+def outcome(read, path):
+    result = read(path)
+    return getattr(result, "_digest", result)
+
+
+read_matrix = partial(read_places, matrix=True)
+
+TRAVEL = "6371\n51.5,0.25\n41,-74\n36,140\n"
+WITH_HEADER = {
+    "places": (read_places, "name,lat,lon\nKöln,50.94,6.96\nMálaga,36.72,-4.42\nOslo,59.9,10.7\n"),
+    "matrix": (read_matrix, example("square.csv")),
+    "edges": (read_network, "from,to,length\n1,2,3.5\n2,3,1200\n3,1,0.25\n"),
+    "tiles": (read_puzzle, "top,right,bottom,left\n1,2,3,1\n2,3,1,1\n3,1,2,2\n1,1,3,2\n"),
+    "points": (read_scene, "x,y,label\n1.5,2,yes\n3,4.25,no\n5,6,yes\n"),
+}
+TABLES = WITH_HEADER | {
+    "travel": (read_places, TRAVEL),
+    "domino": (read_network, with_commas(example("domino.txt"))),
+    "framed tiles": (read_puzzle, "board: 2x2\nrim: 0\n0,1,2,0\n0,0,3,1\n2,4,0,0\n3,0,0,4\n"),
+    "mask": (read_scene, spread("101 011 110 001")),
+    "classic domino": (partial(classic, "domino"), with_commas(example("domino.txt"))),
+    "classic travel": (partial(classic, "travel"), TRAVEL),
+    "classic hexagons": (partial(classic, "hexagons"), spread(example("hexagons.txt"))),
+    "classic topcraft": (partial(classic, "topcraft"), spread("212 111 212")),
+}
+_LINE = {"type": "LineString", "coordinates": [[9, 50], [9.5, 50.5]]}
+SAMPLES = TABLES | {
+    "tsplib": (
+        read_places,
+        "TYPE: TSP\nDIMENSION: 3\nEDGE_WEIGHT_TYPE: EXPLICIT\nEDGE_WEIGHT_FORMAT: LOWER_DIAG_ROW\n"
+        "EDGE_WEIGHT_SECTION\n0\n1 0\n2 3 0\nEOF\n",
+    ),
+    "records": (read_places, '[{"name": "a", "x": 1, "y": 2},\n{"name": "b", "x": 3, "y": 4}]\n'),
+    "gpx": (read_places, '<gpx>\n<wpt lat="1" lon="2"><name>a</name></wpt>\n</gpx>\n'),
+    "geojson": (read_network, json.dumps({"type": "Feature", "geometry": _LINE})),
+    "graphml": (read_network, '<graphml><graph>\n<edge source="a" target="b"/></graph></graphml>'),
+    "pinned tiles": (read_puzzle, example("ring.txt")),
+    "grid": (read_scene, example("topcraft.txt")),
+}
