@@ -184,9 +184,7 @@ def test_stored_proofs_of_format_1_still_check(name):
     places = read_places(stored.with_suffix(".txt"), matrix=name.endswith("matrix"))
     report = check(places, stored.with_suffix(".json"), proof=stored.with_suffix(".proof"))
     assert not report.unverified
-    assert {"proof", "infeasible" if name.startswith("no-tour") else "optimal"} <= {
-        *report.verified
-    }
+    assert {"proof", "infeasible" if name.startswith("no-tour") else "optimal"} <= {*report.verified}
 
 
 def test_places_along_a_line_are_proved_before_any_branch():
