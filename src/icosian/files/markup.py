@@ -1,10 +1,12 @@
 """XML as a tree of elements that know their lines."""
 
 import re
+from collections.abc import Container
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
 from icosian.core.errors import InputError
+from icosian.files.documents import DEEPEST, too_deep
 
 # The name of the root element, after any byte order mark, declaration, comments and document type.
 _ROOT = re.compile(
@@ -14,11 +16,19 @@ _ROOT = re.compile(
 )
 
 
-def xml_root(data: bytes) -> str | None:
-    """The name of the root element, without a prefix, if this is XML."""
-    # Without its zero bytes, UTF-16 starts as ASCII does.
-    match = _ROOT.match(data[:65536].replace(b"\0", b""))
-    return match[1].decode().rpartition(":")[2] if match else None
+def xml_root(data: bytes, known: Container[str]) -> str | None:
+    """The name of the root element, without a prefix, if this is XML.
+
+    A table's first cell may start as XML does, so a root that is not `known` needs a declaration
+    before it, or its closing tag at the end.
+    """
+    # Without its zero bytes, UTF-16 reads as ASCII does.
+    start, end = (part.replace(b"\0", b"") for part in (data[:65536], data[-1000:]))
+    if not (match := _ROOT.match(start)):
+        return None
+    name = match[1].decode().rpartition(":")[2]
+    is_closed = end.rstrip().endswith((b"</%b>" % match[1], b"/>"))
+    return name if name in known or is_closed or b"<?xml" in match[0] else None
 
 
 def parse_xml(content: bytes | str) -> tuple[Element, dict[Element, int]]:
@@ -30,8 +40,13 @@ def parse_xml(content: bytes | str) -> tuple[Element, dict[Element, int]]:
     trimmed = content.lstrip()  # Nothing may stand before the declaration, but pasting puts it so.
     above = len(content[: len(content) - len(trimmed) + 1].splitlines()) - 1
 
+    opened: list[str] = []
+
     def start(tag: str, attributes: dict[str, str]) -> None:
-        lines[builder.start(tag.rpartition(":")[2], attributes)] = above + parser.CurrentLineNumber
+        opened.append(tag.rpartition(":")[2])
+        lines[builder.start(opened[-1], attributes)] = line = above + parser.CurrentLineNumber
+        if len(opened) > DEEPEST:
+            raise too_deep(line)
 
     def refuse_entity(*_: object) -> None:
         cause = "it declares XML entities, which are not read: they can grow without limit"
@@ -39,7 +54,7 @@ def parse_xml(content: bytes | str) -> tuple[Element, dict[Element, int]]:
 
     parser.buffer_text = True
     parser.StartElementHandler = start
-    parser.EndElementHandler = lambda tag: builder.end(tag.rpartition(":")[2])
+    parser.EndElementHandler = lambda _: builder.end(opened.pop())
     parser.CharacterDataHandler, parser.EntityDeclHandler = builder.data, refuse_entity
     try:
         parser.Parse(trimmed, True)

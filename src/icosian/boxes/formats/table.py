@@ -10,7 +10,7 @@ from icosian.core.arrays import Floats
 from icosian.core.errors import InputError, excerpt, on_lines
 from icosian.core.wording import some_of
 from icosian.files.headings import MOST_TITLE_ROWS, column_called, listed, plain, usual_column
-from icosian.files.numbers import is_number, parse_numbers, refuse_dotted_thousands, refuse_inexact
+from icosian.files.numbers import is_number, parse_amounts
 from icosian.files.tables import SAMPLE_ROWS, Row, Sheet, Table, fit
 from icosian.files.text import INVISIBLE
 
@@ -60,7 +60,8 @@ def _find_header(sheet: Sheet, label: str | None) -> tuple[int, int]:
     likeliest = max(range(index + 1), key=lambda at: sum(map(bool, top[at])))
     raise InputError(
         f"no single column is called {excerpt(label or 'label')}; {listed(top[likeliest])}. "
-        "A table needs a header, and --label names the column that says which rows are wanted",
+        "A table needs a header, and --label names the column that says which rows are wanted; "
+        "a grid has no title",
         line=sheet.lines[likeliest],
     )
 
@@ -101,8 +102,4 @@ def _numbers(cells: Row, heading: str, lines: list[int], delimiter: str) -> Floa
 
     if any(cell.casefold() in TRUTHS for cell in cells[:SAMPLE_ROWS]):
         cells = _as_digits(cells)
-    if delimiter == ";":
-        refuse_dotted_thousands(cells, locate)
-    numbers = parse_numbers(cells, locate, grouped=True)
-    refuse_inexact(cells, numbers, locate)
-    return numbers
+    return parse_amounts(cells, locate, delimiter)

@@ -1,0 +1,49 @@
+"""gzip and bzip2, and how far anything packed may grow."""
+
+import bz2
+import gzip
+import io
+import re
+import zlib
+from collections.abc import Callable
+from typing import Any
+
+from icosian.core.errors import InputError
+
+MOST_GROWTH = 100  # Tables and maps pack to between a third and a thirtieth.
+# Up to these sizes, in bytes, a file may grow more. The second is for what is wordy by nature.
+SMALL, SMALL_IF_WORDY = 10_000_000, 100_000_000
+AT_ONCE = 2**20  # bytes
+
+_PACKED: dict[bytes, Callable[[io.BytesIO], Any]] = {b"\x1f\x8b": gzip.open, rb"BZh\d1AY": bz2.open}
+
+
+def check_growth(size: int, packed: int, *, is_wordy: bool = False) -> None:
+    """Refuse `size` bytes that come from `packed` ones, if no real input packs so well."""
+    small = SMALL_IF_WORDY if is_wordy else SMALL
+    if size > max(small, MOST_GROWTH * packed):
+        raise InputError(
+            f"unpacked, it is larger than the limit of {small:,} bytes for what grows more than "
+            f"{MOST_GROWTH} times{'' if is_wordy else '; if that is right, unpack it first'}"
+        )
+
+
+def check_unpacked(size: int, largest: int) -> None:
+    if size > largest:
+        raise InputError(f"unpacked, it is larger than the limit of {largest:,} bytes")
+
+
+def unpacked(data: bytes, largest: int) -> bytes:
+    """The content of a gzip or bzip2 file, and any other as it is."""
+    opener = next((one for start, one in _PACKED.items() if re.match(start, data)), None)
+    if opener is None:
+        return data
+    source, content = io.BytesIO(data), io.BytesIO()
+    try:
+        with opener(source) as file:
+            while content.write(file.read(AT_ONCE)):
+                check_unpacked(content.tell(), largest)
+                check_growth(content.tell(), source.tell())
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"cannot be unpacked: {error}") from None
+    return content.getvalue()
