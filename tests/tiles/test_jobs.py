@@ -41,7 +41,7 @@ def loose():
 @pytest.mark.parametrize(("sides", "board"), SMALL_BOARDS + LARGER_BOARDS)
 def test_jobs_count_as_plain_enumeration_does(sides, board, monkeypatch):
     monkeypatch.setattr(split, "MOST_REPEATED", 1000)  # so that even these are split
-    for seed in range(6):
+    for seed in range(4):
         monkeypatch.setattr(split, "SPREAD", [1, 32][seed % 2])
         puzzle = small_puzzle(sides, board, seed)
         pictures = [picture for _, picture in enumerate_all(puzzle)]

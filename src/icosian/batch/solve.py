@@ -16,7 +16,7 @@ from icosian.core.answer import JSON_FORMAT
 from icosian.core.errors import InputError, WorkerError, in_file
 from icosian.core.jobs import require_executor, result_of, run_jobs
 from icosian.core.limits import Budget, usable_cores
-from icosian.files.text import FilePath, read_bytes
+from icosian.files.text import FilePath, read_packed
 
 Line = dict[str, Any]
 
@@ -62,7 +62,7 @@ class _Batch:
         for _, options in calls:
             if "roads" in options:
                 with in_file(os.fspath(options["roads"])):
-                    self._asked += hashlib.sha256(read_bytes(options["roads"])).digest()
+                    self._asked += hashlib.sha256(read_packed(options["roads"])).digest()
         self._ready: deque[Line] = deque()  # lines that need no worker
 
     def run(self, files: list[str], executor: Executor | None, processes: int) -> Generator[Line]:
@@ -78,7 +78,7 @@ class _Batch:
         for file in files:
             try:
                 with in_file(file):
-                    content = read_bytes(Path(file))
+                    content = read_packed(Path(file))
             except InputError as error:
                 self._note(file, None, {"error": str(error)})
                 continue

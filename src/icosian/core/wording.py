@@ -54,7 +54,8 @@ def some_of(items: Sequence[object], most: int = 8) -> str:
     >>> some_of("ab"), some_of(range(100), most=2)
     ('a and b', '0, 1 and 98 more')
     """
-    shown = [one_line(str(item)) for item in items[:most]]
+    texts = map(str, items[:most])
+    shown = [one_line(text if len(text) <= 100 else f"{text[:97]}...") for text in texts]
     if len(items) > most:
         shown.append(f"{len(items) - most:,} more")
     between = "; " if any("," in text for text in shown[:most]) else ", "

@@ -14,7 +14,7 @@ KNOWN = "WxH, flower, hexagon:N, triangle:N, or a mask of # and ."
 
 _RECTANGLE = re.compile(r"(\d{1,9}) *[x\xd7*] *(\d{1,9})")
 _FIGURE = re.compile(r"(hex|hexagon|triangle)[ :=-]*(\d{1,9})")
-_MASK = re.compile(r"[#.\s/]*#[#.\s/]*")
+_MASK = re.compile(r"[.\s/]*#[#.\s/]*")
 
 
 def is_board(text: str) -> bool:

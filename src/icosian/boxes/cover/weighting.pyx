@@ -159,7 +159,7 @@ cdef class Weighting:
     cdef inline void credit(self, int point, int64_t weight, bint frees) noexcept nogil:
         """Add to the score of every box over this point."""
         cdef const int* box = &self.boxes_of[self.point_starts[point]]
-        cdef const int* end = &self.boxes_of[self.point_starts[point + 1]]
+        cdef const int* end = box + (self.point_starts[point + 1] - self.point_starts[point])
         cdef Box* boxes = self.boxes.data()
         self.looks += end - box
         while box < end:

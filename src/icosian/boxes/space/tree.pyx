@@ -206,6 +206,7 @@ cdef class Tree:
         """The indices of the points of one box after another."""
         cdef vector[Piece] pieces
         cdef vector[int] found
+        cdef const int* first
         cdef Piece piece
         cdef int index
         with nogil:
@@ -214,7 +215,8 @@ cdef class Tree:
                 if meter.spend(self.collect(0, &boxes[index, 0], &pieces)):
                     break
                 for piece in pieces:
-                    found.insert(found.end(), &self.indices[piece.start], &self.indices[piece.end])
+                    first = &self.indices[piece.start]
+                    found.insert(found.end(), first, first + (piece.end - piece.start))
         return np.array(<int[:found.size()]>found.data() if found.size() else [], dtype=np.int32)
 
     def overlaps(self, const int[:, ::1] boxes, Meter meter not None):
@@ -245,7 +247,7 @@ cdef class Tree:
                     targets.assign(2, node + 1)
                     targets[1] = size + here.second
                 else:
-                    targets.assign(&self.indices[here.start], &self.indices[here.end])
+                    targets.assign(&self.indices[here.start], &self.indices[here.end - 1] + 1)
                 for target in targets:
                     counts[target] += counts[node]
                     owners[target] = owners[node]
