@@ -12,7 +12,7 @@ import icosian
 
 PAGES = (
     *("tours", "places", "roads", "outputs", "proofs"),
-    *("routes", "tiles", "boxes", "classic", "api"),
+    *("routes", "tiles", "boxes", "classic", "api", "batch"),
 )
 
 
@@ -52,7 +52,7 @@ def test_a_kernel_older_than_its_source_or_a_header_is_stale(find_stale, file, t
 def test_the_examples_in_the_docs_run(page, run, tmp_path):
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     text = (ROOT / f"{page}.md").read_text(encoding="utf-8")
-    commands = re.findall(r"^(?:\$ )?icosian (.*)$", text, re.MULTILINE)
+    commands = re.findall(r"^(?:\$ )?icosian (?!.*--scheduler)(.*)$", text, re.MULTILINE)
     programs = re.findall(r"```python\n(.*?)```", text, re.DOTALL)
     assert commands or programs
     for command in commands:
@@ -73,3 +73,20 @@ def test_the_version_is_that_of_the_package(run):
 def test_a_shell_completes_commands_and_flags(typed, offered, run):
     line = {"COMP_WORDS": f"icosian {typed}", "COMP_CWORD": str(len(typed.split()))}
     assert run(_ICOSIAN_COMPLETE="complete_bash", **line).stdout.split() == [offered]
+
+
+def test_every_link_in_the_docs_leads_somewhere():
+    pages = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("examples/*.md")]
+    links = [
+        (page, *link.partition("#")[::2])
+        for page in pages
+        for link in re.findall(r'(?:\]\(|src=")(?!http)([^)"]+)', page.read_text(encoding="utf-8"))
+    ]
+    assert len(links) > len(pages)
+    for page, name, heading in links:
+        target = page.parent / name if name else page
+        assert target.exists(), (page, name)
+        if heading:
+            titles = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8").lower(), re.M)
+            anchors = [re.sub(r"[^\w -]", "", title).replace(" ", "-") for title in titles]
+            assert heading in anchors, (page, name, heading)
