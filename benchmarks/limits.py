@@ -10,11 +10,11 @@ from harness import main
 from inputs import CASES, Case
 
 # Spread out, so that some fall into each phase of a solve.
-MOMENTS = [0.01, 0.05, 0.15, 0.3, 0.6, 1, 2, 4]
+MOMENTS = [0.01, 0.05, 0.15, 0.3, 0.6, 1, 1.5, 2.5, 4]
 SIZES = {
-    "tour, places": [3_000, 100_000, 1_000_000],
+    "tour, places": [3_000, 200_000, 1_000_000],
     "tour, one-way costs": [4_000_000],
-    "route, streets": [100_000, 1_000_000],
+    "route, streets": [200_000, 1_000_000],
     "route, streets, some one-way": [20_000, 1_000_000],
     "route, streets, some required": [20_000, 150_000, 1_000_000],
     "trails, streets, some one-way": [1_000_000],
@@ -46,16 +46,15 @@ def past_interrupt(case: Case, problem: Any, moment: float) -> float:
 
 
 def limits(data: Path, runs: int) -> Iterator[list[object]]:
-    """The longest delay in seconds: past 110% of a limit, of which 0.3 is allowed, and Ctrl-C."""
-    yield ["Problem, and what is counted", "Size", "Past the limit", "After Ctrl-C"]
+    """In seconds: a run with no time, and the longest delays past 110% of a limit and Ctrl-C."""
+    yield ["Problem, and what is counted", "Size", "Shortest run", "Past a longer limit", "Ctrl-C"]
     for name, sizes in SIZES.items():
         for size in sizes:
             problem = (case := CASES[name]).read(case.make(size))
-            delays = [
-                max(0, *(delay(case, problem, moment) for moment in MOMENTS))
-                for delay in (past_limit, past_interrupt)
-            ]
-            yield [name, f"{size:,}", *(f"{one:.2f}" for one in delays)]
+            shortest = min(past_limit(case, problem, 0) for _ in range(runs))
+            late = max(past_limit(case, problem, one) for one in MOMENTS if one > shortest)
+            deaf = max(past_interrupt(case, problem, one) for one in MOMENTS)
+            yield [name, f"{size:,}", *(f"{max(one, 0):.2f}" for one in (shortest, late, deaf))]
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ from icosian.core.meter import Clock, Meter
 DEFAULT_SECONDS = 10.0
 MOST_THREADS = 1024
 STEPS_PER_WORK_UNIT = 1000
+SECONDS_PER_ITEM = 1.3e-6
 _ENDLESS_STEPS = 2**62
 
 
@@ -19,6 +20,7 @@ class Budget:
     """The time, work and threads of one solve. Its clock starts when it is made.
 
     Given no limit, a search gets the default time, and a method that `runs_to_end` gets all.
+    An answer with a great many `items` takes time to put together, and the clock ends early for it.
     """
 
     def __init__(
@@ -29,12 +31,15 @@ class Budget:
         seed: int,
         threads: int | None,
         runs_to_end: bool = False,
+        items: int = 0,
     ) -> None:
         if time_limit is None:
             time_limit = math.inf if runs_to_end or work_limit is not None else DEFAULT_SECONDS
         if not (is_real(time_limit) and time_limit >= 0):
             raise InputError(f"the time limit must be 0 or more seconds, not {time_limit!r}")
-        self.seconds = min(time_limit, sys.float_info.max)
+        allowed = min(time_limit, sys.float_info.max)
+        too_late = items * SECONDS_PER_ITEM - (0.1 * allowed + 0.1)  # A limit has that much grace.
+        self.seconds = max(allowed - max(too_late, 0), 0)
         self.clock = Clock(self.seconds)
         self.seed = _whole("the seed", seed, least=0)
         self.threads = usable_cores()

@@ -62,6 +62,7 @@ def postman_route(
         seed=seed,
         threads=threads,
         runs_to_end=bool(is_pure and network._required.all()),
+        items=len(network),
     )
     trip = plan_trip(network, start, end, bool(open))
     solve = _Solve(network, trip, budget)

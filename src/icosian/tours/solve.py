@@ -60,12 +60,14 @@ def shortest_tour(
     >>> shortest_tour(square, start=2, end=0).order
     (2, 1, 3, 0)
     """
-    budget = Budget(time_limit=time_limit, work_limit=work_limit, seed=seed, threads=threads)
     if not isinstance(places, Places):
         raise InputError(
             f"expected Places, not {type(places).__name__}: make them with Places.from_latlon, "
             "from_xy or from_matrix, or with read_places"
         )
+    budget = Budget(
+        time_limit=time_limit, work_limit=work_limit, seed=seed, threads=threads, items=len(places)
+    )
     if proof and len(places) > MOST_PLACES:
         raise InputError(f"a proof can cover {MOST_PLACES:,} places, not {len(places):,}")
     if proof and search_only:
