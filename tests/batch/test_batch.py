@@ -5,7 +5,7 @@ import os
 import shutil
 import signal
 import subprocess
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 
 import psutil
 import pytest
@@ -13,7 +13,7 @@ from puzzles import planted
 from support import COMMAND, ROOT, wait_until
 
 import icosian
-from icosian import InputError, solve_files
+from icosian import InputError, WorkerError, solve_files
 
 EXAMPLES = ROOT / "examples"
 SQUARE = "x,y\n0,0\n0,{0}\n{0},0\n{0},{0}\n"
@@ -80,7 +80,7 @@ def test_other_options_are_another_job(file, tmp_path, threads):
         return line.get("value", "skipped")
 
     path = file(SQUARE.format(1))
-    assert [solve(), solve(open=True), solve(), solve(open=True)] == [4, 3, "skipped", "skipped"]
+    assert [solve(), solve(open=True), solve(open=True), solve()] == [4, 3, "skipped", 4]
 
 
 @pytest.mark.parametrize("kept", [1, 9, 60, -2, -1])
@@ -114,6 +114,24 @@ def test_what_would_fail_every_file_is_refused_at_once(problem, options, cause, 
 def test_a_line_checks_as_it_is(threads):
     (line,) = solve_files("route", EXAMPLES / "park.geojson", executor=threads)
     icosian.check(icosian.read_network(line["file"]), line, strict=True)
+
+
+def test_a_worker_refuses_other_roads_than_those_of_the_job(tmp_path, threads):
+    roads = shutil.copy(EXAMPLES / "park.geojson", tmp_path)
+    lines = solve_files("tour", EXAMPLES / "park_stops.csv", roads=roads, executor=threads)
+    (tmp_path / "park.geojson").write_text((EXAMPLES / "park.geojson").read_text() + " ")
+    assert "the worker has another file" in next(lines)["error"]
+
+
+def test_jobs_that_are_cancelled_end_the_batch_and_blame_no_file(file, tmp_path):
+    class Lost(Executor):
+        def submit(self, call):
+            (future := Future()).cancel()
+            return future
+
+    with pytest.raises(WorkerError, match="cancelled"):
+        list(solve_files("tour", file(SQUARE.format(1)), results=tmp_path / "r", executor=Lost()))
+    assert lines_of(tmp_path / "r") == []
 
 
 @pytest.fixture

@@ -127,3 +127,8 @@ def test_a_worker_with_another_version_refuses(monkeypatch):
 def test_an_executor_must_be_one():
     with pytest.raises(InputError, match="Executor, not int"):
         count_tilings(Puzzle(["a a a a"]), executor=4)
+
+
+def test_a_count_without_end_is_not_split():
+    with pytest.raises(InputError, match="too long to split"):
+        count_tilings(planted("14x14", 4, 0, labels=9), executor=Here(most=0))

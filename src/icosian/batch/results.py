@@ -17,13 +17,14 @@ class Results:
     def __init__(self, path: FilePath) -> None:
         output_format(path, None)
         self._path = Path(path)
-        self._known: dict[tuple[str, str], dict[str, Any]] = {}
+        self._known: dict[str, tuple[object, dict[str, Any]]] = {}  # the job and how it ended
         with in_file(os.fspath(path)), writing(path):
             self._read()
 
     def earlier(self, file: str, job: str | None) -> Mapping[str, Any] | None:
-        """The status or error on the last line for this file, with this content and options."""
-        return self._known.get((file, str(job)))
+        """The status or error on the last line for this file, if that is for this job."""
+        last_job, outcome = self._known.get(file, (None, None))
+        return outcome if last_job == job else None
 
     def append(self, line: Mapping[str, Any]) -> None:
         """An error that the file already has is not written again."""
@@ -39,7 +40,7 @@ class Results:
             for number, text in enumerate(file, 1):
                 if (line := _parsed(text)) is not None:
                     short = {key: line[key] for key in line.keys() & {"status", "error"}}
-                    self._known[line["file"], str(line.get("job"))] = short
+                    self._known[line["file"]] = line.get("job"), short
                 elif not text.endswith(b"\n") and _LINE_START.startswith(text[: len(_LINE_START)]):
                     os.truncate(self._path, file.tell() - len(text))  # A run was killed here.
                     return

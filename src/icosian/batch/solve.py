@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from icosian.batch.results import Results
-from icosian.batch.task import Call, Task, plan_calls, run_task
+from icosian.batch.task import Call, Task, file_digest, plan_calls, run_task
 from icosian.core.answer import JSON_FORMAT
 from icosian.core.errors import InputError, WorkerError, in_file
 from icosian.core.jobs import require_executor, result_of, run_jobs
@@ -41,6 +41,8 @@ def solve_files(
     """
     require_executor(executor)
     options = {"threads": 1} | {key: value for key, value in options.items() if value is not None}
+    if "roads" in options:
+        options["roads"] = str(Path(options["roads"]).absolute())  # A worker has its own folder.
     budget = Budget(  # which refuses bad limits once, and not for every file
         time_limit=options.get("time_limit"),
         work_limit=options.get("work_limit"),
@@ -58,11 +60,9 @@ def solve_files(
 class _Batch:
     def __init__(self, calls: list[Call], results: Results | None) -> None:
         self._calls, self._results = calls, results
-        self._asked = json.dumps(calls, sort_keys=True, default=os.fspath).encode()
-        for _, options in calls:
-            if "roads" in options:
-                with in_file(os.fspath(options["roads"])):
-                    self._asked += hashlib.sha256(read_packed(options["roads"])).digest()
+        roads = [options["roads"] for _, options in calls if "roads" in options]
+        self._shared = {path: file_digest(path) for path in roads}
+        self._asked = json.dumps([calls, self._shared], sort_keys=True, default=str).encode()
         self._ready: deque[Line] = deque()  # lines that need no worker
 
     def run(self, files: list[str], executor: Executor | None, processes: int) -> Generator[Line]:
@@ -86,7 +86,7 @@ class _Batch:
             if earlier and "status" in earlier:
                 self._ready.append({"file": file, **earlier, "skipped": True})
             else:
-                yield Task(file, content, self._calls)
+                yield Task(file, content, self._calls, self._shared)
 
     def _job(self, content: bytes) -> str:
         return f"sha256:{hashlib.sha256(self._asked + content).hexdigest()}"

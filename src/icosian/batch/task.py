@@ -1,5 +1,6 @@
 """What a worker does with one file: read it, solve it, and put the answer into words."""
 
+import hashlib
 import inspect
 import tempfile
 from collections.abc import Mapping
@@ -7,8 +8,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import icosian
-from icosian.core.errors import InputError, excerpt
+from icosian.core.errors import InputError, excerpt, in_file
 from icosian.core.wording import some_of
+from icosian.files.text import read_packed
 
 # For each problem: its reader, its usual solver, and the option that asks for another solver.
 _PROBLEMS = {
@@ -32,6 +34,7 @@ class Task(NamedTuple):
     file: str
     content: bytes  # A worker may not see the file.
     calls: list[Call]  # each takes the result of the one before
+    shared: dict[str, str]  # the files that a worker must have itself, with their digests
 
 
 def plan_calls(problem: str, options: Mapping[str, Any]) -> list[Call]:
@@ -49,8 +52,14 @@ def plan_calls(problem: str, options: Mapping[str, Any]) -> list[Call]:
         known = [key for key in taken if key in left and key not in _NOT_IN_A_BATCH]
         calls.append(Call(name, {key: left.pop(key) for key in known}))
     if left:
-        raise InputError(f"this batch cannot take {some_of(list(map(excerpt, left)))}")
+        names = some_of(list(map(excerpt, left)))
+        raise InputError(f"this batch cannot take {names}, at least not with its other options")
     return calls
+
+
+def file_digest(path: str) -> str:
+    with in_file(path):
+        return hashlib.sha256(read_packed(path)).hexdigest()
 
 
 def run_task(task: Task) -> dict[str, Any]:
@@ -58,10 +67,13 @@ def run_task(task: Task) -> dict[str, Any]:
         result: Any = Path(folder) / "input"
         result.write_bytes(task.content)
         try:
+            for path, expected in task.shared.items():
+                if file_digest(path) != expected:
+                    raise InputError(f"the worker has another file at {path}")
             for name, options in task.calls:
                 result = getattr(icosian, name)(result, **options)
         except InputError as error:
             if error.file is None or error.file.startswith(folder):
                 error.file = task.file
             return {"error": str(error)}
-    return {**result.to_dict(), "warnings": list(getattr(result, "warnings", ()))}
+    return dict(result.to_dict())

@@ -44,6 +44,7 @@ def _batch(
     from icosian.cli.solving import line
     from icosian.core.wording import one_line
 
+    out = None if out == "-" else out
     asked, counts = _as_options(flags), Counter[str]()
     with cluster.executor_at(scheduler) as executor:
         answers = icosian.solve_files(
@@ -77,6 +78,8 @@ def _as_options(flags: dict[str, Any]) -> dict[str, Any]:
         if (row := given.pop(f"{end}_row", None)) is not None:
             if end in given:
                 raise InputError(f"give --{end} or --{end}-row, not both")
+            if row < 1:
+                raise InputError(f"--{end}-row counts from 1, so it cannot be {row}")
             given[end] = row - 1
     if "board" in given:
         given["board"] = puzzles.board_or_mask(given["board"])

@@ -1,5 +1,6 @@
 """`--scheduler`: the way to a Dask cluster."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Annotated
@@ -26,12 +27,15 @@ def executor_at(address: str | None) -> Iterator["Executor | None"]:
         return
     from icosian.cli.solving import warn
 
+    if not address.strip():
+        raise InputError("the address after --scheduler is empty")
     try:
         from distributed import Client
     except ImportError:
         raise InputError(
             "--scheduler needs one more package: pip install 'icosian[dask]'"
         ) from None
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # Its failures reach us anyway.
     try:
         client = Client(address, timeout=PATIENCE, set_as_default=False)
     except (OSError, ValueError) as error:

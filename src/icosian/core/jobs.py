@@ -4,8 +4,9 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from itertools import islice
 from typing import Any, TypeVar
@@ -61,7 +62,10 @@ def run_jobs(
             if not running:
                 return
             watched = list(running)[: 1 if in_order else None]
-            for future in wait(watched, REPORT_EVERY, FIRST_COMPLETED).done:
+            done = wait(watched, REPORT_EVERY, FIRST_COMPLETED).done
+            if any(future.cancelled() for future in running):
+                raise WorkerError("the jobs were cancelled, as when a scheduler is lost")
+            for future in done:
                 job, is_retry = running.pop(future)
                 if executor is None and _has_died(future) and not is_retry:
                     running = {submit(job): (job, True), **running}
@@ -69,7 +73,7 @@ def run_jobs(
                     yield job, future
             yield None
     finally:
-        for future in running:
+        for future in () if executor is None else running:
             future.cancel()
         local.shutdown()
 
@@ -115,7 +119,8 @@ class _Processes(Executor):
         pool = next((pool for pool, last in self._last_jobs.items() if last.done()), None)
         pool = pool or ProcessPoolExecutor(1, initializer=_follow, initargs=[os.getpid()])
         try:
-            future: Future[Result] = pool.submit(task, *job)
+            with _interrupts_held():
+                future: Future[Result] = pool.submit(task, *job)
         except BrokenExecutor:
             del self._last_jobs[pool]
             return self.submit(task, *job)
@@ -125,6 +130,16 @@ class _Processes(Executor):
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
         for pool in self._last_jobs:
             pool.shutdown(kill_workers=True)
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """A process that starts meanwhile inherits this, and so is safe until it can `_follow`."""
+    with ExitStack() as stack:
+        if os.name == "posix":
+            before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+            stack.callback(signal.pthread_sigmask, signal.SIG_SETMASK, before)
+        yield
 
 
 def _follow(parent: int) -> None:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from icosian.core.arrays import Flags, Integers
+from icosian.core.errors import InputError
 from icosian.core.limits import Budget
 from icosian.core.meter import Clock, Meter
 from icosian.tiles.problem import Puzzle
@@ -23,6 +24,7 @@ from icosian.tiles.stock import Stock
 # About a second. Shorter jobs lose less when they are cut off, but each has to be set up.
 JOB_STEPS = 40_000_000
 FEWEST_JOBS, MOST_JOBS = 16, 2**20
+MOST_STEPS = 10**9 * JOB_STEPS  # A job on a cluster cannot be stopped, so none may take hours.
 # Partial tilings for each job. More even out the jobs, but every job has to pass them all.
 SPREAD = 32
 MOST_REPEATED = 0.02  # of the whole search
@@ -57,6 +59,11 @@ class Job(NamedTuple):
 def split_search(stock: Stock, trial: Trial, pictures: int, budget: Budget) -> Split | None:
     """None if the budget ran out."""
     plan, meter = trial.plan, budget.whole_turn()
+    if trial.steps > MOST_STEPS:
+        raise InputError(
+            f"this count would take some {trial.steps / JOB_STEPS:.0e} seconds of "
+            "one core, which is too long to split into jobs"
+        )
     jobs = int(np.clip(trial.steps / JOB_STEPS, FEWEST_JOBS, MOST_JOBS))
     for depth in range(1, len(plan.steps) + 1):
         top = Trial(replace(plan, steps=plan.steps[:depth])).backtracker()
