@@ -57,7 +57,7 @@ def shuffled(places: icosian.Places) -> icosian.Places:
     order = np.random.default_rng(0).permutation(len(places))
     rows = places._data[order]
     is_matrix = places._metric is Metric.MATRIX
-    return icosian.Places(places._metric, rows[:, order].copy() if is_matrix else rows)
+    return icosian.Places._of(places._metric, rows[:, order].copy() if is_matrix else rows)
 
 
 def _rows(data: Path) -> dict[str, dict[str, str]]:

@@ -16,7 +16,7 @@ def network_of(streets):
     """From (tail, head, line of (lon, lat), oneway, metres or None)."""
     lines = [np.array(street[2], dtype=float) for street in streets]
     lengths = [street[4] for street in streets]
-    return Network(
+    return Network._of(
         [end for street in streets for end in street[:2]],
         oneway=[street[3] for street in streets],
         lengths=None if None in lengths else lengths,

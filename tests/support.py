@@ -57,7 +57,7 @@ def globe(rng, n):
 
 
 def tsplib(metric, axes, span):
-    return lambda rng, n: Places(metric, rng.integers(0, 4 * span, (n, axes)) / 4)
+    return lambda rng, n: Places._of(metric, rng.integers(0, 4 * span, (n, axes)) / 4)
 
 
 KINDS = {
@@ -87,9 +87,9 @@ KINDS = {
     "ATT": tsplib(Metric.ATT, 2, 100),
     "MAN_3D": tsplib(Metric.MAN, 3, 10),
     "MAX_2D": tsplib(Metric.MAX, 2, 20),
-    "GEO": lambda rng, n: Places(Metric.GEO, globe(rng, n).round(2)),
-    "XRAY1": lambda rng, n: Places(Metric.XRAY1, rng.random((n, 3)) * (720, 20, 20)),
-    "XRAY2": lambda rng, n: Places(Metric.XRAY2, rng.random((n, 3)) * (360, 50, 50)),
+    "GEO": lambda rng, n: Places._of(Metric.GEO, globe(rng, n).round(2)),
+    "XRAY1": lambda rng, n: Places._of(Metric.XRAY1, rng.random((n, 3)) * (720, 20, 20)),
+    "XRAY2": lambda rng, n: Places._of(Metric.XRAY2, rng.random((n, 3)) * (360, 50, 50)),
 }
 
 

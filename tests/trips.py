@@ -33,7 +33,7 @@ def fixing(rng, metric, data):
     edges = np.c_[order, np.roll(order, 1)][rng.random(n) < rng.choice([0.15, 0.5, 0.95])]
     if n > 1 and rng.random() < 0.2:
         edges = np.vstack([edges, rng.permutation(n)[:2]])
-    return Places(metric, data, fixed=edges if n > 1 else ())
+    return Places._of(metric, data, fixed=edges if n > 1 else ())
 
 
 COSTS = {

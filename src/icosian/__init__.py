@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from icosian.boxes.problem import Scene as Scene
     from icosian.boxes.read import read_scene as read_scene
     from icosian.boxes.solve import fewest_boxes as fewest_boxes
+    from icosian.core.answer import Answer as Answer
     from icosian.core.answer import Status as Status
     from icosian.core.claims import CheckReport as CheckReport
     from icosian.core.errors import CheckError as CheckError
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
     from icosian.routes.trails import fewest_trails as fewest_trails
     from icosian.tiles.answer import Tiling as Tiling
     from icosian.tiles.make import make_puzzle as make_puzzle
+    from icosian.tiles.problem import Placement as Placement
     from icosian.tiles.problem import Puzzle as Puzzle
     from icosian.tiles.read import read_puzzle as read_puzzle
     from icosian.tiles.solve import count_tilings as count_tilings
@@ -47,12 +49,14 @@ if TYPE_CHECKING:
 __version__ = _version.VERSION
 
 _HOMES = {
+    "Answer": "core.answer",
     "CheckError": "core.errors",
     "CheckReport": "core.claims",
     "Cover": "boxes.answer",
     "InputError": "core.errors",
     "Interrupted": "core.progress",
     "Network": "routes.problem",
+    "Placement": "tiles.problem",
     "Places": "tours.problem",
     "Progress": "core.progress",
     "Puzzle": "tiles.problem",

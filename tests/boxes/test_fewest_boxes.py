@@ -149,7 +149,7 @@ def test_a_point_that_is_wanted_and_forbidden_names_both_rows(file):
     cover = fewest_boxes(scene)
     assert (cover.status, cover.value, cover.boxes) == ("infeasible", None, None)
     assert "line 6 is wanted and the point on line 4" in cover.reason
-    assert cover.witness == {"wanted": 3, "forbidden": 1}
+    assert cover.witness == {"kind": "clash", "wanted": 3, "forbidden": 1}
     assert "infeasible" in check(scene, cover).verified
 
 
@@ -293,7 +293,7 @@ def test_without_a_table_new_points_are_tested_by_the_boxes():
         (lambda: Scene([(0, 1)], [], columns=["a", "a"]), "different names"),
         (lambda: Scene.from_grid([[0, 3]]), "0, 1 or 2"),
         (lambda: Scene.from_mask([1, 0]), "rows and columns"),
-        (lambda: Scene.from_table({"a": [1]}, label="b", want=1), "no column"),
+        (lambda: Scene.from_table({"a": [1]}, label="b", want=1), "no single column"),
         (lambda: Scene.from_table({"a": [1], "b": [None]}, label="b", want=1), "missing"),
         (lambda: table_of([1, 0], want=2), "the labels are 0 and 1"),
         (lambda: table_of(["Cat", "CAT"], want="cat"), "no row has the label"),

@@ -11,7 +11,7 @@ from support import CAPITALS, COMMAND
 SQUARE = "name,x,y\nA,0,0\nC,1,1\nB,0,1\nD,1,0\n"
 PARK = CAPITALS.with_name("park.geojson")
 KEYS = "format problem status value bound gap unit stopped seconds input options"
-KEYS += " reason witness order"
+KEYS += " reason witness warnings order"
 
 
 def test_summary(run, file):

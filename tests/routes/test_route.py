@@ -153,7 +153,11 @@ def test_a_one_way_dead_end_is_infeasible_and_named():
     edges = [("a", "b"), ("b", "c"), ("c", "a"), ("c", "d")]
     network = Network.from_edges(edges, oneway=[0, 0, 0, 1])
     route = postman_route(network)
-    assert (route.status, route.value, route.witness) == ("infeasible", None, {"edges": [3]})
+    assert (route.status, route.value, route.witness) == (
+        "infeasible",
+        None,
+        {"kind": "edges", "edges": [3]},
+    )
     assert "c -> d" in route.reason
     assert postman_route(network, open=True).value == 4
 

@@ -48,7 +48,7 @@ def test_a_long_trail_needs_no_recursion():
 
 def test_two_doubles_make_no_chain():
     answer = euler_trail(Network.from_edges([(1, 1), (2, 2)]))
-    assert (answer.status, answer.witness) == ("infeasible", {"edges": [0, 1]})
+    assert (answer.status, answer.witness) == ("infeasible", {"kind": "edges", "edges": [0, 1]})
     assert "not connected" in answer.reason
 
 

@@ -76,11 +76,11 @@ def test_a_centre_needs_its_example():
 @pytest.mark.parametrize(
     "witness",
     [
-        {"count": "rim"},
-        {"count": "pairs"},
-        {"count": "pairs across", "side": 0},
-        {"count": "tiles for cells", "cells": [[0, 0]] * 9},
-        {"count": "cells for tiles", "tiles": [0] * 9},
+        {"kind": "rim"},
+        {"kind": "pairs"},
+        {"kind": "pairs_across", "side": 0},
+        {"kind": "tiles_for_cells", "cells": [[0, 0]] * 9},
+        {"kind": "cells_for_tiles", "tiles": [0] * 9},
     ],
 )
 def test_a_false_witness_is_rejected(witness):

@@ -137,7 +137,8 @@ def test_the_result_is_no_longer_than_the_initial_tour(kind):
 
 
 @pytest.mark.parametrize(
-    "initial", [[0, 1, 2], [0, 1, 2, 2], [0, 1, 2, 4], [0, 1, 2, 3.5], "0123", 7, [[0, 1], [2]]]
+    "initial",
+    [[0, 1, 2], [0, 1, 2, 2], [0, 1, 2, 4], [0, 1, 2, 3.5], list("0123"), 7, [[0, 1], [2]]],
 )
 def test_an_initial_tour_must_visit_each_place_once(initial):
     with pytest.raises(InputError, match="initial tour"):

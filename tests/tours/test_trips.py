@@ -105,7 +105,7 @@ def test_regions_keep_the_ends_and_the_fixed_edges(shape, monkeypatch):
     monkeypatch.setattr(plan, "REGION", 100)
     monkeypatch.setattr(plan, "_populations", lambda search, member: ())
     points = np.random.default_rng(0).integers(0, 10**4, (600, 2)).astype(float)
-    places = Places(Metric.EUC, points, fixed=[(2, 3), (3, 4), (5, 6)])
+    places = Places._of(Metric.EUC, points, fixed=[(2, 3), (3, 4), (5, 6)])
     tour = shortest_tour(places, **SHAPES[shape](0, 2), work_limit=4000, threads=2)
     check(places, tour)
     assert tour.gap < 0.03
@@ -217,7 +217,7 @@ def test_check_holds_an_answer_to_its_trip(change, message):
 
 
 def test_check_wants_every_fixed_edge_in_its_direction():
-    places = Places(Metric.MATRIX, np.arange(16.0).reshape(4, 4), fixed=[(1, 2)])
+    places = Places._of(Metric.MATRIX, np.arange(16.0).reshape(4, 4), fixed=[(1, 2)])
     answer = shortest_tour(places).to_dict()
     with pytest.raises(CheckError, match="lacks the fixed edge from 1 to 2"):
         check(places, answer | {"order": [0, 3, 2, 1]})

@@ -225,7 +225,7 @@ def test_miles_are_on_earth_and_mars_is_not(radius, expected):
 
 
 def test_every_format_follows_the_roads(geography, saved):
-    tour = in_order(Places(Metric.MATRIX, np.ones((3, 3)), source=Source(roads=Grid())), False)
+    tour = in_order(Places._of(Metric.MATRIX, np.ones((3, 3)), source=Source(roads=Grid())), False)
     points, (line,) = geography(tour)
     assert points == [[0, 0], [0.02, 0.01], [0.01, 0.03]]
     assert line == [[0, 0], [0.02, 0], [0.02, 0.01], [0.01, 0.01], [0.01, 0.03]]

@@ -31,9 +31,6 @@ class Cover(Answer):
 
     problem: ClassVar[str] = "boxes"
 
-    reason: str | None = None
-    witness: Mapping[str, Any] | None = field(default=None, repr=False, hash=False)
-    warnings: tuple[str, ...] = field(default=(), repr=False)
     scene: Scene = field(repr=False)
     # Arrays of 32-bit numbers, as bytes: a million boxes would take seconds to become tuples.
     _boxes: bytes = field(default=b"", repr=False)  # in ranks
@@ -86,8 +83,6 @@ class Cover(Answer):
         is_hurried = self.stopped == "interrupt" and len(self._ranks) > MOST_HURRIED_RULES
         rules = None if is_hurried else self.rules
         return super().to_dict() | {
-            "reason": self.reason,
-            "witness": self.witness and dict(self.witness),
             "columns": list(self.scene.columns),
             "boxes": self._box_lists(),
             "rules": None if rules is None else [list(map(list, one)) for one in rules],

@@ -7,9 +7,10 @@ from matplotlib.colors import ListedColormap, to_rgba_array
 from matplotlib.patches import Patch
 
 from icosian.boxes.answer import Cover
+from icosian.boxes.contents import held_counts, largest_rules
 from icosian.boxes.problem import Grid, is_mask, unranked
 from icosian.boxes.rules import plain_numbers
-from icosian.boxes.write import held_counts, largest_rules, plane_axes
+from icosian.boxes.write import plane_axes
 from icosian.core.arrays import Floats
 from icosian.core.wording import counted
 from icosian.files import pictures

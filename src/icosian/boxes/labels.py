@@ -12,6 +12,8 @@ from icosian.core.errors import InputError, excerpt
 from icosian.core.wording import some_of
 from icosian.files.text import INVISIBLE
 
+LABEL_HEADINGS = [{"label"}, {"class", "target", "wanted"}]
+ROW_NUMBERS = re.compile(r"|id|index|unnamed: \d+")  # headings that are no coordinate
 TRUTHS = {"true": "1", "false": "0"}
 _YES_AND_NO = [("yes", "no"), ("1", "0"), ("1", "-1"), ("wanted", "forbidden")]
 # A comma before three digits may mark thousands, so such a label stays text.
@@ -46,6 +48,10 @@ def wanted_rows(labels: Sequence[object], want: object) -> tuple[Flags, str, tup
             raise InputError(warnings[0])
     is_wanted = np.array([text in spellings for text in texts], dtype=bool)[codes]
     return is_wanted, min(spellings, key=len, default=goal), warnings
+
+
+def left_out_warnings(headings: Sequence[str]) -> tuple[str, ...]:
+    return (f"left out, as they hold text or row numbers: {some_of(headings)}",) * bool(headings)
 
 
 def _text(label: str) -> str:

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from icosian.boxes.labels import wanted_rows
 from icosian.core.arrays import Flags, Floats, Indices, Integers, as_floats, first
 from icosian.core.errors import InputError, excerpt
 from icosian.core.frozen import Frozen
@@ -66,34 +65,20 @@ class Scene(Frozen):
 
     @classmethod
     def from_table(
-        cls, table: Any, *, label: str, want: object, columns: Iterable[str] | None = None
-    ) -> Self:
+        cls,
+        table: Any,
+        *,
+        label: str | None = None,
+        want: object = None,
+        columns: Iterable[str] | None = None,
+    ) -> "Scene":
         """From a data frame, or a mapping of headings to columns. The answer then has rules.
 
-        Rows whose `label` is `want` are wanted. `columns` are all the others, if not given.
+        Rows whose `label` is `want` are wanted. What is not given is found as in a file.
         """
-        if not hasattr(table, "keys"):
-            raise InputError(f"the table must be a data frame or a mapping, not {excerpt(table)}")
-        known = list(table.keys())
-        used = [one for one in known if one != label] if columns is None else listed(columns)
-        for heading in (label, *used):
-            if heading not in known:
-                raise InputError(f"no column is called {excerpt(heading)}; found {some_of(known)}")
-        if label in used:
-            raise InputError(f"{excerpt(label)} is the label, so it cannot be one of the columns")
-        if getattr(table[label], "ndim", 1) != 1:
-            raise InputError(f"the column {excerpt(label)} must have one label for each row")
-        is_wanted, want, warnings = wanted_rows(list(table[label]), want)
-        parts = [point_rows(table[one], f"the column {excerpt(one)}", None) for one in used]
-        for heading, part in zip(used, parts, strict=True):
-            if len(part) and part.shape[1] != 1:
-                cause = f"must have one number for each row, not {part.shape[1]}"
-                raise InputError(f"the column {excerpt(heading)} {cause}")
-        if not parts or any(len(part) != len(is_wanted) for part in parts):
-            raise InputError("a table needs a label and further columns, all of one length")
-        points = np.hstack([part[:, :1] for part in parts])
-        source = Source(target=f"{label} = {want}", warnings=warnings)
-        return cls._of_points(points, is_wanted, tuple(map(str, used)), source)
+        from icosian.boxes.formats.frame import read_frame
+
+        return read_frame(table, label, want, None if columns is None else listed(columns))
 
     @classmethod
     def from_mask(cls, mask: ArrayLike) -> Self:

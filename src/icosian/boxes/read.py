@@ -31,7 +31,7 @@ def read_scene(
     names a workbook's sheet. Raises `InputError`, which gives the file, the line and the cause.
     """
     chosen = None if columns is None else list(map(str, listed(columns)))
-    goal = None if want is None else str(want)
+    label, goal = (None if one is None else str(one) for one in (label, want))
     options = {"label": label, "want": goal, "columns": chosen}
     is_table = any(value is not None for value in options.values())
     if sheet is not None:

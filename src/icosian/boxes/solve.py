@@ -67,7 +67,7 @@ def fewest_boxes(
             bound=None,
             stopped="done",
             reason=f"{wanted} is wanted and {forbidden} is forbidden, but they have one position",
-            witness={"wanted": clash[0], "forbidden": clash[1]},
+            witness={"kind": "clash", "wanted": clash[0], "forbidden": clash[1]},
         )
     record: Record | None = None
     packed: dict[str, bytes] = {}

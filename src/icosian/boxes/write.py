@@ -2,14 +2,14 @@
 
 import json
 from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
 
 from icosian.boxes.answer import Cover
-from icosian.boxes.problem import Scene, ranked_boxes
-from icosian.boxes.rules import as_rules, opened, rule_text
-from icosian.boxes.space.crew import Crew
-from icosian.core.arrays import Floats, Indices, Integers
+from icosian.boxes.contents import held_counts, largest_rules
+from icosian.boxes.problem import Scene
+from icosian.boxes.rules import as_rules, rule_text
 from icosian.core.errors import InputError
 from icosian.core.wording import counted, one_line
 from icosian.files.answers import answer_json
@@ -18,27 +18,28 @@ from icosian.files.output import csv_bytes, output_format, write_whole
 from icosian.files.text import FilePath
 
 FORMATS = (".csv", ".geojson", ".json", ".png", ".svg", ".txt")
-MOST_DRAWN = 1e300  # Beyond this, the margins and ticks of an axis can overflow.
+LARGEST_DRAWN = 1e300  # Beyond this, the margins and ticks of an axis can overflow.
 
 
-def checked_format(scene: Scene, path: FilePath) -> str:
-    extension = output_format(path, FORMATS)
+def refuse_unwritable(scene: Scene, path: FilePath) -> None:
+    """Refuse a format that no cover of this scene can be written in."""
+    extension = Path(path).suffix.lower()
     if extension == ".geojson" and len(scene.columns) != 2:
         cause = f"cannot be written: GeoJSON needs 2 columns, not {len(scene.columns)}"
         raise InputError(cause, file=str(path))
     if extension in (".png", ".svg") and not can_be_drawn(scene):
-        cause = f"cannot be written: a picture needs coordinates of at most {MOST_DRAWN:g} in size"
+        cause = f"cannot be written: a picture needs coordinates of at most {LARGEST_DRAWN:g}"
         raise InputError(cause, file=str(path))
-    return extension
 
 
 def can_be_drawn(scene: Scene) -> bool:
     is_plane = scene._grid is None and len(scene.columns) == 2
-    return not is_plane or all(np.abs(one).max(initial=0) <= MOST_DRAWN for one in scene._values)
+    return not is_plane or all(np.abs(one).max(initial=0) <= LARGEST_DRAWN for one in scene._values)
 
 
 def save(cover: Cover, path: FilePath) -> None:
-    extension = checked_format(cover.scene, path)
+    extension = output_format(path, FORMATS)
+    refuse_unwritable(cover.scene, path)
     if extension == ".json":
         content = answer_json(cover).encode()
     elif cover.value is None:
@@ -56,35 +57,6 @@ def save(cover: Cover, path: FilePath) -> None:
 
         content = picture(cover, extension)
     write_whole(path, content)
-
-
-def held_counts(cover: Cover) -> Integers:
-    """The wanted points in each box, or for a table those that each rule selects."""
-    scene = cover.scene
-    if scene._grid is None:
-        return _wanted_in(scene, ranked_boxes(scene._values, cover._reach))
-    sums = np.pad(scene._grid == 1, (1, 0)).cumsum(0, np.int32).cumsum(1, np.int32)
-    left, top, right, bottom = (cover._ranks + np.array([0, 0, 1, 1])).T
-    counts: Integers = sums[bottom, right] - sums[top, right] - sums[bottom, left] + sums[top, left]
-    return counts
-
-
-def _wanted_in(scene: Scene, boxes: Indices) -> Integers:
-    with Crew() as crew:
-        return crew.each(crew.tree(scene._ranks[scene._is_wanted]).counts, boxes)
-
-
-def largest_rules(cover: Cover, most: int | None) -> tuple[Integers, Floats, Integers]:
-    """Of the fullest boxes: which they are, each opened, and what it then holds, largest first."""
-    scene, numbers = cover.scene, np.arange(len(cover._ranks))
-    is_table = scene._source.target is not None
-    if most is not None and most < len(numbers):
-        numbers = np.argsort(-_wanted_in(scene, cover._ranks), kind="stable")[:most]
-    boxes = cover._ranks[numbers]
-    wide = cover._reach if is_table and most is None else opened(scene, boxes)
-    counts = _wanted_in(scene, ranked_boxes(scene._values, wide) if is_table else boxes)
-    order = np.argsort(-counts, kind="stable")
-    return numbers[order], wide[order], counts[order]
 
 
 def box_lines(cover: Cover, most: int | None = None) -> Iterator[str]:

@@ -21,7 +21,7 @@ def boxes(
     disjoint: Annotated[
         bool, Option("--disjoint", help="The boxes do not overlap. For masks only.")
     ] = False,
-    label: Annotated[str | None, column("--label", "labels, if not 'label'")] = None,
+    label: Annotated[str | None, column("--label", "labels that say which rows are wanted")] = None,
     want: Annotated[
         str | None,
         Option(metavar="VALUE", help="The label of the wanted rows.", rich_help_panel=READING),
@@ -47,7 +47,7 @@ def boxes(
     """Find the fewest boxes that hold every wanted point and no forbidden one."""
     from icosian.boxes.read import read_scene
     from icosian.boxes.solve import fewest_boxes
-    from icosian.boxes.write import FORMATS, checked_format
+    from icosian.boxes.write import FORMATS, refuse_unwritable
     from icosian.cli import solving
 
     solving.check_outputs(out or [], FORMATS, source=file)
@@ -61,7 +61,7 @@ def boxes(
         encoding=encoding,
     )
     for path in out or []:
-        checked_format(scene, path)
+        refuse_unwritable(scene, path)
     solving.warn(scene._source.warnings)
     answer = solving.solve(
         lambda progress: fewest_boxes(

@@ -66,14 +66,22 @@ def check(
 
     if [file, answer, proof].count(STANDARD_INPUT) > 1:
         raise InputError("only one of the input, the answer and the proof can be standard input")
-    claims = read_answer(answer)
+    try:
+        claims = read_answer(answer)
+    except InputError as error:
+        if file.lower().endswith(".json") and not answer.lower().endswith(".json"):
+            error.cause += "; the input comes first, and then its answer"
+        raise
     if (kind := str(claims["problem"])) not in _READERS:
         raise InputError(f"{excerpt(kind)} is no known problem", file=display_name(answer))
     reader, types = _READERS[kind]
     reading = _reading_options(claims, types, answer)
-    problem = getattr(icosian, reader)(
-        file, **reading | ({"encoding": encoding} if encoding else {})
-    )
+    given = {"encoding": encoding} if encoding else {}
+    try:
+        problem = getattr(icosian, reader)(file, **reading | given)
+    except InputError as error:
+        error.cause += f" (it was read as by icosian {kind}, which the answer is from)"
+        raise
     streets = _reading_options(claims, _ROADS, answer) if kind == "tour" else {}
     if streets:
         streets["roads"] = roads or _stored_roads(streets.get("roads"), answer)

@@ -9,7 +9,7 @@ from icosian.cli import options, puzzles
 from icosian.cli.exits import Exit
 
 _LIMIT = "Give up after this long: 60, unless there is a work limit."
-_OUT = ".txt puzzle, a .pdf, .png or .svg sheet to print, or a .json answer"
+_OUT = ".txt (the puzzle), .pdf, .png, .svg (a sheet to print) or .json (the answer)"
 
 
 def make_puzzle(
@@ -47,7 +47,7 @@ def make_puzzle(
     from icosian.cli import solving
     from icosian.tiles import make
     from icosian.tiles.answer import tiling_of
-    from icosian.tiles.write import PUZZLE_FORMATS, puzzle_text
+    from icosian.tiles.write_puzzle import PUZZLE_FORMATS, puzzle_text
 
     paths = out or []
     solving.check_outputs(paths, sorted([*PUZZLE_FORMATS, ".json"]), source=board)

@@ -52,12 +52,12 @@ def read(file: str, paths: list[str], **options: Any) -> "Network":
     """The network, once it is clear that its answer can be written to these files."""
     from icosian.cli.solving import check_outputs
     from icosian.routes.read import read_network
-    from icosian.routes.write import FORMATS, shapes_for
+    from icosian.routes.write import FORMATS, refuse_unwritable
 
     check_outputs(paths, FORMATS, source=file)
     network = read_network(file, **options)
     for path in paths:
-        shapes_for(network, path)
+        refuse_unwritable(network, path)
     return network
 
 

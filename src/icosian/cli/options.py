@@ -45,7 +45,9 @@ Seed = Annotated[
 ]
 Threads = Annotated[
     int | None,
-    Option(metavar="N", help="Threads to use: one a core, if not given.", rich_help_panel=_SOLVING),
+    Option(
+        metavar="N", help="Most threads to use: one a core by default.", rich_help_panel=_SOLVING
+    ),
 ]
 Json = Annotated[
     bool, Option("--json", help="Print JSON instead of a summary.", rich_help_panel=_OUTPUT)

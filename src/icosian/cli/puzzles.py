@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from icosian.tiles.problem import Puzzle
 
 RULES = "Rules"
+_BOARDS = "WxH, flower, hexagon:N, triangle:N, or a file with a mask of # and ."
 
 Rim = Annotated[
     str | None,
@@ -18,18 +19,19 @@ Fixed = Annotated[bool, Option("--fixed", help="Tiles do not turn.", rich_help_p
 
 
 def board() -> object:
-    text = "WxH, flower, hexagon:N, triangle:N, or a file with a mask of # and ."
-    return Option("--board", metavar="BOARD", help=text, rich_help_panel=RULES)
+    return Option("--board", metavar="BOARD", help=_BOARDS, rich_help_panel=RULES)
 
 
 def board_or_mask(given: str) -> str:
     """The board itself, or the mask in the file that it names."""
-    from icosian.core.errors import InputError, in_file
+    from icosian.core.errors import InputError, excerpt, in_file
     from icosian.files.text import read_text
     from icosian.tiles.boards import is_board
 
-    if is_board(given) or len(given) > 255 or not Path(given).is_file():
+    if is_board(given) or len(given) > 255:
         return given
+    if not Path(given).is_file():
+        raise InputError(f"{excerpt(given)} is no board, and no such file exists: give {_BOARDS}")
     with in_file(given):
         if not is_board(mask := read_text(given, None)):
             raise InputError("a mask has only # for a cell and . for a gap")

@@ -58,7 +58,7 @@ def tiles(
         solving.check_outputs(out or [], FORMATS, source=source)
     given = None if board is None else puzzles.board_or_mask(board)
     puzzle = read_puzzle(file, board=given, rim=rim, fixed=fixed, encoding=encoding)
-    _warn_of_case(puzzle)
+    solving.warn(puzzle._warnings)
     limits: dict[str, Any] = {"time_limit": time_limit, "work_limit": work_limit}
     limits |= {"seed": seed, "threads": threads}
     if every:
@@ -110,15 +110,6 @@ def _list_all(
         print(json_end(answer) * as_json, end="")
         text = None if quiet or as_json else _summary(answer, drawn=False)
         solving.deliver(answer, text, paths, partial(listing.save, answer), as_json=False)
-
-
-def _warn_of_case(puzzle: "Puzzle") -> None:
-    seen: dict[str, str] = {}
-    for label in puzzle._labels:
-        if (other := seen.setdefault(label.casefold(), label)) != label:
-            cause = f"{other!r} and {label!r} are different labels; halves are written +x and -x"
-            print(f"icosian: warning: {cause}", file=sys.stderr)
-            return
 
 
 def _summary(answer: "Tiling", *, drawn: bool) -> str:

@@ -55,7 +55,9 @@ def tour(
     ] = False,
     lat: Annotated[str | None, column("--lat", "latitudes")] = None,
     lon: Annotated[str | None, column("--lon", "longitudes")] = None,
-    position: Annotated[str | None, column("--position", "cells that hold both of those")] = None,
+    position: Annotated[
+        str | None, column("--position", "positions, as LAT,LON in one cell")
+    ] = None,
     x: Annotated[str | None, column("--x", "x coordinates")] = None,
     y: Annotated[str | None, column("--y", "y coordinates")] = None,
     z: Annotated[str | None, column("--z", "z coordinates")] = None,
@@ -63,7 +65,11 @@ def tour(
     sheet: options.Sheet = None,
     radius: Annotated[
         float | None,
-        Option(metavar="KM", help="The sphere's, if it is not the Earth.", rich_help_panel=READING),
+        Option(
+            metavar="KM",
+            help="The sphere's radius, if it is not the Earth.",
+            rich_help_panel=READING,
+        ),
     ] = None,
     encoding: options.Encoding = None,
     initial: Annotated[
@@ -87,7 +93,6 @@ def tour(
 ) -> None:
     """Find the shortest trip through every place."""
     from icosian.cli import solving
-    from icosian.files.answers import read_answer
     from icosian.tours.read import read_places
     from icosian.tours.solve import shortest_tour
     from icosian.tours.write import FORMATS, refuse_unwritable
@@ -126,14 +131,13 @@ def tour(
     if roads is not None:
         places = icosian.along_roads(places, roads, mode=(mode or Mode.DRIVE).value)
     solving.warn(places._source.warnings)
-    order = None if initial is None else read_answer(initial).get("order") or ()
     answer = solving.solve(
         lambda progress: shortest_tour(
             places,
             start=first,
             end=last,
             open=is_open,
-            initial=order,
+            initial=initial,
             search_only=search_only,
             proof=proof is not None,
             time_limit=time_limit,

@@ -70,7 +70,9 @@ def _summary(answer: "Trails") -> str:
     lines = [networks.edges_line(answer.network), *quality_lines(answer, "trails")]
     if answer.reason:
         lines.append(line("reason", answer.reason))
-        lines.append(line("", "--fewest gives several trails, and `icosian route` repeats edges"))
+        is_apart = answer.witness is not None and answer.witness["kind"] == "edges"
+        other = "" if is_apart else ", and `icosian route` may repeat edges"
+        lines.append(line("", f"--fewest gives several trails{other}"))
     if (walks := answer._walks) is not None:
         count = len(walks.starts)
         for number in range(min(count, MOST_TRAILS_SHOWN)):

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, ClassVar, Literal
 
+from icosian.core.frozen import FrozenMapping
+
 JSON_FORMAT = 1
 
 # With real costs, `optimal` means that value and bound differ by at most this part of the value.
@@ -39,7 +41,10 @@ def proves_optimal(value: float, bound: float | None) -> bool:
 
 @dataclass(frozen=True, kw_only=True)
 class Answer:
-    """The part of an answer that is the same for every problem."""
+    """The part of an answer that is the same for every problem.
+
+    If there is no solution, `reason` says why, and a `witness` shows it where one can.
+    """
 
     problem: ClassVar[str]
 
@@ -51,6 +56,14 @@ class Answer:
     seconds: float
     input: str = field(repr=False)
     options: Mapping[str, Any] = field(repr=False, hash=False)
+    reason: str | None = None
+    witness: Mapping[str, Any] | None = field(default=None, repr=False, hash=False)
+    warnings: tuple[str, ...] = field(default=(), repr=False)
+
+    def __post_init__(self) -> None:
+        for name in ("options", "witness"):
+            if (items := getattr(self, name)) is not None:
+                object.__setattr__(self, name, FrozenMapping(items))
 
     @property
     def gap(self) -> float | None:
@@ -71,4 +84,7 @@ class Answer:
             "seconds": self.seconds,
             "input": self.input,
             "options": dict(self.options),
+            "reason": self.reason,
+            "witness": None if self.witness is None else dict(self.witness),
+            "warnings": list(self.warnings),
         }

@@ -53,7 +53,9 @@ def along_roads(places: Places, roads: FilePath | Network | Any, *, mode: str = 
         warnings=(*_own_warnings(places), *warnings),
         options={**places._source.options, "roads": path, "mode": mode},
     )
-    along = Places(Metric.MATRIX, stops.km, names=places.names, fixed=places._fixed, source=source)
+    along = Places._of(
+        Metric.MATRIX, stops.km, names=places.names, fixed=places._fixed, source=source
+    )
     if len(places._fixed) and not along._symmetric:
         raise InputError("fixed edges have no direction, and so do not fit one-way streets")
     return along

@@ -1,6 +1,6 @@
 """`Trails` and `Route`: walks through a network, and how good they are."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
@@ -19,19 +19,15 @@ Step = tuple[int, bool]
 
 @dataclass(frozen=True, kw_only=True)
 class NetworkAnswer(Answer):
-    """What trails and routes share. If there is no solution, `reason` and `witness` say why."""
+    """What trails and routes share."""
 
-    reason: str | None = None
-    witness: Mapping[str, Any] | None = field(default=None, repr=False, hash=False)
-    warnings: tuple[str, ...] = field(default=(), repr=False)
     network: Network = field(repr=False)
     _walks: Walks | None = field(default=None, repr=False, compare=False)
 
     def to_dict(self) -> dict[str, Any]:
         """The answer as `--json` prints it."""
-        told = {"reason": self.reason, "witness": self.witness and dict(self.witness)}
         edges = {"edges": edge_sources(self.network)} if is_map(self.network) else {}
-        return super().to_dict() | told | edges
+        return super().to_dict() | edges
 
     def save(self, path: FilePath) -> None:
         """Write a file in the format that its extension names, whole or not at all."""
@@ -81,6 +77,11 @@ class Route(NetworkAnswer):
 
     left_out: tuple[int, ...] = field(default=(), repr=False)
     _duals: Duals | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def closed(self) -> bool:
+        """Whether it was asked to end where it starts."""
+        return not self.options["open"]
 
     @cached_property
     def steps(self) -> tuple[Step, ...] | None:

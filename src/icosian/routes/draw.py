@@ -65,9 +65,9 @@ def picture(answer: NetworkAnswer, walks: Walks, extension: str) -> bytes:
 def _title(answer: NetworkAnswer) -> str:
     edges = counted(len(answer.network), "edge")
     if not isinstance(answer, Route):
-        return f"{edges} in {counted(int(answer.value or 0), 'trail')}"
+        return f"{edges} in {counted(int(answer.value or 0), 'trail')}, optimal"
     repeated = value_text(answer.repeated or 0, answer.unit)
-    return f"{edges}: {pictures.quality(answer)}; {repeated} repeated"
+    return f"{edges}: {pictures.quality(answer)}; repeats add {repeated}"
 
 
 def _frame(axes: Axes, network: Network, framed: Flags, room: float) -> Shapes:

@@ -17,6 +17,8 @@ from icosian.core.frozen import Frozen
 from icosian.routes import validate
 from icosian.routes.shapes import Shapes
 
+_WAYS_TO_MAKE = "with Network.from_edges or from_networkx, or with read_network"
+
 
 @dataclass(frozen=True, kw_only=True)
 class Source:
@@ -54,8 +56,12 @@ class Network(Frozen):
     _digest: str
     _source: Source
 
-    def __init__(
-        self,
+    def __init__(self, *_: object, **__: object) -> None:
+        raise InputError(f"make a Network {_WAYS_TO_MAKE}")
+
+    @classmethod
+    def _of(
+        cls,
         ends: Sequence[Hashable] | NDArray[Any],
         *,
         lengths: ArrayLike | None = None,
@@ -66,8 +72,8 @@ class Network(Frozen):
         shapes: Shapes | None = None,
         unit: str | None = None,
         source: Source | None = None,
-    ) -> None:
-        """`ends` is tail, head, tail, head and so on. Not public: use a `from_` method."""
+    ) -> "Network":
+        """`ends` is tail, head, tail, head and so on."""
         numbers, vertices = validate.numbered(ends, lone)
         count = len(numbers) // 2
         is_measured = lengths is None and shapes is not None
@@ -78,7 +84,8 @@ class Network(Frozen):
         needed = validate.choices(required, count, "required", (0, 1)).astype(bool)
         # Maths libraries differ in the last digit, so a measured length is known by its points.
         sized_by = [shapes.starts, shapes.points] if shapes and is_measured else [sizes]
-        self.__setstate__(
+        network = cls.__new__(cls)
+        network.__setstate__(
             {
                 "vertices": vertices,
                 "names": validate.names(names, count),
@@ -94,6 +101,7 @@ class Network(Frozen):
                 "_source": source or Source(),
             }
         )
+        return network
 
     @classmethod
     def from_edges(
@@ -171,10 +179,7 @@ def as_network(network: Any) -> Network:
         return network
     if hasattr(network, "is_multigraph"):
         return Network.from_networkx(network)
-    raise InputError(
-        f"expected a Network, not {type(network).__name__}: make one with Network.from_edges or "
-        "from_networkx, or with read_network"
-    )
+    raise InputError(f"expected a Network, not {type(network).__name__}: make one {_WAYS_TO_MAKE}")
 
 
 def is_map(network: Network) -> bool:

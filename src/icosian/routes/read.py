@@ -38,7 +38,7 @@ def read_network(
     workbook's sheet. Raises `InputError`, which gives the file, the line and the cause.
     """
     given = {"source": source, "target": target, "length": length, "name": name}
-    chosen = {role: heading for role, heading in given.items() if heading is not None}
+    chosen = {role: str(heading) for role, heading in given.items() if heading is not None}
     if (source is None) != (target is None):
         raise InputError("choose both the source and the target column, or neither")
     sheet = None if sheet is None else str(sheet)

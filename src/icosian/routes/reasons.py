@@ -44,14 +44,15 @@ def no_route(network: Network, trip: Trip, obstacle: Obstacle) -> tuple[str, dic
             reason = f"no way leads from the start, {start}, to {texts[0]}"
         else:
             reason = f"no way leads from {texts[0]} to the end, {end}"
-    return reason, {"edges": edges}
+    return reason, {"kind": "edges", "edges": edges}
 
 
 def apart(network: Network, edges: Sequence[int], start: int | None) -> dict[str, Any]:
     """No trail, as two edges, or the start and an edge, are in different components."""
     parts = [] if start is None else [f"the start, {vertex_text(network, start)},"]
     parts += [edge_text(network, edge) for edge in edges]
-    return {"reason": f"{' and '.join(parts)} are not connected", "witness": {"edges": list(edges)}}
+    witness = {"kind": "edges", "edges": list(edges)}
+    return {"reason": f"{' and '.join(parts)} are not connected", "witness": witness}
 
 
 def unbalanced(
@@ -88,11 +89,11 @@ def unbalanced(
     return {"reason": reason, "witness": witness}
 
 
-def signs_witness(network: Network, graph: Graph, signs: Integers) -> dict[str, list[str]]:
+def signs_witness(network: Network, graph: Graph, signs: Integers) -> dict[str, Any]:
     """The signs of `loose_ends`, and the odd vertices, by name."""
 
     def named(flags: Flags) -> list[str]:
         return [str(network.vertices[vertex]) for vertex in np.flatnonzero(flags).tolist()]
 
-    odd = odd_vertices(graph, signs)
-    return {"odd": named(odd), "more_out": named(signs > 0), "more_in": named(signs < 0)}
+    odd, more_out, more_in = map(named, (odd_vertices(graph, signs), signs > 0, signs < 0))
+    return {"kind": "degrees", "odd": odd, "more_out": more_out, "more_in": more_in}

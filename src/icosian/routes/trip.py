@@ -9,7 +9,8 @@ import numpy as np
 
 from icosian.core.arrays import Flags, Indices, is_real
 from icosian.core.errors import InputError, excerpt
-from icosian.core.wording import counted, some_of, value_text
+from icosian.core.names import called, suggestion
+from icosian.core.wording import counted, value_text
 from icosian.routes.graph import Graph
 from icosian.routes.problem import Network, is_map, positions, total_length
 from icosian.routes.shapes import distances
@@ -110,16 +111,21 @@ def find_vertex(
     if place is None:
         return None
     vertex = network._numbers.get(str(place), network._numbers.get(str(place).strip()))
+    position = _as_position(place)
+    if vertex is None and position is None:
+        alike = called(list(map(str, network.vertices)), str(place))
+        vertex = alike[0] if len(alike) == 1 else None
     if vertex is not None and (among is None or among[vertex]):
         return vertex
-    position = _as_position(place)
     if position is None or not (network._shapes and network._shapes.on_earth):
         if vertex is not None:
             cause = "is in a part of the map that the route could not both reach and leave"
         elif position is not None:
             cause = "is no vertex, and this network has no latitudes and longitudes"
+        elif is_map(network) and network._shapes and network._shapes.on_earth:
+            cause = "is no vertex; on a map, give a position as LAT,LON"
         else:
-            cause = f"is no vertex; they are called {some_of(network.vertices)}"
+            cause = f"is no vertex; {suggestion(list(network._numbers), str(place))}"
         raise InputError(f"the {role} {excerpt(place)} {cause}")
 
     points = positions(network, network._shapes)

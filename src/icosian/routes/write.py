@@ -16,17 +16,26 @@ from icosian.routes.walks import Walks
 FORMATS = (".csv", ".geojson", ".gpx", ".html", ".json", ".kml", ".png", ".svg")
 
 
+def refuse_unwritable(network: Network, path: FilePath) -> None:
+    """Refuse a format that no walk through this network can be written in."""
+    shapes = network._shapes
+    if Path(path).suffix.lower() in GEO_FORMATS and not (shapes and shapes.on_earth):
+        cause = "cannot be written: this network has no latitudes and longitudes"
+        raise InputError(cause, file=str(path))
+
+
 def save(answer: NetworkAnswer, path: FilePath) -> None:
     extension = output_format(path, FORMATS)
     network, walks = answer.network, answer._walks
+    refuse_unwritable(network, path)
     if extension == ".json":
         content = answer_json(answer).encode()
     elif walks is None:
         raise InputError(f"not written, as there is no {answer.problem}", file=str(path))
     elif extension == ".csv":
         content = csv_bytes(cue_rows(network, walks, numbered=not isinstance(answer, Route)))
-    elif shapes := shapes_for(network, path):
-        content = _tracks(answer, walks, shapes, extension)
+    elif extension in GEO_FORMATS and network._shapes:
+        content = _tracks(answer, walks, network._shapes, extension)
     elif extension == ".html":
         from icosian.routes.chart import page
 
@@ -36,16 +45,6 @@ def save(answer: NetworkAnswer, path: FilePath) -> None:
 
         content = picture(answer, walks, extension)
     write_whole(path, content)
-
-
-def shapes_for(network: Network, path: FilePath) -> Shapes | None:
-    """The shapes that this file needs, if it is a track. Refuses a network that has none."""
-    if Path(path).suffix.lower() not in GEO_FORMATS:
-        return None
-    if network._shapes is None or not network._shapes.on_earth:
-        cause = "cannot be written: this network has no latitudes and longitudes"
-        raise InputError(cause, file=str(path))
-    return network._shapes
 
 
 def _tracks(answer: NetworkAnswer, walks: Walks, shapes: Shapes, extension: str) -> bytes:

@@ -1,6 +1,6 @@
 """`Tiling`: where each tile lies, and what else was asked about a puzzle."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal
 
@@ -29,16 +29,12 @@ class Tiling(Answer):
     count_at_least: int | None = field(default=None, repr=False)
     centres: tuple[int, ...] | None = None
     centres_at_least: tuple[int, ...] | None = field(default=None, repr=False)
-    reason: str | None = None
-    witness: Mapping[str, Any] | None = field(default=None, repr=False, hash=False)
     puzzle: Puzzle = field(repr=False)
     _examples: tuple[Placements, ...] = field(default=(), repr=False)  # one for each centre
 
     def to_dict(self) -> dict[str, Any]:
         """The answer as `--json` prints it."""
         told: dict[str, Any] = {
-            "reason": self.reason,
-            "witness": self.witness and dict(self.witness),
             "placements": self.placements and placement_dicts(self.placements),
         }
         for key in ("count", "count_labelled", "count_at_least", "centres", "centres_at_least"):
@@ -74,6 +70,7 @@ def tiling_of(puzzle: Puzzle, seconds: float, question: Question = "one", **foun
         seconds=seconds,
         input=puzzle._digest,
         options={**puzzle._options, **asked},
+        warnings=puzzle._warnings,
         puzzle=puzzle,
         **found,
     )

@@ -25,7 +25,7 @@ ROUNDS_PER_RISE, PROOF_WORK = 25, 20_000
 
 
 def make_puzzle(
-    board: str,
+    board: str = "3x3",
     *,
     shape: str | None = None,
     labels: int | None = None,

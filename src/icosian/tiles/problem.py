@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Mapping, Sized
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -117,9 +118,17 @@ class Puzzle(Frozen):
 
     def save(self, path: FilePath) -> None:
         """Write the puzzle as .txt, or a sheet of its tiles to print as .pdf, .png or .svg."""
-        from icosian.tiles.write import save_puzzle
+        from icosian.tiles.write_puzzle import save_puzzle
 
         save_puzzle(self, path)
+
+    @cached_property
+    def _warnings(self) -> tuple[str, ...]:
+        seen: dict[str, str] = {}
+        for label in self._labels:
+            if (other := seen.setdefault(label.casefold(), label)) != label:
+                return (f"{other!r} and {label!r} are different labels; halves are +x and -x",)
+        return ()
 
     def __len__(self) -> int:
         return len(self.tiles)

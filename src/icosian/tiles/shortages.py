@@ -29,20 +29,20 @@ def shortage(stock: Stock, witness: Mapping[str, Any]) -> str | None:
     """What this witness shows to be lacking, if anything."""
     puzzle, board = stock.puzzle, stock.board
     match witness:
-        case {"count": "rim"}:
+        case {"kind": "rim"}:
             return _rim_shortage(puzzle)
-        case {"count": "pairs"}:
+        case {"kind": "pairs"}:
             return _pair_shortage(puzzle, None)
-        case {"count": "pairs across", "side": int(side)}:
+        case {"kind": "pairs_across", "side": int(side)}:
             is_valid = puzzle.fixed and 0 <= side < board.sides // 2
             return _pair_shortage(puzzle, side) if is_valid else None
-        case {"count": "tiles for cells", "cells": list(named)}:
+        case {"kind": "tiles_for_cells", "cells": list(named)}:
             cells = [number for cell, number in board.numbers.items() if list(cell) in named]
             tiles = int(stock.copies @ stock.by_kind(stock.fits[cells]).any(axis=0))
             places = some_of([f"({cell_text(board.cells[cell])})" for cell in cells], most=4)
             where = f"{counted(len(cells), 'cell')} at {places}"
             return _too_few(tiles, "tile", f"the {where}", len(cells))
-        case {"count": "cells for tiles", "tiles": list(named)}:
+        case {"kind": "cells_for_tiles", "tiles": list(named)}:
             kinds = [kind for kind, tiles in enumerate(stock.members) if tiles[0] in named]
             tiles_of = sorted(tile + 1 for kind in kinds for tile in stock.members[kind])
             room = int(stock.by_kind(stock.fits)[:, kinds].any(axis=1).sum())
@@ -67,17 +67,17 @@ def pair_counts(puzzle: Puzzle, spare: Integers) -> Integers:
 
 
 def _witnesses(stock: Stock) -> Iterator[dict[str, Any]]:
-    yield from ({"count": "rim"}, {"count": "pairs"})
-    yield from ({"count": "pairs across", "side": side} for side in range(stock.board.sides // 2))
+    yield from ({"kind": "rim"}, {"kind": "pairs"})
+    yield from ({"kind": "pairs_across", "side": side} for side in range(stock.board.sides // 2))
     # Hall's condition, for the cells that take no other tiles than one cell does, and the reverse.
     kinds, cells = stock.cell_groups
     for short in cells[cells.sum(axis=1) > kinds @ stock.copies]:
         named = [list(stock.board.cells[cell]) for cell in np.flatnonzero(short)]
-        yield {"count": "tiles for cells", "cells": named}
+        yield {"kind": "tiles_for_cells", "cells": named}
     cells, kinds = confined(stock.by_kind(stock.fits).T)
     for short in kinds[kinds @ stock.copies > cells.sum(axis=1)]:
         tiles = sorted(tile for kind in np.flatnonzero(short) for tile in stock.members[kind])
-        yield {"count": "cells for tiles", "tiles": tiles}
+        yield {"kind": "cells_for_tiles", "tiles": tiles}
 
 
 def _too_few(count: int, noun: str, needy: str, needed: int) -> str | None:

@@ -8,7 +8,7 @@ from icosian.tiles.answer import Placements
 from icosian.tiles.board import HEXAGON, SQUARE, TRIANGLE, Cell
 from icosian.tiles.problem import Puzzle, shown_labels
 
-LONG_LABEL = 4  # Longer ones are cut, as far as they stay different.
+LONG_LABEL = 6  # Longer ones are cut, as far as they stay different.
 
 
 class _Canvas(dict[tuple[int, int], str]):

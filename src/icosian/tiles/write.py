@@ -1,4 +1,4 @@
-"""Tilings and puzzles as files, in the format that the file's extension names."""
+"""Tilings as a file, in the format that the file's extension names."""
 
 import json
 from collections.abc import Iterable
@@ -14,10 +14,8 @@ from icosian.files.output import csv_bytes, output_format, write_whole
 from icosian.files.text import FilePath
 from icosian.tiles.answer import Placements, Tiling, placement_dicts
 from icosian.tiles.problem import Puzzle, shown_labels
-from icosian.tiles.read import FORMAT
 
 FORMATS = (".csv", ".json", ".png", ".svg")
-PUZZLE_FORMATS = (".pdf", ".png", ".svg", ".txt")
 MOST_DRAWN = 12  # tilings
 JSON_START = '{"tilings": ['  # They come first, so that each can be written as it is found.
 
@@ -66,7 +64,7 @@ class Listing(ExitStack):
         elif not self._count:
             raise InputError("not written, as there is no tiling", file=str(path))
         elif extension == ".csv":
-            sides = [f"side {side + 1}" for side in range(self._puzzle._board.sides)]
+            sides = [f"side_{side + 1}" for side in range(self._puzzle._board.sides)]
             start, end = csv_bytes([["tiling", "x", "y", "tile", "turns", *sides]]), b""
         else:
             from icosian.tiles.draw import picture
@@ -84,25 +82,3 @@ def json_item(number: int, placements: Placements) -> str:
 
 def json_end(answer: Tiling) -> str:
     return f"], {answer_json(answer)[1:]}"
-
-
-def save_puzzle(puzzle: Puzzle, path: FilePath) -> None:
-    extension = output_format(path, PUZZLE_FORMATS)
-    if extension == ".txt":
-        write_whole(path, puzzle_text(puzzle).encode())
-    else:
-        from icosian.tiles.sheet import sheet
-
-        write_whole(path, sheet(puzzle, extension))
-
-
-def puzzle_text(puzzle: Puzzle) -> str:
-    board = [f"board: {puzzle.board}"]
-    if "#" in puzzle.board:
-        board = [f"mask: {row}" for row in puzzle.board.split("/")]
-    rules = [f"rim: {puzzle.rim}"] * (puzzle.rim is not None) + ["fixed: yes"] * puzzle.fixed
-    pins = {
-        tile: f" @ {x},{y}" + f" turns {turns}" * (turns > 0) for (x, y), tile, turns in puzzle.pins
-    }
-    tiles = (" ".join(labels) + pins.get(tile, "") for tile, labels in enumerate(puzzle.tiles))
-    return "".join(f"{line}\n" for line in chain([f"format: {FORMAT}"], board, rules, tiles))

@@ -1,6 +1,5 @@
 """`Tour`: a trip through every place, and how good it is."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
@@ -24,19 +23,12 @@ class Tour(Answer):
 
     order: tuple[int, ...] | None = field(repr=False)
     closed: bool = field(default=True, repr=False)
-    reason: str | None = None
-    witness: Mapping[str, Any] | None = field(default=None, repr=False, hash=False)
-    warnings: tuple[str, ...] = field(default=(), repr=False)
     places: Places = field(repr=False)
     _proof: Proof | None = field(default=None, repr=False, compare=False)
 
     def to_dict(self) -> dict[str, Any]:
         """The answer as `--json` prints it."""
-        return super().to_dict() | {
-            "reason": self.reason,
-            "witness": self.witness and dict(self.witness),
-            "order": self.order and list(self.order),
-        }
+        return super().to_dict() | {"order": self.order and list(self.order)}
 
     def save(self, path: FilePath) -> None:
         """Write a file in the format that its extension names, whole or not at all."""

@@ -18,6 +18,8 @@ from icosian.tours import validate
 from icosian.tours.columns import from_frame
 from icosian.tours.metrics import Metric, distances, geo_degrees
 
+WAYS_TO_MAKE = "with Places.from_latlon, from_xy or from_matrix, or with read_places"
+
 
 class Roads(Protocol):
     """The streets along which the costs of a matrix were measured."""
@@ -71,8 +73,12 @@ class Places(Frozen):
     _digest: str
     _source: Source
 
-    def __init__(
-        self,
+    def __init__(self, *_: object, **__: object) -> None:
+        raise InputError(f"make Places {WAYS_TO_MAKE}")
+
+    @classmethod
+    def _of(
+        cls,
         metric: Metric,
         data: Floats,
         *,
@@ -81,8 +87,8 @@ class Places(Frozen):
         fixed: ArrayLike = (),
         one_way: bool = False,
         source: Source | None = None,
-    ) -> None:
-        """Check `data` and take it over. Not public: use one of the `from_` methods.
+    ) -> Self:
+        """Check `data` and take it over.
 
         A `fixed` edge must be travelled in its own direction if the costs differ by direction, or
         if the matrix is said to be `one_way`.
@@ -107,7 +113,8 @@ class Places(Frozen):
         kind = f"{metric} one-way" if len(edges) and not symmetric else metric
         sphere = f" {radius.hex()}" if metric is Metric.SPHERE else ""
         heading = f"{kind} {data.shape[0]} {data.shape[1]}{sphere}\n"
-        self.__setstate__(
+        places = cls.__new__(cls)
+        places.__setstate__(
             {
                 "names": labels,
                 "unit": "km" if in_km or source.roads or metric is Metric.GEO else None,
@@ -122,6 +129,7 @@ class Places(Frozen):
                 "_source": source,
             }
         )
+        return places
 
     @classmethod
     def from_latlon(
@@ -139,7 +147,7 @@ class Places(Frozen):
         """
         pairs, found = from_frame(lat, ("lat", "lon")) if lon is None else (None, None)
         data = validate.points(lat if pairs is None else pairs, [lon], widths=(2,))
-        return cls(Metric.SPHERE, data, names=found if names is None else names, radius=radius)
+        return cls._of(Metric.SPHERE, data, names=found if names is None else names, radius=radius)
 
     @classmethod
     def from_xy(
@@ -158,7 +166,7 @@ class Places(Frozen):
             raise InputError("a column of z needs columns of x and y")
         rows, found = from_frame(x, ("x", "y")) if y is None else (None, None)
         data = validate.points(x if rows is None else rows, [y, z], widths=(2, 3))
-        return cls(Metric.EUCLIDEAN, data, names=found if names is None else names)
+        return cls._of(Metric.EUCLIDEAN, data, names=found if names is None else names)
 
     @classmethod
     def from_matrix(cls, costs: ArrayLike, *, names: Iterable[object] | None = None) -> Self:
@@ -169,7 +177,7 @@ class Places(Frozen):
         """
         costs, labels = validate.aligned(costs)
         data = validate.exact_floats(costs)
-        return cls(Metric.MATRIX, data, names=labels if names is None else names)
+        return cls._of(Metric.MATRIX, data, names=labels if names is None else names)
 
     def __len__(self) -> int:
         return len(self._data)

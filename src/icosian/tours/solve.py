@@ -1,7 +1,8 @@
 """`shortest_tour`: its options, and its answer."""
 
 import math
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -12,13 +13,17 @@ from icosian.core.arrays import Indices
 from icosian.core.errors import CheckError, InputError
 from icosian.core.limits import Budget
 from icosian.core.progress import Interrupted, Progress, supervise
+from icosian.files.answers import read_answer
+from icosian.files.text import FilePath
 from icosian.tours.answer import Tour
 from icosian.tours.certificate import MOST_PLACES
 from icosian.tours.check import checked_order
 from icosian.tours.circuit import Circuit
 from icosian.tours.effort import Effort
-from icosian.tours.problem import Places, tour_length
+from icosian.tours.problem import WAYS_TO_MAKE, Places, tour_length
 from icosian.tours.trip import plan_trip
+
+Initial = Tour | Mapping[str, Any] | FilePath | ArrayLike
 
 
 def shortest_tour(
@@ -27,7 +32,7 @@ def shortest_tour(
     start: int | str | None = None,
     end: int | str | None = None,
     open: bool = False,
-    initial: Tour | ArrayLike | None = None,
+    initial: Initial | None = None,
     search_only: bool = False,
     proof: bool = False,
     time_limit: float | None = None,
@@ -46,9 +51,9 @@ def shortest_tour(
     there is a `work_limit`. With a work limit alone, the same places, seed and threads always give
     the same tour and bound. `progress` is called on the caller's thread, ten times a second.
 
-    The result is no longer than `initial`, a tour or an order of the places. `search_only` gives
-    all the effort to the search, and no bound. With `proof`, the tour carries a proof of its bound,
-    for `check` and for `Tour.save_proof`.
+    The result is no longer than `initial`: an order of the places, or a tour in any form that
+    `check` takes. `search_only` gives all the effort to the search, and no bound. With `proof`, the
+    tour carries a proof of its bound, for `check` and for `Tour.save_proof`.
 
     Raises `InputError` for a bad option. Ctrl-C raises `Interrupted`, a `KeyboardInterrupt` whose
     `answer` is the best tour so far.
@@ -61,13 +66,12 @@ def shortest_tour(
     (2, 1, 3, 0)
     """
     if not isinstance(places, Places):
-        raise InputError(
-            f"expected Places, not {type(places).__name__}: make them with Places.from_latlon, "
-            "from_xy or from_matrix, or with read_places"
-        )
+        raise InputError(f"expected Places, not {type(places).__name__}: make them {WAYS_TO_MAKE}")
     budget = Budget(
         time_limit=time_limit, work_limit=work_limit, seed=seed, threads=threads, items=len(places)
     )
+    if isinstance(proof, str | os.PathLike):
+        raise InputError("proof is True or False; the tour's save_proof then writes the file")
     if proof and len(places) > MOST_PLACES:
         raise InputError(f"a proof can cover {MOST_PLACES:,} places, not {len(places):,}")
     if proof and search_only:
@@ -102,8 +106,14 @@ def shortest_tour(
     return tour
 
 
-def _initial_cycle(circuit: Circuit, initial: Tour | ArrayLike) -> Indices:
-    order = initial.order if isinstance(initial, Tour) else np.asarray(initial, dtype=object)
+def _initial_cycle(circuit: Circuit, initial: Initial) -> Indices:
+    given: Any = read_answer(initial) if isinstance(initial, str | os.PathLike) else initial
+    if isinstance(given, Tour | Mapping):
+        order = given.order if isinstance(given, Tour) else given.get("order")
+        if order is None:
+            raise InputError("the initial answer holds no tour")
+    else:
+        order = np.asarray(given, dtype=object)
     try:
         return circuit.to_cycle(checked_order(order, circuit.places, circuit.trip))
     except CheckError as error:

@@ -1,16 +1,13 @@
 """`Trip`: where a tour starts and ends."""
 
-import unicodedata
 from dataclasses import dataclass
-from difflib import get_close_matches
 from typing import Any
 
 from icosian.core.arrays import is_whole
 from icosian.core.errors import InputError, excerpt
+from icosian.core.names import called, suggestion
 from icosian.core.wording import some_of
 from icosian.tours.problem import Places, name_of
-
-MOST_NAMES_COMPARED = 50_000  # in looking for one that was misspelt
 
 
 @dataclass(frozen=True)
@@ -47,26 +44,13 @@ def _find_place(places: Places, place: Any, role: str) -> int | None:
 
 
 def _find_name(places: Places, name: str, role: str) -> int:
-    """A name as it is spelt or, failing that, whatever its case, accents and spaces."""
     names = [name_of(places, index) for index in range(len(places))]
-    found = [index for index, one in enumerate(names) if one == name]
-    if not found:
-        wanted = _plain(name)
-        found = [index for index, one in enumerate(names) if _plain(one) == wanted]
+    found = called(names, name)
     if len(found) == 1:
         return found[0]
     if found:
         rows = some_of([index + 1 for index in found])
         cause = f"is the name of the places {rows}; choose one with --{role}-row"
-    elif similar := get_close_matches(name, dict.fromkeys(names[:MOST_NAMES_COMPARED]), n=1):
-        cause = f"is not among the places; did you mean {excerpt(similar[0])}?"
     else:
-        cause = f"is not among the places, which are called {some_of(names, most=4)}"
+        cause = f"is not among the places; {suggestion(names, name)}"
     raise InputError(f"the {role} {excerpt(name)} {cause}")
-
-
-def _plain(name: str) -> str:
-    letters = unicodedata.normalize("NFKD", name).casefold()
-    if not letters.isascii():
-        letters = "".join(c for c in letters if unicodedata.category(c) not in ("Mn", "Cf"))
-    return " ".join(letters.split())

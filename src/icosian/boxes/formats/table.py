@@ -1,21 +1,15 @@
 """A table with a header, a label on each row, and columns of numbers."""
 
-import re
-
 import numpy as np
 
-from icosian.boxes.labels import TRUTHS, wanted_rows
+from icosian.boxes.labels import LABEL_HEADINGS, ROW_NUMBERS, TRUTHS, left_out_warnings, wanted_rows
 from icosian.boxes.problem import Scene, Source
 from icosian.core.arrays import Floats
 from icosian.core.errors import InputError, excerpt, on_lines
-from icosian.core.wording import some_of
 from icosian.files.headings import MOST_TITLE_ROWS, column_called, listed, plain, usual_column
 from icosian.files.numbers import is_number, parse_amounts
 from icosian.files.tables import SAMPLE_ROWS, Row, Sheet, Table, fit
 from icosian.files.text import INVISIBLE
-
-_LABELS = [{"label"}, {"class", "target", "wanted"}]
-_ROW_NUMBERS = re.compile(r"|id|index|unnamed: \d+")
 
 
 def read_table(
@@ -35,8 +29,7 @@ def read_table(
     columns = [_numbers(cells[one], headings[one], lines, sheet.delimiter) for one in used]
     with on_lines(lines):
         is_wanted, want, warnings = wanted_rows(cells[labelled], want)
-        if left_out:
-            warnings += (f"left out, as they hold text or row numbers: {some_of(left_out)}",)
+        warnings += left_out_warnings(left_out)
         target = f"{headings[labelled]} {'!=' if invert else '='} {want}"
         return Scene._of_points(
             np.column_stack(columns),
@@ -51,7 +44,9 @@ def _find_header(sheet: Sheet, label: str | None) -> tuple[int, int]:
     top = sheet.rows[:MOST_TITLE_ROWS]
     for index, row in enumerate(top):
         found = (
-            usual_column(row, _LABELS, flag="label") if label is None else column_called(row, label)
+            usual_column(row, LABEL_HEADINGS, flag="label")
+            if label is None
+            else column_called(row, label)
         )
         if found is not None:
             return index, found
@@ -83,7 +78,7 @@ def _coordinates(table: Table, label: int, chosen: list[str] | None) -> tuple[li
                 continue
             is_numeric = 2 * sum(map(is_number, _as_digits(cells))) >= len(cells)
             is_numeric &= not sample or any(row[column] for row in table.rows)
-            if is_numeric and not _ROW_NUMBERS.fullmatch(plain(heading)):
+            if is_numeric and not ROW_NUMBERS.fullmatch(plain(heading)):
                 used.append(column)
             else:
                 left_out.append(heading or f"column {column + 1}")

@@ -42,7 +42,7 @@ def edge_list(
     if "optional" in columns and "required" not in columns:
         required = 1 - _switches(columns, "optional", 0)
     is_unmeasured = "length" not in columns and shapes is None
-    return Network(
+    return Network._of(
         ends,
         lengths=columns.get("length"),
         oneway=np.where(oneway == 0, int(reading.directed), oneway),

@@ -42,7 +42,7 @@ def read_attributed(graph: Attributed, reading: Reading) -> Network:
     is_directed = [arc.is_directed or reading.directed for arc in arcs]
     # A program that marks some edges as required, or some as not, means the opposite by the rest.
     required = read_switches((arc.data.get("required") for arc in arcs), "required")
-    return Network(
+    return Network._of(
         [end for arc in arcs for end in arc[:2]],
         lengths=arc_lengths(arcs, length) if length else np.ones(len(arcs)),
         oneway=np.where(oneway == 0, is_directed, oneway),

@@ -67,7 +67,7 @@ def map_network(
         shapes = shapes.along(edges, np.ones(len(edges), dtype=bool))
         streets = [streets[edge] for edge in edges.tolist()]
         lengths = None if lengths is None else lengths[edges]
-    return Network(
+    return Network._of(
         ends,
         lengths=lengths,
         oneway=oneway,

@@ -52,7 +52,7 @@ def read_matrix(sheet: Sheet, reading: Reading) -> Places:
     costs[np.isnan(costs)] = np.inf
     with on_lines(lines):
         source = Source(options=reading.options, warnings=tuple(warnings))
-        return Places(Metric.MATRIX, costs, names=names, source=source)
+        return Places._of(Metric.MATRIX, costs, names=names, source=source)
 
 
 def _cells(rows: list[Row], lines: list[int]) -> list[str]:

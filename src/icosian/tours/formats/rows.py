@@ -58,7 +58,7 @@ def places_of(found: Located, reading: Reading) -> Places:
     )
     metric = Metric.EUCLIDEAN if "x" in used else Metric.SPHERE
     with on_lines(found.lines):
-        return Places(metric, data, names=names, radius=reading.radius, source=source)
+        return Places._of(metric, data, names=names, radius=reading.radius, source=source)
 
 
 def _coordinates(found: Located) -> Floats:

@@ -49,7 +49,7 @@ def read_travel(text: str, reading: Reading) -> Places:
     )
     is_doubtful = radius == len(cities) or not _is_spaced(text)
     with on_lines([line for line, _ in cities]):
-        return Places(
+        return Places._of(
             Metric.SPHERE,
             degrees.reshape(-1, 2),
             radius=float(radius),

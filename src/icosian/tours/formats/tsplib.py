@@ -106,7 +106,7 @@ def read_tsplib(text: str, reading: Reading) -> Places:
         drawn = entries.get("DISPLAY_DATA_SECTION") or entries.get("NODE_COORD_SECTION")
         layout = _nodes(drawn, size, None)[0][:, :2] if drawn and drawn.body else None
         source = Source(options=reading.options, layout=layout)
-        places = Places(Metric.MATRIX, costs, fixed=fixed, one_way=has_arcs, source=source)
+        places = Places._of(Metric.MATRIX, costs, fixed=fixed, one_way=has_arcs, source=source)
         if not places._symmetric and "TYPE" in entries and entries["TYPE"].word == "TSP":
             raise _not_symmetric(costs, entries["TYPE"])
         return places
@@ -119,7 +119,7 @@ def read_tsplib(text: str, reading: Reading) -> Places:
     metric, axes = DISTANCE_TYPES[kind.word]
     coordinates, lines = _nodes(entries["NODE_COORD_SECTION"], size, axes)
     with on_lines(lines):
-        return Places(metric, coordinates, fixed=fixed, source=Source(options=reading.options))
+        return Places._of(metric, coordinates, fixed=fixed, source=Source(options=reading.options))
 
 
 def _entries(text: str) -> _Entries:

@@ -1,0 +1,36 @@
+"""Finding a place or a vertex by the name that a user typed."""
+
+import unicodedata
+from collections.abc import Sequence
+from difflib import get_close_matches
+
+from icosian.core.errors import excerpt
+from icosian.core.wording import some_of
+
+MOST_NAMES_COMPARED = 50_000  # in looking for one that was misspelt
+
+
+def called(names: Sequence[str], name: str) -> list[int]:
+    """Those with this name as it is spelt or, failing that, whatever its case, accents and spaces.
+
+    >>> called(["Genève", "Bern"], "geneve ")
+    [0]
+    """
+    if found := [index for index, one in enumerate(names) if one == name]:
+        return found
+    wanted = _plain(name)
+    return [index for index, one in enumerate(names) if _plain(one) == wanted]
+
+
+def suggestion(names: Sequence[str], name: str) -> str:
+    """What to try instead of a name that is not among them."""
+    if similar := get_close_matches(name, dict.fromkeys(names[:MOST_NAMES_COMPARED]), n=1):
+        return f"did you mean {excerpt(similar[0])}?"
+    return f"they are called {some_of(names, most=4)}"
+
+
+def _plain(name: str) -> str:
+    letters = unicodedata.normalize("NFKD", name).casefold()
+    if not letters.isascii():
+        letters = "".join(c for c in letters if unicodedata.category(c) not in ("Mn", "Cf"))
+    return " ".join(letters.split())
