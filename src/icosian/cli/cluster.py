@@ -35,7 +35,7 @@ def executor_at(address: str | None) -> Iterator["Executor | None"]:
         raise InputError(
             "--scheduler needs one more package: pip install 'icosian[dask]'"
         ) from None
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # Its failures reach us anyway.
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # We report its failures.
     try:
         client = Client(address, timeout=PATIENCE, set_as_default=False)
     except (OSError, ValueError) as error:

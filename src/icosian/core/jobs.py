@@ -9,6 +9,7 @@ from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from itertools import islice
+from multiprocessing import resource_tracker
 from typing import Any, TypeVar
 
 from icosian.core.errors import InputError, WorkerError
@@ -137,6 +138,7 @@ def _interrupts_held() -> Iterator[None]:
     """A process that starts meanwhile inherits this, and so is safe until it can `_follow`."""
     with ExitStack() as stack:
         if os.name == "posix":
+            resource_tracker.ensure_running()  # Starting it would lift the block.
             before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
             stack.callback(signal.pthread_sigmask, signal.SIG_SETMASK, before)
         yield
