@@ -195,7 +195,7 @@ def test_a_summary_opens_only_the_boxes_that_it_shows():
     assert lines == list(write.box_lines(cover))[:2]
 
 
-def test_ctrl_c_during_the_first_cover_keeps_it_and_skips_many_rules(monkeypatch):
+def test_ctrl_c_during_the_first_cover_keeps_it_and_skips_many_rules(monkeypatch, request):
     def interrupted(scene):
         is_waiting.wait(60)
         signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
@@ -207,6 +207,9 @@ def test_ctrl_c_during_the_first_cover_keeps_it_and_skips_many_rules(monkeypatch
             job, report=lambda: (report(), is_waiting.set()), halt=lambda: (halt(), is_halted.set())
         )
 
+    # A run in the background starts with Ctrl-C ignored.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     is_waiting, is_halted = threading.Event(), threading.Event()
     plain_cover, supervise = solve._plain_cover, solve.supervise
     monkeypatch.setattr(solve, "_plain_cover", interrupted)
