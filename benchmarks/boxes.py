@@ -19,9 +19,9 @@ from scipy.sparse import csc_array
 from sklearn.tree import DecisionTreeClassifier
 
 import icosian
-from icosian.boxes.problem import ranked_points
-from icosian.boxes.space.crew import Crew
-from icosian.boxes.space.maximal import maximal_boxes
+from icosian.boxes.engine.space.crew import Crew
+from icosian.boxes.engine.space.maximal import maximal_boxes
+from icosian.boxes.model import ranked_points
 
 SECONDS = 10
 PLANE = ["browserquest_collisions.txt", "horse.txt", "mixed_200.csv", "curved_5000.csv"]

@@ -16,7 +16,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from tsplib import THREADS, Instance, named, sized
 
-from icosian.tours.problem import tour_length
+from icosian.places.model import tour_length
 
 Table = Iterator[Sequence[object]]
 

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import icosian
-from icosian.tours.metrics import Metric
-from icosian.tours.problem import cost_array
+from icosian.places.metrics import Metric
+from icosian.places.model import cost_array
 
 THREADS = 2
 

@@ -7,7 +7,7 @@ import networkx as nx
 import numpy as np
 
 from icosian import Network
-from icosian.routes.shapes import Shapes
+from icosian.geo.polylines import Shapes
 
 RADIUS = 6_371_008.8
 

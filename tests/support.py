@@ -13,10 +13,10 @@ from openpyxl import Workbook
 
 from icosian import Places
 from icosian.core.meter import Clock, Meter
-from icosian.tours.circuit import Circuit
-from icosian.tours.metrics import Metric, distances
-from icosian.tours.space.kdtree import Space
-from icosian.tours.space.scale import Costs
+from icosian.places.metrics import Metric, distances
+from icosian.tours.engine.space.kdtree import Space
+from icosian.tours.engine.space.scale import Costs
+from icosian.tours.model import Circuit
 
 ROOT = Path(__file__).parent.parent
 COMMAND = Path(sys.executable).with_name("icosian")

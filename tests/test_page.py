@@ -15,9 +15,9 @@ from support import ROOT
 
 import icosian
 from icosian import Network, Places, postman_route, shortest_tour
-from icosian.files.maps import LAND
-from icosian.files.pictures import INK, ROUTE, START
-from icosian.routes.draw import REPEATED
+from icosian.render.basemap import LAND
+from icosian.render.pictures import INK, ROUTE, START
+from icosian.routes.write.draw import REPEATED
 
 CHROMIUM = shutil.which("chromium")
 # Every request is intercepted; besides, no name resolves, which stops the browser's own too.

@@ -7,7 +7,7 @@ import numpy as np
 from support import exactly, full_matrix, make
 
 from icosian import Places
-from icosian.tours.metrics import Metric
+from icosian.places.metrics import Metric
 
 
 def one_way(rng, n):

@@ -11,10 +11,9 @@ from icosian.core import version as _version
 
 if TYPE_CHECKING:
     from icosian import classic as classic
-    from icosian._checking import check as check
     from icosian.batch.solve import solve_files as solve_files
     from icosian.boxes.answer import Cover as Cover
-    from icosian.boxes.problem import Scene as Scene
+    from icosian.boxes.model import Scene as Scene
     from icosian.boxes.read import read_scene as read_scene
     from icosian.boxes.solve import fewest_boxes as fewest_boxes
     from icosian.core.answer import Answer as Answer
@@ -23,27 +22,28 @@ if TYPE_CHECKING:
     from icosian.core.errors import CheckError as CheckError
     from icosian.core.errors import InputError as InputError
     from icosian.core.errors import WorkerError as WorkerError
-    from icosian.core.progress import Interrupted as Interrupted
-    from icosian.core.progress import Progress as Progress
-    from icosian.roads.along import along_roads as along_roads
+    from icosian.core.solver import Interrupted as Interrupted
+    from icosian.core.solver import Progress as Progress
+    from icosian.places.along_streets import along_roads as along_roads
+    from icosian.places.model import Places as Places
+    from icosian.places.read import read_places as read_places
+    from icosian.problems import check as check
     from icosian.routes.answer import Route as Route
     from icosian.routes.answer import Trails as Trails
-    from icosian.routes.problem import Network as Network
-    from icosian.routes.read import read_network as read_network
+    from icosian.routes.engine.trails import euler_trail as euler_trail
+    from icosian.routes.engine.trails import fewest_trails as fewest_trails
+    from icosian.routes.model import Network as Network
+    from icosian.routes.problem import read_network as read_network
     from icosian.routes.solve import postman_route as postman_route
-    from icosian.routes.trails import euler_trail as euler_trail
-    from icosian.routes.trails import fewest_trails as fewest_trails
     from icosian.tiles.answer import Tiling as Tiling
-    from icosian.tiles.make import make_puzzle as make_puzzle
-    from icosian.tiles.problem import Placement as Placement
-    from icosian.tiles.problem import Puzzle as Puzzle
+    from icosian.tiles.engine.make import make_puzzle as make_puzzle
+    from icosian.tiles.model import Placement as Placement
+    from icosian.tiles.model import Puzzle as Puzzle
     from icosian.tiles.read import read_puzzle as read_puzzle
     from icosian.tiles.solve import count_tilings as count_tilings
     from icosian.tiles.solve import iter_tilings as iter_tilings
     from icosian.tiles.solve import solve_tiles as solve_tiles
     from icosian.tours.answer import Tour as Tour
-    from icosian.tours.problem import Places as Places
-    from icosian.tours.read import read_places as read_places
     from icosian.tours.solve import shortest_tour as shortest_tour
 
 __version__ = _version.VERSION
@@ -54,30 +54,30 @@ _HOMES = {
     "CheckReport": "core.claims",
     "Cover": "boxes.answer",
     "InputError": "core.errors",
-    "Interrupted": "core.progress",
-    "Network": "routes.problem",
-    "Placement": "tiles.problem",
-    "Places": "tours.problem",
-    "Progress": "core.progress",
-    "Puzzle": "tiles.problem",
+    "Interrupted": "core.solver",
+    "Network": "routes.model",
+    "Placement": "tiles.model",
+    "Places": "places.model",
+    "Progress": "core.solver",
+    "Puzzle": "tiles.model",
     "Route": "routes.answer",
-    "Scene": "boxes.problem",
+    "Scene": "boxes.model",
     "Status": "core.answer",
     "Tiling": "tiles.answer",
     "Tour": "tours.answer",
     "Trails": "routes.answer",
     "WorkerError": "core.errors",
-    "along_roads": "roads.along",
-    "check": "_checking",
+    "along_roads": "places.along_streets",
+    "check": "problems",
     "count_tilings": "tiles.solve",
-    "euler_trail": "routes.trails",
+    "euler_trail": "routes.engine.trails",
     "fewest_boxes": "boxes.solve",
-    "fewest_trails": "routes.trails",
+    "fewest_trails": "routes.engine.trails",
     "iter_tilings": "tiles.solve",
-    "make_puzzle": "tiles.make",
+    "make_puzzle": "tiles.engine.make",
     "postman_route": "routes.solve",
-    "read_network": "routes.read",
-    "read_places": "tours.read",
+    "read_network": "routes.problem",
+    "read_places": "places.read",
     "read_puzzle": "tiles.read",
     "read_scene": "boxes.read",
     "shortest_tour": "tours.solve",

@@ -5,8 +5,8 @@ from scenes import mixed
 from support import ROOT
 
 from icosian import CheckError, Scene, check, fewest_boxes, read_scene
-from icosian.boxes.cover.team import SetCover
-from icosian.boxes.space.crew import Spent
+from icosian.boxes.engine.cover.team import SetCover
+from icosian.boxes.engine.space.crew import Spent
 
 PLUS = Scene.from_mask([[0, 1, 0], [1, 1, 1], [0, 1, 0]])
 TABLE = Scene.from_table({"x": [0, 1, 2], "y": [0, 0, 0], "ok": [1, 0, 1]}, label="ok", want=1)

@@ -10,11 +10,11 @@ from scipy.optimize import LinearConstraint, milp
 
 from icosian import InputError, Scene, check, fewest_boxes, read_scene
 from icosian.boxes import answer, solve, write
-from icosian.boxes.cover import proof, team
-from icosian.boxes.problem import ranked_points, unranked
+from icosian.boxes.engine.cover import proof, team
+from icosian.boxes.engine.space import maximal
+from icosian.boxes.engine.space.crew import Crew
+from icosian.boxes.model import ranked_points, unranked
 from icosian.boxes.rules import opened
-from icosian.boxes.space import maximal
-from icosian.boxes.space.crew import Crew
 from icosian.classic import topcraft
 from icosian.core.limits import Budget
 

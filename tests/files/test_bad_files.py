@@ -23,7 +23,7 @@ from icosian import (
     read_puzzle,
     read_scene,
 )
-from icosian.files.answers import read_answer
+from icosian.files.json import read_answer
 
 STORED = ROOT / "tests" / "stored" / "format-1"
 TSPLIB, TILES = SAMPLES["tsplib"][1], "1 2 3 4\n" * 8

@@ -22,7 +22,8 @@ from support import ROOT, brute_force
 
 import icosian
 from icosian import InputError, Network, Places, along_roads
-from icosian.roads import shortest, snap
+from icosian.streets import paths as shortest
+from icosian.streets import snap
 
 PARK, PARK_STOPS = ROOT / "examples/park.geojson", ROOT / "examples/park_stops.csv"
 METRE = math.degrees(1 / RADIUS)  # at the equator, where the small maps lie

@@ -6,8 +6,8 @@ import pytest
 from networks import random_edges
 from support import meter
 
-from icosian.routes.graph import Graph
-from icosian.routes.matching.join import cheapest_join
+from icosian.core.graph import Graph
+from icosian.routes.engine.matching.join import cheapest_join
 
 
 def by_networkx(edges, terminals, spare):

@@ -7,7 +7,7 @@ import pytest
 from support import ROOT
 
 from icosian import InputError, Network, euler_trail, fewest_trails, postman_route, read_network
-from icosian.routes.draw import REPEATED, UNUSED
+from icosian.routes.write.draw import REPEATED, UNUSED
 
 BRIDGES = ROOT / "examples" / "koenigsberg.csv"
 CURVE = [[0, 0], [0.001, 0.0005], [0.002, 0.0005], [0.003, 0]]

@@ -9,7 +9,7 @@ from support import ROOT
 
 from icosian import InputError, Puzzle, WorkerError, check, count_tilings, read_puzzle
 from icosian.core import jobs
-from icosian.tiles.jobs import split
+from icosian.tiles.engine.jobs import split
 
 STORED = ROOT / "tests" / "stored" / "format-1"
 

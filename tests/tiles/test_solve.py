@@ -19,7 +19,7 @@ from puzzles import (
 import icosian
 from icosian import InputError, Puzzle, count_tilings, iter_tilings, read_puzzle, solve_tiles
 from icosian.classic import hexagons
-from icosian.tiles.search import choose, team
+from icosian.tiles.engine.search import choose, team
 
 
 def agrees_with_enumeration(puzzle):

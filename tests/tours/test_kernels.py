@@ -6,19 +6,19 @@ from support import KINDS, endless, full_matrix, integer_costs, make, meter, spa
 
 from icosian import Places
 from icosian.core.meter import Clock
-from icosian.tours.circuit import Circuit
-from icosian.tours.proof.ascent import Ascent
-from icosian.tours.proof.complete import complete_one_tree
-from icosian.tours.proof.graph import Graph
-from icosian.tours.search.crossover import cross
-from icosian.tours.search.greedy import greedy_tour
-from icosian.tours.search.kicks import Chain
-from icosian.tours.search.lin_kernighan import LinKernighan
-from icosian.tours.search.tour import ArrayTour
-from icosian.tours.space.candidates import find_candidates
-from icosian.tours.space.kdtree import Space
-from icosian.tours.space.layout import Layout
-from icosian.tours.space.scale import Costs
+from icosian.tours.engine.proof.ascent import Ascent
+from icosian.tours.engine.proof.complete import complete_one_tree
+from icosian.tours.engine.proof.graph import Graph
+from icosian.tours.engine.search.crossover import cross
+from icosian.tours.engine.search.greedy import greedy_tour
+from icosian.tours.engine.search.kicks import Chain
+from icosian.tours.engine.search.lin_kernighan import LinKernighan
+from icosian.tours.engine.search.tour import ArrayTour
+from icosian.tours.engine.space.candidates import find_candidates
+from icosian.tours.engine.space.kdtree import Space
+from icosian.tours.engine.space.layout import Layout
+from icosian.tours.engine.space.scale import Costs
+from icosian.tours.model import Circuit
 
 every_kind = pytest.mark.parametrize("kind", KINDS)
 

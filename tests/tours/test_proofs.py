@@ -7,18 +7,18 @@ import pytest
 from support import KINDS, ROOT, endless, full_matrix, make, meter, space_of, symmetric
 
 from icosian import InputError, Places, check, read_places, shortest_tour
-from icosian.tours import effort
-from icosian.tours.circuit import Circuit
-from icosian.tours.problem import tour_length
-from icosian.tours.proof import prover, subsets
-from icosian.tours.proof.branching import BranchAndCut
-from icosian.tours.proof.cuts.separate import Separator
-from icosian.tours.proof.cuts.support import Support
-from icosian.tours.proof.record import CERTIFIED
-from icosian.tours.replay import proved_bound
-from icosian.tours.space.candidates import find_candidates
-from icosian.tours.space.kdtree import Space
-from icosian.tours.space.scale import Costs
+from icosian.places.model import tour_length
+from icosian.tours.check.replay import proved_bound
+from icosian.tours.engine import effort
+from icosian.tours.engine.proof import prover, subsets
+from icosian.tours.engine.proof.branching import BranchAndCut
+from icosian.tours.engine.proof.cuts.separate import Separator
+from icosian.tours.engine.proof.cuts.support import Support
+from icosian.tours.engine.proof.record import CERTIFIED
+from icosian.tours.engine.space.candidates import find_candidates
+from icosian.tours.engine.space.kdtree import Space
+from icosian.tours.engine.space.scale import Costs
+from icosian.tours.model import Circuit
 
 every_kind = pytest.mark.parametrize("kind", KINDS)
 

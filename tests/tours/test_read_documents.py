@@ -130,7 +130,7 @@ def test_a_bad_document_names_its_cause(file, message):
 
 
 def test_an_archive_that_unpacks_past_the_limit_is_refused(file, monkeypatch):
-    monkeypatch.setattr("icosian.files.archives.LARGEST_UNPACKED", 100)
+    monkeypatch.setattr("icosian.files.compression.LARGEST_UNPACKED", 100)
     for kind in ("KMZ", "xlsx"):
         with pytest.raises(InputError, match="larger than the limit"):
             read_places(file(DOCUMENTS[kind]))

@@ -9,10 +9,10 @@ import pytest
 from support import ROOT, brute_force, full_matrix, make
 
 from icosian import CheckError, InputError, Places, check, read_places, shortest_tour
-from icosian.tours import replay
-from icosian.tours.certificate import read_proof
-from icosian.tours.circuit import Circuit
-from icosian.tours.replay import proved_bound
+from icosian.tours.check import replay
+from icosian.tours.check.replay import proved_bound
+from icosian.tours.model import Circuit
+from icosian.tours.read import read_proof
 
 STORED = ROOT / "tests" / "stored" / "format-1" / "proved-matrix"
 

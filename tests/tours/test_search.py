@@ -5,16 +5,16 @@ import pytest
 from support import KINDS, endless, make, meter, space_of
 
 from icosian import InputError, Places, check, read_places, shortest_tour
-from icosian.tours.circuit import Circuit
-from icosian.tours.proof import subsets
-from icosian.tours.search import plan
-from icosian.tours.search.assembly.breeder import Breeder
-from icosian.tours.search.assembly.evolve import evolve
-from icosian.tours.search.assembly.population import Population
-from icosian.tours.search.polish import descend, polish
-from icosian.tours.search.regions import by_regions
-from icosian.tours.search.state import Search
-from icosian.tours.space.candidates import find_candidates
+from icosian.tours.engine.proof import subsets
+from icosian.tours.engine.search import plan
+from icosian.tours.engine.search.assembly.breeder import Breeder
+from icosian.tours.engine.search.assembly.evolve import evolve
+from icosian.tours.engine.search.assembly.population import Population
+from icosian.tours.engine.search.polish import descend, polish
+from icosian.tours.engine.search.regions import by_regions
+from icosian.tours.engine.search.state import Search
+from icosian.tours.engine.space.candidates import find_candidates
+from icosian.tours.model import Circuit
 
 every_kind = pytest.mark.parametrize("kind", KINDS)
 

@@ -13,8 +13,8 @@ from support import KINDS, brute_force, by_subsets, full_matrix, make
 
 import icosian
 from icosian import InputError, Places, shortest_tour
-from icosian.tours import turns
-from icosian.tours.proof import outline, subsets
+from icosian.tours.engine import turns
+from icosian.tours.engine.proof import outline, subsets
 
 every_kind = pytest.mark.parametrize("kind", KINDS)
 

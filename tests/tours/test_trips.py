@@ -9,10 +9,10 @@ import pytest
 from trips import COSTS, SHAPES, make_trip, shortest_length
 
 from icosian import CheckError, InputError, Places, check, read_places, shortest_tour
-from icosian.tours import effort
-from icosian.tours.metrics import Metric
-from icosian.tours.proof import prover, subsets
-from icosian.tours.search import plan
+from icosian.places.metrics import Metric
+from icosian.tours.engine import effort
+from icosian.tours.engine.proof import prover, subsets
+from icosian.tours.engine.search import plan
 
 every_cost = pytest.mark.parametrize("costs", COSTS)
 xy, matrix = Places.from_xy, Places.from_matrix

@@ -3,7 +3,7 @@ import pytest
 from support import full_matrix
 
 from icosian import InputError, Places, read_places, shortest_tour
-from icosian.tours.problem import tour_length
+from icosian.places.model import tour_length
 
 HEAD = "NAME : t\nTYPE: TSP (by someone)\nCOMMENT: a\nCOMMENT: b\n"
 HEAD += "DIMENSION : {}\nEDGE_WEIGHT_TYPE: {}\n"

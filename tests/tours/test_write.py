@@ -11,14 +11,14 @@ from matplotlib.image import imread
 from support import make
 
 from icosian import InputError, Places, read_places, shortest_tour
-from icosian.files.globe import best_centre, cut_open
-from icosian.files.maps import STREET
 from icosian.files.output import write_whole
-from icosian.tours.course import is_on_earth
-from icosian.tours.layout import estimated_points
-from icosian.tours.metrics import Metric
-from icosian.tours.problem import Source, tour_length
+from icosian.geo.great_circles import best_centre, cut_open
+from icosian.places.metrics import Metric
+from icosian.places.model import Source, tour_length
+from icosian.render.basemap import STREET
 from icosian.tours.write import FORMATS, refuse_unwritable
+from icosian.tours.write.course import is_on_earth
+from icosian.tours.write.layout import estimated_points
 
 NAMES = ["</script><b>&amp;", "]]>\x01\ufffe\ud800", "東京"]
 

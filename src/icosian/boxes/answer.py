@@ -8,9 +8,9 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from icosian.boxes.problem import Scene, by_name, point_rows, ranked, ranked_boxes, unranked
+from icosian.boxes.engine.space.crew import Crew
+from icosian.boxes.model import Scene, by_name, point_rows, ranked, ranked_boxes, unranked
 from icosian.boxes.rules import Rule, as_rules, opened, plain_numbers
-from icosian.boxes.space.crew import Crew
 from icosian.core.answer import Answer
 from icosian.core.arrays import Flags, Floats, Indices, first
 from icosian.core.errors import InputError
@@ -97,8 +97,8 @@ class Cover(Answer):
 
     def _repr_png_(self) -> bytes | None:
         """The picture that Jupyter shows, if there is a solution."""
-        from icosian.boxes.draw import picture
         from icosian.boxes.write import can_be_drawn
+        from icosian.boxes.write.draw import picture
 
         return (
             picture(self, ".png") if self.value is not None and can_be_drawn(self.scene) else None

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from icosian.boxes.problem import Scene, unranked
-from icosian.boxes.space.crew import Crew
+from icosian.boxes.engine.space.crew import Crew
+from icosian.boxes.model import Scene, unranked
 from icosian.core.arrays import Flags, Floats, Indices
 from icosian.core.wording import one_line
 

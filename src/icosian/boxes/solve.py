@@ -7,17 +7,17 @@ from typing import Any
 import numpy as np
 
 from icosian.boxes.answer import Cover
-from icosian.boxes.disjoint.partition import partition
-from icosian.boxes.grids import stacked_runs
-from icosian.boxes.overlapping import cover_overlapping
-from icosian.boxes.problem import WANTED, Scene, point_name, wanted_indices
-from icosian.boxes.record import Record
-from icosian.boxes.space.crew import Crew, Spent
+from icosian.boxes.engine.disjoint.partition import partition
+from icosian.boxes.engine.grids import stacked_runs
+from icosian.boxes.engine.overlapping import cover_overlapping
+from icosian.boxes.engine.record import Record
+from icosian.boxes.engine.space.crew import Crew, Spent
+from icosian.boxes.model import WANTED, Scene, point_name, wanted_indices
 from icosian.core.answer import Status
 from icosian.core.arrays import Indices
 from icosian.core.errors import InputError
 from icosian.core.limits import Budget
-from icosian.core.progress import Interrupted, Progress, supervise
+from icosian.core.solver import Interrupted, Progress, supervise
 
 
 def fewest_boxes(

@@ -60,9 +60,9 @@ def check(
     encoding: options.Encoding = None,
 ) -> None:
     """Verify an answer, with no solver, and say which claims could not be verified."""
-    from icosian._checking import check as verify
     from icosian.core.answer import JSON_FORMAT
-    from icosian.files.answers import read_answer
+    from icosian.files.json import read_answer
+    from icosian.problems import check as verify
 
     if [file, answer, proof].count(STANDARD_INPUT) > 1:
         raise InputError("only one of the input, the answer and the proof can be standard input")

@@ -5,8 +5,7 @@ from enum import StrEnum
 
 from icosian.classic._formats import ANSWERS
 from icosian.core.errors import in_file
-from icosian.files.text import STANDARD_INPUT, decode, display_name, read_bytes
-from icosian.files.words import word_lines
+from icosian.files.text import STANDARD_INPUT, decode, display_name, read_bytes, word_lines
 
 LARGEST_INPUT = 2**20  # bytes
 

@@ -7,16 +7,18 @@ from typing import NoReturn
 
 from icosian.cli.exits import Exit
 from icosian.cli.judge import Problem, judge
-from icosian.core.errors import InputError, WorkerError
+from icosian.core.errors import InputError, WorkerError, speaks_of_flags
 
 
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # A name must not fail on a narrow console.
+    before = speaks_of_flags.set(True)
     try:
         try:
             _run(sys.argv[1:])
         finally:
+            speaks_of_flags.reset(before)
             if sys.stdout:
                 sys.stdout.flush()
     except InputError as error:

@@ -45,9 +45,9 @@ def make_puzzle(
 ) -> None:
     """Make a shuffled puzzle with one solution. Without a .txt file to go to, it is printed."""
     from icosian.cli import solving
-    from icosian.tiles import make
     from icosian.tiles.answer import tiling_of
-    from icosian.tiles.write_puzzle import PUZZLE_FORMATS, puzzle_text
+    from icosian.tiles.engine import make
+    from icosian.tiles.write.puzzle import PUZZLE_FORMATS, puzzle_text
 
     paths = out or []
     solving.check_outputs(paths, sorted([*PUZZLE_FORMATS, ".json"]), source=board)

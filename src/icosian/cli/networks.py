@@ -8,8 +8,7 @@ from typer import Argument, Option
 from icosian.cli.options import READING, Mode, column, out
 
 if TYPE_CHECKING:
-    from icosian.routes.problem import Network
-    from icosian.routes.walks import Walks
+    from icosian.routes.model import Network, Walks
 
 
 File = Annotated[
@@ -51,7 +50,7 @@ Out = Annotated[
 def read(file: str, paths: list[str], **options: Any) -> "Network":
     """The network, once it is clear that its answer can be written to these files."""
     from icosian.cli.solving import check_outputs
-    from icosian.routes.read import read_network
+    from icosian.routes.problem import read_network
     from icosian.routes.write import FORMATS, refuse_unwritable
 
     check_outputs(paths, FORMATS, source=file)
@@ -75,7 +74,7 @@ def edges_line(network: "Network") -> str:
 def walk_line(label: str, network: "Network", walk: "Walks", more: str) -> str:
     """One walk: on a map its streets, and else its vertices, each with the edge to it."""
     from icosian.cli.solving import chain_line
-    from icosian.routes.problem import is_map, step_ends
+    from icosian.routes.model import is_map, step_ends
 
     names = network.names
     if is_map(network) and names:

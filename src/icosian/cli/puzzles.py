@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 if TYPE_CHECKING:
-    from icosian.tiles.problem import Puzzle
+    from icosian.tiles.model import Puzzle
 
 RULES = "Rules"
 _BOARDS = "WxH, flower, hexagon:N, triangle:N, or a file with a mask of # and ."

@@ -11,9 +11,9 @@ from typing import TypeVar, cast
 from icosian.cli.exits import Exit
 from icosian.core.answer import Answer, Status
 from icosian.core.errors import InputError
-from icosian.core.progress import Interrupted, Progress
+from icosian.core.solver import Interrupted, Progress
 from icosian.core.wording import bound_text, duration_text, gap_text, one_line, value_text
-from icosian.files.answers import answer_json
+from icosian.files.json import answer_json
 from icosian.files.output import output_format
 
 Solved = TypeVar("Solved", bound=Answer)

@@ -13,7 +13,7 @@ from icosian.core.errors import InputError
 
 if TYPE_CHECKING:
     from icosian.tiles.answer import Tiling
-    from icosian.tiles.problem import Puzzle
+    from icosian.tiles.model import Puzzle
 
 
 def tiles(
@@ -79,9 +79,9 @@ def _list_all(
     """Print each tiling as it is found, and exit. Ctrl-C waits for the end of one."""
     from icosian.cli import solving
     from icosian.core.limits import Budget
-    from icosian.tiles.inquiry import Inquiry
-    from icosian.tiles.text import board_text
+    from icosian.tiles.engine.inquiry import Inquiry
     from icosian.tiles.write import JSON_START, Listing, json_end, json_item
+    from icosian.tiles.write.text import board_text
 
     inquiry, interrupts = Inquiry(puzzle, "all", Budget(**limits, runs_to_end=True)), []
 
@@ -114,7 +114,7 @@ def _list_all(
 
 def _summary(answer: "Tiling", *, drawn: bool) -> str:
     from icosian.cli.solving import line, quality_lines
-    from icosian.tiles.text import board_text
+    from icosian.tiles.write.text import board_text
 
     lines = [puzzles.tiles_line(answer.puzzle)]
     if answer.count is not None:

@@ -11,8 +11,8 @@ from icosian.cli.options import READING, Mode, column
 from icosian.core.errors import InputError
 
 if TYPE_CHECKING:
+    from icosian.places.model import Places
     from icosian.tours.answer import Tour
-    from icosian.tours.problem import Places
 
 _FORMATS = ".csv, .geojson, .gpx, .html, .json, .kml, .png, .svg or .tour"
 
@@ -93,7 +93,7 @@ def tour(
 ) -> None:
     """Find the shortest trip through every place."""
     from icosian.cli import solving
-    from icosian.tours.read import read_places
+    from icosian.places.read import read_places
     from icosian.tours.solve import shortest_tour
     from icosian.tours.write import FORMATS, refuse_unwritable
 
@@ -169,7 +169,7 @@ def _place(places: "Places", name: str | None, row: int | None, flag: str) -> in
 def _summary(answer: "Tour") -> str:
     from icosian.cli.solving import chain_line, line, quality_lines
     from icosian.core.wording import counted, one_line
-    from icosian.tours.problem import name_of
+    from icosian.places.model import name_of
 
     places, source = answer.places, answer.places._source
     facts = [f"{len(places):,}"]

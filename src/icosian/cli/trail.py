@@ -39,7 +39,7 @@ def trail(
 ) -> None:
     """Find a trail that uses every edge exactly once, or the fewest such trails."""
     from icosian.cli import solving
-    from icosian.routes.trails import euler_trail, fewest_trails
+    from icosian.routes.engine.trails import euler_trail, fewest_trails
 
     if fewest and (closed or start is not None):
         raise InputError("--fewest chooses its own ends, so it takes neither --closed nor --start")

@@ -1,11 +1,10 @@
 """What every answer says: its value, how good that is, and why the solver stopped."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from copy import deepcopy
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, ClassVar, Literal
-
-from icosian.core.frozen import FrozenMapping
 
 JSON_FORMAT = 1
 
@@ -37,6 +36,28 @@ def proves_optimal(value: float, bound: float | None) -> bool:
         return False
     slack = 0 if isinstance(value, int) else REAL_TOLERANCE * value
     return value - bound <= slack
+
+
+class FrozenMapping(Mapping[str, Any]):
+    """A read-only mapping that gives out copies of its values.
+
+    Unlike a `MappingProxyType`, it can be pickled.
+    """
+
+    def __init__(self, items: Mapping[str, Any]) -> None:
+        self._items = dict(items)
+
+    def __getitem__(self, key: str) -> Any:
+        return deepcopy(self._items[key])
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._items)
+
+    def __len__(self) -> int:
+        return len(self._items)
+
+    def __repr__(self) -> str:
+        return repr(self._items)
 
 
 @dataclass(frozen=True, kw_only=True)

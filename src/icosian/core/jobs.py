@@ -13,7 +13,7 @@ from multiprocessing import resource_tracker
 from typing import Any, TypeVar
 
 from icosian.core.errors import InputError, WorkerError
-from icosian.core.progress import REPORT_EVERY
+from icosian.core.solver import REPORT_EVERY
 from icosian.core.version import VERSION
 from icosian.core.wording import one_line
 

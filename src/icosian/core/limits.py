@@ -6,7 +6,7 @@ import sys
 
 from icosian.core.answer import Stopped
 from icosian.core.arrays import is_real, is_whole
-from icosian.core.errors import InputError
+from icosian.core.errors import InputError, argument
 from icosian.core.meter import Clock, Meter
 
 DEFAULT_SECONDS = 10.0
@@ -19,8 +19,9 @@ _ENDLESS_STEPS = 2**62
 class Budget:
     """The time, work and threads of one solve. Its clock starts when it is made.
 
-    Given no limit, a search gets the default time, and a method that `runs_to_end` gets all.
-    An answer with a great many `items` takes time to put together, and the clock ends early for it.
+    Without any limit, a search gets the default time, and a method that `runs_to_end` gets as much
+    as it needs. An answer with a great many `items` takes time to put together, so the clock then
+    ends that much earlier.
     """
 
     def __init__(
@@ -36,25 +37,26 @@ class Budget:
         if time_limit is None:
             time_limit = math.inf if runs_to_end or work_limit is not None else DEFAULT_SECONDS
         if not (is_real(time_limit) and time_limit >= 0):
-            raise InputError(f"the time limit must be 0 or more seconds, not {time_limit!r}")
+            cause = f"must be 0 or more seconds, not {time_limit!r}"
+            raise InputError(f"{argument('time_limit')} {cause}")
         allowed = min(time_limit, sys.float_info.max)
         too_late = items * SECONDS_PER_ITEM - (0.1 * allowed + 0.1)  # A limit has that much grace.
         self.seconds = max(allowed - max(too_late, 0), 0)
         self.clock = Clock(self.seconds)
-        self.seed = _whole("the seed", seed, least=0)
+        self.seed = whole_argument("seed", seed, least=0)
         self.threads = usable_cores()
         if threads is not None:
-            self.threads = _whole("the number of threads", threads, least=1, most=MOST_THREADS)
+            self.threads = whole_argument("threads", threads, least=1, most=MOST_THREADS)
         self.counts_work = work_limit is not None
         self.steps_left = _ENDLESS_STEPS
         if work_limit is not None:
-            steps = _whole("the work limit", work_limit, least=0) * STEPS_PER_WORK_UNIT
+            steps = whole_argument("work_limit", work_limit, least=0) * STEPS_PER_WORK_UNIT
             self.steps_left = min(steps, _ENDLESS_STEPS)
 
-    def turns(self, count: int, *, steps: int, seconds: float | None) -> list[Meter]:
-        """Meters for `count` turns that run side by side.
+    def time_slices(self, count: int, *, steps: int, seconds: float | None) -> list[Meter]:
+        """Meters for `count` time slices that run side by side.
 
-        Under a work limit, or with no `seconds`, a turn is measured in steps, which makes the solve
+        Under a work limit, or with no `seconds`, a slice is measured in steps, which makes a solve
         repeatable. Otherwise it is measured in seconds, so that no thread waits for another.
         """
         if self.counts_work or seconds is None:
@@ -63,12 +65,12 @@ class Budget:
             steps = _ENDLESS_STEPS
         return [Meter(self.clock, steps, seconds) for _ in range(count)]
 
-    def whole_turn(self) -> Meter:
-        """A meter for all that is left, for a solver on one thread."""
+    def meter(self) -> Meter:
+        """A meter for all of the budget that is left, for a solver on one thread."""
         return Meter(self.clock, self.steps_left, math.inf)
 
     def charge(self, meters: list[Meter]) -> None:
-        """Take what these turns used from the work that is left."""
+        """Subtract the steps that these meters counted from the work that is left."""
         self.steps_left -= sum(meter.steps for meter in meters)
 
     @property
@@ -79,11 +81,12 @@ class Budget:
         return "work" if self.steps_left <= 0 else None
 
 
-def _whole(what: str, number: int, *, least: int, most: float = math.inf) -> int:
+def whole_argument(name: str, number: int, *, least: int, most: float = math.inf) -> int:
+    """The value of an argument that must be a whole number in this range."""
     if is_whole(number) and least <= number <= most:
         return int(number)
     allowed = f"{least} or more" if most == math.inf else f"{least} to {most}"
-    raise InputError(f"{what} must be a whole number, {allowed}, not {number!r}")
+    raise InputError(f"{argument(name)} must be a whole number, {allowed}, not {number!r}")
 
 
 def usable_cores() -> int:

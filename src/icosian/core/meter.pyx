@@ -40,7 +40,7 @@ cdef class Clock:
 
 
 cdef class Meter:
-    """One turn of one thread: it lasts for `quota` steps or `seconds`, whichever is less.
+    """One time slice of one thread: it lasts for `quota` steps or `seconds`, whichever is less.
 
     A step is about one look at an edge. Kernels that can go on later pause when their meter is
     spent; the others count their steps, but give up only when the clock is over.
@@ -52,7 +52,7 @@ cdef class Meter:
         self.pause_at = clock.elapsed() + seconds
 
     cdef bint spend(self, int64_t steps) noexcept nogil:
-        """Count `steps`, and say whether the turn has ended."""
+        """Count `steps`, and say whether the slice has ended."""
         self.steps += steps
         if self.steps >= self.quota or self.clock.halt_asked.load():
             return True

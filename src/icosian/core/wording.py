@@ -1,7 +1,10 @@
-"""Values, bounds and gaps for people to read. Rounding never makes an answer look better."""
+"""Text for people to read. Rounding a value, bound or gap never makes an answer look better."""
 
 from collections.abc import Sequence
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Decimal
+
+# Pasting from a web page brings these along: zero-width marks, and marks of writing direction.
+INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200c\u200d\u200e\u200f\u202a\u202c\u2060\ufeff\xad"))
 
 
 def value_text(value: float, unit: str | None = None) -> str:

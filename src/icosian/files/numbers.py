@@ -7,7 +7,7 @@ import numpy as np
 
 from icosian.core.arrays import Floats
 from icosian.core.errors import InputError, excerpt
-from icosian.files.text import INVISIBLE
+from icosian.core.wording import INVISIBLE
 
 Locate = Callable[[int], tuple[int, str]]  # from a cell's index to its line, and a name for it
 

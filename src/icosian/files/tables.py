@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from icosian.core.errors import InputError, excerpt
+from icosian.core.wording import INVISIBLE
 from icosian.files.numbers import is_number
-from icosian.files.text import INVISIBLE, check_lines
+from icosian.files.text import check_lines
 
 DELIMITERS = [",", ";", "\t", "|"]  # and spaces, where none of these is in use
 # The delimiter is told from this much, in whole lines. More would only take longer.

@@ -8,14 +8,13 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from icosian.core.errors import InputError
-from icosian.files.packing import AT_ONCE, unpacked
+from icosian.core.wording import INVISIBLE
+from icosian.files.compression import AT_ONCE, unpacked
 
 STANDARD_INPUT = "-"
 LARGEST_FILE = 2**31  # bytes
 MOST_LINES = 25_000_000
 
-# Pasting from a web page brings these along: zero-width marks, and marks of writing direction.
-INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200c\u200d\u200e\u200f\u202a\u202c\u2060\ufeff\xad"))
 
 # What browsers, Windows and spreadsheets write. With more to choose from, a short file is more
 # often taken for one in a rare encoding.
@@ -101,3 +100,34 @@ def filled_lines(text: str) -> list[tuple[int, str]]:
     check_lines(text)
     lines = (line.strip() for line in text.translate(INVISIBLE).split("\n"))
     return [(number, line) for number, line in enumerate(lines, 1) if line]
+
+
+_MARKS = ";|,"
+
+
+def word_lines(text: str) -> list[tuple[int, list[str]]]:
+    """The number and the words of each line that has any.
+
+    Spaces separate them or, if no line has a space between two, semicolons, bars or commas.
+
+    >>> word_lines("1,5 2"), word_lines("1,5;2"), word_lines('"1","5",')
+    ([(1, ['1,5', '2'])], [(1, ['1,5', '2'])], [(1, ['1', '5'])])
+    """
+    lines = [(number, line.rstrip(f"{_MARKS} \t")) for number, line in filled_lines(text)]
+    is_spaced = any(len(line.split(maxsplit=1)) > 1 for _, line in lines)
+    mark = None if is_spaced else next((mark for mark in _MARKS if mark in text), None)
+    rows = []
+    for number, line in lines:
+        if mark:
+            words = [word.strip('"') for word in line.split(mark)]
+        else:
+            words = [word.strip(f'"{_MARKS}') for word in line.split() if word not in _MARKS]
+        while words and not words[-1]:
+            words.pop()
+        if "" in words:
+            raise InputError("a cell is empty", line=number)
+        if words:
+            rows.append((number, words))
+    if not rows:
+        raise InputError("every row is empty")
+    return rows

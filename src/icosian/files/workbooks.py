@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 from icosian.core.errors import InputError, excerpt
 from icosian.core.wording import some_of
-from icosian.files.archives import is_archive, member_names, read_members
-from icosian.files.headings import column_called
+from icosian.files.columns import column_called
+from icosian.files.compression import is_archive, member_names, read_members
 from icosian.files.tables import Sheet, sheet_of
 
 if TYPE_CHECKING:

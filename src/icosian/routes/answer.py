@@ -10,9 +10,15 @@ import numpy as np
 
 from icosian.core.answer import Answer
 from icosian.files.text import FilePath
-from icosian.routes.duals import Duals
-from icosian.routes.problem import Network, is_map, positions, step_ends, total_length
-from icosian.routes.walks import Walks
+from icosian.routes.check.duals import Duals
+from icosian.routes.model import (
+    Network,
+    Walks,
+    edge_sources,
+    is_map,
+    step_ends,
+    total_length,
+)
 
 Step = tuple[int, bool]
 
@@ -37,7 +43,7 @@ class NetworkAnswer(Answer):
 
     def _repr_png_(self) -> bytes | None:
         """The picture that Jupyter shows, if there is a solution."""
-        from icosian.routes.draw import picture
+        from icosian.routes.write.draw import picture
 
         return None if self._walks is None else picture(self, self._walks, ".png")
 
@@ -111,18 +117,6 @@ class Route(NetworkAnswer):
             "left_out": list(self.left_out),
             "duals": duals and {"scale": duals.exponent, duals.kind: duals.values.tolist()},
         }
-
-
-def edge_sources(network: Network) -> list[dict[str, object]]:
-    """What each edge of a map is a part of, and its end nodes: OSM ids, or GeoJSON positions."""
-    source, nodes = network._source, list(network.vertices)
-    if source.origin == "feature" and network._shapes:
-        nodes = positions(network, network._shapes).tolist()
-    ends = zip(source.origins, network._tails.tolist(), network._heads.tolist(), strict=True)
-    return [
-        {str(source.origin): origin, "from": nodes[tail], "to": nodes[head]}
-        for origin, tail, head in ends
-    ]
 
 
 def _steps(walks: Walks) -> tuple[Step, ...]:

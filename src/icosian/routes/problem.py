@@ -1,225 +1,71 @@
-"""`Network`: edges between vertices, with their lengths and the rules for walking them."""
+"""`read_network`: from a file in any known format to a `Network`."""
 
-import hashlib
-import math
-import operator
-from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any
+import re
 
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
-
-from icosian.core.arrays import Flags, Floats, Indices, Integers
-from icosian.core.errors import InputError
-from icosian.core.frozen import Frozen
-from icosian.routes import validate
-from icosian.routes.shapes import Shapes
-
-_WAYS_TO_MAKE = "with Network.from_edges or from_networkx, or with read_network"
+from icosian.core.errors import InputError, in_file
+from icosian.files.graphs import read_graphml
+from icosian.files.json import is_json, parse_json
+from icosian.files.tables import split_rows
+from icosian.files.text import FilePath, decode, display_name, read_bytes
+from icosian.files.workbooks import is_workbook, open_sheet
+from icosian.files.xml import xml_root
+from icosian.routes.model import Network
+from icosian.routes.read.domino import is_domino, read_domino
+from icosian.routes.read.graph import read_attributed
+from icosian.routes.read.options import Reading
+from icosian.routes.read.table import read_table
+from icosian.streets.read.geojson import read_geojson
+from icosian.streets.read.osm import read_osm
 
 
-@dataclass(frozen=True, kw_only=True)
-class Source:
-    """What a file said besides the problem itself, and how it was read."""
+def read_network(
+    path: FilePath,
+    *,
+    directed: bool = False,
+    mode: str = "walk",
+    source: str | None = None,
+    target: str | None = None,
+    length: str | None = None,
+    name: str | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
+) -> Network:
+    """Read an edge list, the Domino format, GraphML, GeoJSON or OpenStreetMap XML or PBF.
 
-    options: Mapping[str, Any] = field(default_factory=dict)
-    columns: tuple[str, ...] = ()  # the headings that were used
-    warnings: tuple[str, ...] = ()
-    length_warning: str | None = None  # for a route only
-    origin: str | None = None  # what the edges of a map are parts of: "way" or "feature"
-    origins: Sequence[object] = ()  # and which one, for each edge
-
-
-class Network(Frozen):
-    """Edges, which may be one-way or optional, loops or parallel. Immutable and picklable.
-
-    Make one with `from_edges`, `from_networkx` or `icosian.read_network`. `len(network)` is the
-    number of edges; `edges`, `lengths`, `names`, `vertices` and `unit` are public, and the other
-    attributes are not.
-
-    >>> Network.from_edges([("a", "b", 2), ("b", "c", 3)]).vertices
-    ('a', 'b', 'c')
+    The format is told from the content, and `-` is standard input. `directed` makes each edge of a
+    list one-way, and each direction of a map's streets an edge. `mode` says which of a map's ways
+    count, and whether one-way rules apply: "walk", "bike" or "drive". `source`, `target`, `length`
+    and `name` choose columns by heading, where the usual headings do not, and `sheet` names a
+    workbook's sheet. Raises `InputError`, which gives the file, the line and the cause.
     """
-
-    vertices: tuple[Hashable, ...]  # in the order in which the edges first name them
-    names: tuple[str, ...] | None
-    unit: str | None
-    _tails: Indices
-    _heads: Indices
-    _lengths: Floats
-    _oneway: NDArray[np.int8]  # 1: only from tail to head; -1: only the other way; 0: both
-    _required: Flags
-    _whole: bool  # whether every length is an integer
-    _shapes: Shapes | None
-    _digest: str
-    _source: Source
-
-    def __init__(self, *_: object, **__: object) -> None:
-        raise InputError(f"make a Network {_WAYS_TO_MAKE}")
-
-    @classmethod
-    def _of(
-        cls,
-        ends: Sequence[Hashable] | NDArray[Any],
-        *,
-        lengths: ArrayLike | None = None,
-        oneway: ArrayLike = False,
-        required: ArrayLike = True,
-        names: Iterable[object] | None = None,
-        lone: Iterable[Hashable] = (),
-        shapes: Shapes | None = None,
-        unit: str | None = None,
-        source: Source | None = None,
-    ) -> "Network":
-        """`ends` is tail, head, tail, head and so on."""
-        numbers, vertices = validate.numbered(ends, lone)
-        count = len(numbers) // 2
-        is_measured = lengths is None and shapes is not None
-        if shapes is not None and lengths is None:
-            lengths, unit = shapes.lengths(), "m" if shapes.on_earth else None
-        sizes = validate.lengths(lengths, count)
-        ways = validate.choices(oneway, count, "oneway", (-1, 0, 1))
-        needed = validate.choices(required, count, "required", (0, 1)).astype(bool)
-        # Maths libraries differ in the last digit, so a measured length is known by its points.
-        sized_by = [shapes.starts, shapes.points] if shapes and is_measured else [sizes]
-        network = cls.__new__(cls)
-        network.__setstate__(
-            {
-                "vertices": vertices,
-                "names": validate.names(names, count),
-                "unit": unit,
-                "_tails": numbers[0::2].copy(),
-                "_heads": numbers[1::2].copy(),
-                "_lengths": sizes,
-                "_oneway": ways,
-                "_required": needed,
-                "_whole": not is_measured and bool((sizes == np.floor(sizes)).all()),
-                "_shapes": shapes,
-                "_digest": _digest([numbers, ways, needed, *sized_by]),
-                "_source": source or Source(),
-            }
-        )
-        return network
-
-    @classmethod
-    def from_edges(
-        cls,
-        edges: Any,
-        *,
-        lengths: ArrayLike | None = None,
-        directed: bool = False,
-        oneway: ArrayLike | None = None,
-        required: ArrayLike | None = None,
-        names: Iterable[object] | None = None,
-    ) -> "Network":
-        """A network from rows of (from, to) or (from, to, length), or from a data frame.
-
-        A frame's columns are found by their headings, as in a file, and so are those of a dict of
-        columns, a list of dicts or a structured array. The other arguments have an entry for each
-        edge. Without lengths, each edge counts 1. `directed` makes all one-way.
-        """
-        from icosian.routes.formats.rows import read_rows
-
-        given = {"length": lengths, "oneway": oneway, "required": required, "name": names}
-        return read_rows(edges, given, directed=directed)
-
-    @classmethod
-    def from_networkx(
-        cls, graph: Any, *, length: str | None = None, directed: bool = False, mode: str = "walk"
-    ) -> "Network":
-        """A network from any NetworkX graph, with its edges in the graph's order.
-
-        Lengths come from the attribute `length`, or else from "length" or "weight". A directed
-        graph's edges are one-way. A graph made by OSMnx is read as a map: the two arcs of a street
-        are one edge, and `mode` says whether one-way rules apply.
-        """
-        from icosian.routes.formats.graph import read_graph
-        from icosian.routes.formats.reading import Reading
-
-        chosen = {} if length is None else {"length": length}
-        return read_graph(graph, Reading(directed=directed, mode=mode, chosen=chosen))
-
-    @cached_property
-    def edges(self) -> tuple[tuple[Hashable, Hashable], ...]:
-        """Each edge's two vertices: a forward step goes from the first to the second."""
-        tails, heads = (
-            map(self.vertices.__getitem__, ends.tolist()) for ends in (self._tails, self._heads)
-        )
-        return tuple(zip(tails, heads, strict=True))
-
-    @cached_property
-    def lengths(self) -> tuple[float, ...]:
-        return tuple(lengths_of(self, np.arange(len(self), dtype=np.int32)))
-
-    @cached_property
-    def _numbers(self) -> dict[str, int]:
-        return {str(vertex): number for number, vertex in enumerate(self.vertices)}
-
-    def __len__(self) -> int:
-        return len(self._tails)
-
-    def __repr__(self) -> str:
-        return f"<Network: {len(self)} edges, {len(self.vertices)} vertices>"
-
-    def __eq__(self, other: object) -> bool:
-        if not isinstance(other, Network):
-            return NotImplemented
-        ours, theirs = ((n._digest, n.vertices, n.names) for n in (self, other))
-        return ours == theirs
-
-    def __hash__(self) -> int:
-        return hash(self._digest)
+    given = {"source": source, "target": target, "length": length, "name": name}
+    chosen = {role: str(heading) for role, heading in given.items() if heading is not None}
+    if (source is None) != (target is None):
+        raise InputError("choose both the source and the target column, or neither")
+    sheet = None if sheet is None else str(sheet)
+    reading = Reading(directed=directed, mode=mode, chosen=chosen, sheet=sheet, encoding=encoding)
+    with in_file(display_name(path)):
+        data = read_bytes(path)
+        if is_workbook(data, reading.sheet):
+            with open_sheet(data, reading.sheet) as rows:
+                return read_table(rows, reading)
+        if b"\x0a\x09OSMHeader" in data[:32]:
+            return read_osm(data, "pbf", reading)
+        if root := xml_root(data, ("osm", "graphml")):  # XML states its own encoding.
+            return _read_xml(data if encoding is None else decode(data, encoding), root, reading)
+        text = decode(data, encoding)
+        if is_json(text):
+            return read_geojson(parse_json(text), reading)
+        if is_domino(text):
+            return read_domino(text, reading)
+        return read_table(split_rows(text), reading)
 
 
-def as_network(network: Any) -> Network:
-    """Solvers and `check` also take a NetworkX graph as it is."""
-    if isinstance(network, Network):
-        return network
-    if hasattr(network, "is_multigraph"):
-        return Network.from_networkx(network)
-    raise InputError(f"expected a Network, not {type(network).__name__}: make one {_WAYS_TO_MAKE}")
-
-
-def is_map(network: Network) -> bool:
-    return network._source.origin is not None
-
-
-def lengths_of(network: Network, edges: Indices) -> list[float]:
-    """Whole lengths are exact ints."""
-    lengths = network._lengths[edges]
-    if not network._whole:
-        return list(lengths.tolist())
-    if lengths.max(initial=0) < 2**62:
-        return list(lengths.astype(np.int64).tolist())
-    return list(map(int, lengths.tolist()))
-
-
-def total_length(network: Network, edges: Indices, times: Integers | None = None) -> float:
-    """Of these edges, each so many times or once. It is exact for whole lengths."""
-    lengths: Iterable[float] = lengths_of(network, edges)
-    if times is not None:
-        lengths = map(operator.mul, lengths, times.tolist())
-    return sum(lengths) if network._whole else math.fsum(lengths)
-
-
-def step_ends(network: Network, edges: Indices, forward: Flags) -> tuple[Indices, Indices]:
-    """Where each of these steps starts, and where it ends."""
-    tails, heads = network._tails[edges], network._heads[edges]
-    return np.where(forward, tails, heads), np.where(forward, heads, tails)
-
-
-def positions(network: Network, shapes: Shapes) -> Floats:
-    """Where each vertex is, or NaN for one with no edge."""
-    points = np.full((len(network.vertices), 2), np.nan)
-    points[np.column_stack([network._tails, network._heads]).ravel()] = shapes.ends()
-    return points
-
-
-def _digest(arrays: list[NDArray[Any]]) -> str:
-    """Identifies the problem, whatever file it came from. Names play no part."""
-    digest = hashlib.sha256(f"network {[array.shape for array in arrays]}\n".encode())
-    for array in arrays:
-        digest.update(array.astype(array.dtype.newbyteorder("<")).tobytes())
-    return f"sha256:{digest.hexdigest()}"
+def _read_xml(content: bytes | str, root: str, reading: Reading) -> Network:
+    if root == "osm":
+        if isinstance(content, str):  # Without a declaration, it is UTF-8.
+            content = re.sub(r"^\s*<\?xml[^>]*>", "", content).encode(errors="replace")
+        return read_osm(content.lstrip(), "osm", reading)
+    if root == "graphml":
+        return read_attributed(read_graphml(content), reading)
+    raise InputError(f"it is XML of the kind <{root}>, and neither GraphML nor OpenStreetMap")

@@ -10,18 +10,17 @@ from icosian.core.answer import REAL_TOLERANCE, Status, proves_optimal
 from icosian.core.arrays import Flags
 from icosian.core.errors import InputError
 from icosian.core.limits import Budget
-from icosian.core.progress import Interrupted, Progress, supervise
+from icosian.core.solver import Interrupted, Progress, supervise
 from icosian.routes.answer import Route
-from icosian.routes.cover import Cover
-from icosian.routes.duals import Duals
-from icosian.routes.obstacles import Obstacle, survey
-from icosian.routes.problem import Network, as_network, total_length
-from icosian.routes.reasons import no_route
-from icosian.routes.scale import Scale
-from icosian.routes.search.moves import Moves
-from icosian.routes.search.searcher import Searcher
-from icosian.routes.trip import Trip, plan_trip
-from icosian.routes.walks import Walks
+from icosian.routes.check.duals import Duals
+from icosian.routes.check.scale import Scale
+from icosian.routes.engine.cover import Cover
+from icosian.routes.engine.obstacles import Obstacle, survey
+from icosian.routes.engine.reasons import no_route
+from icosian.routes.engine.search.moves import Moves
+from icosian.routes.engine.search.searcher import Searcher
+from icosian.routes.model import Network, Walks, as_network, total_length
+from icosian.routes.read.trip import Trip, plan_trip
 
 MOST_PROVER_EDGES = 200_000  # Past this, one linear program takes longer than anyone waits.
 MOST_STEPS = 50_000_000  # One-way edges can force a route to be far longer than its network.
@@ -108,7 +107,7 @@ class _Solve:
 
     def __init__(self, network: Network, trip: Trip, budget: Budget) -> None:
         self._network, self._trip, self._budget = network, trip, budget
-        self._meter = budget.whole_turn()
+        self._meter = budget.meter()
         self._lengths = network._lengths[trip.edges]
         self._best: Cover | None = None
         self._duals_bound: float = -1
@@ -191,7 +190,7 @@ class _Solve:
         return cover
 
     def _search(self, searcher: Searcher, moves: Moves, scale: Scale) -> None:
-        from icosian.routes.proof.prover import Prover
+        from icosian.routes.engine.proof.prover import Prover
 
         meter, searched = self._meter, 0
         prover = None

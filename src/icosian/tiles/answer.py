@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Literal
 
 from icosian.core.answer import Answer, Status
 from icosian.files.text import FilePath
-from icosian.tiles.problem import Placement, Puzzle
+from icosian.tiles.model import Placement, Puzzle
 
 Placements = tuple[Placement, ...]
 Question = Literal["one", "count", "all", "centres"]
@@ -52,8 +52,8 @@ class Tiling(Answer):
 
     def _repr_png_(self) -> bytes | None:
         """The picture that Jupyter shows, if there is a solution."""
-        from icosian.tiles.draw import picture
         from icosian.tiles.write import MOST_DRAWN, tilings_in
+        from icosian.tiles.write.draw import picture
 
         tilings = tilings_in(self)[:MOST_DRAWN]
         return picture(self, tilings, ".png") if tilings else None

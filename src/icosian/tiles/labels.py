@@ -7,7 +7,7 @@ from typing import Any
 
 from icosian.core.arrays import is_real
 from icosian.core.errors import InputError, excerpt
-from icosian.files.text import INVISIBLE
+from icosian.core.wording import INVISIBLE
 from icosian.tiles.board import SHAPES
 
 MOST_LABELS = 1024  # so that those of six sides fit in 64 bits

@@ -5,11 +5,11 @@ from concurrent.futures import Executor
 
 from icosian.core.answer import Stopped
 from icosian.core.limits import Budget
-from icosian.core.progress import REPORT_EVERY, Interrupted, Progress, supervise
+from icosian.core.solver import REPORT_EVERY, Interrupted, Progress, supervise
 from icosian.files.text import FilePath
 from icosian.tiles.answer import Tiling, tiling_of
-from icosian.tiles.inquiry import Inquiry
-from icosian.tiles.problem import Puzzle
+from icosian.tiles.engine.inquiry import Inquiry
+from icosian.tiles.model import Puzzle
 
 Reporter = Callable[[Progress], object]
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from icosian.core.arrays import Flags, Integers
 from icosian.tiles.board import OUTSIDE, Turn
-from icosian.tiles.problem import Placement, Puzzle, rim_number, turned
+from icosian.tiles.model import Placement, Puzzle, rim_number, turned
 
 _Face = tuple[int, ...]
 

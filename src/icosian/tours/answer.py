@@ -6,8 +6,8 @@ from typing import Any, ClassVar
 from icosian.core.answer import Answer
 from icosian.core.errors import InputError
 from icosian.files.text import FilePath
-from icosian.tours.certificate import Proof
-from icosian.tours.problem import Places
+from icosian.places.model import Places
+from icosian.tours.read import Proof
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,7 +38,7 @@ class Tour(Answer):
 
     def _repr_png_(self) -> bytes | None:
         """The picture that Jupyter shows, if there is a solution."""
-        from icosian.tours.draw import picture
+        from icosian.tours.write.draw import picture
 
         return None if self.order is None else picture(self, ".png")
 

@@ -12,16 +12,16 @@ from icosian.core.answer import Status
 from icosian.core.arrays import Indices
 from icosian.core.errors import CheckError, InputError
 from icosian.core.limits import Budget
-from icosian.core.progress import Interrupted, Progress, supervise
-from icosian.files.answers import read_answer
+from icosian.core.solver import Interrupted, Progress, supervise
+from icosian.files.json import read_answer
 from icosian.files.text import FilePath
+from icosian.places.model import WAYS_TO_MAKE, Places, tour_length
 from icosian.tours.answer import Tour
-from icosian.tours.certificate import MOST_PLACES
 from icosian.tours.check import checked_order
-from icosian.tours.circuit import Circuit
-from icosian.tours.effort import Effort
-from icosian.tours.problem import WAYS_TO_MAKE, Places, tour_length
-from icosian.tours.trip import plan_trip
+from icosian.tours.engine.effort import Effort
+from icosian.tours.model import Circuit
+from icosian.tours.problem import plan_trip
+from icosian.tours.read import MOST_PLACES
 
 Initial = Tour | Mapping[str, Any] | FilePath | ArrayLike
 

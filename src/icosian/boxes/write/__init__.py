@@ -1,0 +1,113 @@
+"""A cover as a file, in the format that the file's extension names."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from icosian.boxes.answer import Cover
+from icosian.boxes.model import Scene
+from icosian.boxes.rules import as_rules, rule_text
+from icosian.boxes.write.contents import held_counts, largest_rules
+from icosian.core.errors import InputError
+from icosian.core.wording import counted, one_line
+from icosian.files.columns import LATITUDE, LONGITUDE, heading_key
+from icosian.files.json import answer_json
+from icosian.files.output import csv_bytes, output_format, write_whole
+from icosian.files.text import FilePath
+
+FORMATS = (".csv", ".geojson", ".json", ".png", ".svg", ".txt")
+LARGEST_DRAWN = 1e300  # Beyond this, the margins and ticks of an axis can overflow.
+
+
+def refuse_unwritable(scene: Scene, path: FilePath) -> None:
+    """Refuse a format that no cover of this scene can be written in."""
+    extension = Path(path).suffix.lower()
+    if extension == ".geojson" and len(scene.columns) != 2:
+        cause = f"cannot be written: GeoJSON needs 2 columns, not {len(scene.columns)}"
+        raise InputError(cause, file=str(path))
+    if extension in (".png", ".svg") and not can_be_drawn(scene):
+        cause = f"cannot be written: a picture needs coordinates of at most {LARGEST_DRAWN:g}"
+        raise InputError(cause, file=str(path))
+
+
+def can_be_drawn(scene: Scene) -> bool:
+    is_plane = scene._grid is None and len(scene.columns) == 2
+    return not is_plane or all(np.abs(one).max(initial=0) <= LARGEST_DRAWN for one in scene._values)
+
+
+def save(cover: Cover, path: FilePath) -> None:
+    extension = output_format(path, FORMATS)
+    refuse_unwritable(cover.scene, path)
+    if extension == ".json":
+        content = answer_json(cover).encode()
+    elif cover.value is None:
+        raise InputError("not written, as there is no cover", file=str(path))
+    elif extension == ".csv":
+        content = csv_bytes(_rows(cover))
+    elif extension == ".geojson":
+        content = (
+            f"{json.dumps({'type': 'FeatureCollection', 'features': _features(cover)})}\n".encode()
+        )
+    elif extension == ".txt":
+        content = "".join(f"{line}\n" for line in box_lines(cover)).encode(errors="replace")
+    else:
+        from icosian.boxes.write.draw import picture
+
+        content = picture(cover, extension)
+    write_whole(path, content)
+
+
+def box_lines(cover: Cover, most: int | None = None) -> Iterator[str]:
+    """A table's rules, from the one that selects the most rows; or else the boxes."""
+    if (target := cover.scene._source.target) is not None:
+        _, wide, counts = largest_rules(cover, most)
+        target = one_line(target)
+        for conditions, count in zip(as_rules(cover.scene.columns, wide), counts, strict=True):
+            rule = f"if {rule_text(conditions)} then" if conditions else "always"
+            yield f"{rule} {target} ({counted(int(count), 'row')})"
+        return
+    for low, high in cover._box_lists(most) or ():
+        yield f"({', '.join(map(str, low))}) to ({', '.join(map(str, high))})"
+
+
+def _rows(cover: Cover) -> Iterator[list[object]]:
+    sides = [f"{column}_{side}" for side in ("min", "max") for column in cover.scene.columns]
+    yield ["box", *sides, "wanted", *["rule"] * (cover.rules is not None)]
+    for at, ((low, high), count) in enumerate(
+        zip(cover._box_lists() or (), held_counts(cover).tolist(), strict=True)
+    ):
+        yield [at + 1, *low, *high, count, *([rule_text(cover.rules[at])] if cover.rules else [])]
+
+
+def plane_axes(scene: Scene) -> list[int]:
+    """Which of two columns runs across, and which up."""
+    one, other = map(heading_key, scene.columns)
+    return (
+        [1, 0] if (one in LATITUDE and other in LONGITUDE) or (one, other) == ("y", "x") else [0, 1]
+    )
+
+
+def _features(cover: Cover) -> list[dict[str, object]]:
+    (across, up), features = plane_axes(cover.scene), list[dict[str, object]]()
+    reach = int(cover.scene._grid is not None)  # to a cell's far corner
+    for (low, high), count in zip(
+        cover._box_lists() or (), held_counts(cover).tolist(), strict=True
+    ):
+        west, south, east, north = low[across], low[up], high[across] + reach, high[up] + reach
+        ring = [[west, south], [east, south], [east, north], [west, north], [west, south]]
+        geometry: dict[str, object] = {"type": "Polygon", "coordinates": [ring]}
+        if ring[0] == ring[2]:
+            geometry = {"type": "Point", "coordinates": ring[0]}
+        elif west == east or south == north:
+            geometry = {"type": "LineString", "coordinates": [ring[0], ring[2]]}
+        features.append(
+            {
+                "type": "Feature",
+                "bbox": [west, south, east, north],
+                "properties": {"box": len(features) + 1, "wanted": count},
+                "geometry": geometry,
+            }
+        )
+    return features

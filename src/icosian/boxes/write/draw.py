@@ -1,0 +1,151 @@
+"""Pictures of covers: boxes over a grid or the plane, and otherwise a panel for each box."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.colors import ListedColormap, to_rgba_array
+from matplotlib.patches import Patch
+
+from icosian.boxes.answer import Cover
+from icosian.boxes.model import Grid, is_mask, unranked
+from icosian.boxes.rules import plain_numbers
+from icosian.boxes.write import plane_axes
+from icosian.boxes.write.contents import held_counts, largest_rules
+from icosian.core.arrays import Floats
+from icosian.core.wording import counted
+from icosian.render import pictures
+from icosian.render.pictures import INK, ROUTE, START, printable
+
+FILLS = ["#0072b2", "#009e73", "#e69f00", "#56b4e9", "#cc79a7", "#7b4fb5", "#8d6e4b"]
+PALE = "#c4cbd2"
+MANY = 5000  # boxes or points, which an SVG then holds as a bitmap
+MOST_OUTLINED, MOST_PANELS, MOST_AXES, MOST_LINES = 200_000, 6, 14, 600
+
+
+def picture(cover: Cover, extension: str) -> bytes:
+    title = f"Boxes: {pictures.quality(cover)}"
+    if cover.scene._source.target is not None:
+        title = f"Boxes for {printable(cover.scene._source.target)}: {pictures.quality(cover)}"
+    if cover.scene._grid is not None:
+        axes = _grid(cover, cover.scene._grid, title)
+    else:
+        axes = (_plane if len(cover.scene.columns) == 2 else _panels)(cover, title)
+    return pictures.picture_bytes(axes, extension)
+
+
+def _grid(cover: Cover, grid: Grid, title: str) -> Axes:
+    largest = np.argsort(-held_counts(cover), kind="stable")[:MOST_OUTLINED]
+    axes = pictures.new_axes(
+        title + f"; the largest {len(largest):,}" * (len(largest) < len(cover._ranks)), (13, 13)
+    )
+    is_full = is_mask(cover.scene)
+    colours = ListedColormap(
+        ["white", "#dfe3e7" if is_full else INK, "white" if is_full else START]
+    )
+    step = 1 + max(grid.shape) // 3000
+    extent = (-0.5, grid.shape[1] - 0.5, grid.shape[0] - 0.5, -0.5)
+    axes.imshow(
+        grid[::step, ::step], colours, vmin=0, vmax=2, extent=extent, interpolation="nearest"
+    )
+    axes.locator_params(integer=True)
+    # Boxes stand a little inside their cells, each by its own amount, so that sides stay apart.
+    insets = 0.42 - 0.06 * (np.arange(len(largest)) % 4)[:, None]
+    _outline(
+        axes, cover._ranks[largest] + insets * (-1, -1, 1, 1), min(1.6, 100 / max(grid.shape)), 0.4
+    )
+    if not is_full:
+        axes.legend(
+            handles=[Patch(color=INK, label="wanted"), Patch(color=START, label="forbidden")],
+            loc="lower right",
+            bbox_to_anchor=(1, 1),
+            ncols=2,
+            frameon=False,
+        )
+    return axes
+
+
+def _plane(cover: Cover, title: str) -> Axes:
+    axes, scene, (across, up) = (
+        pictures.new_axes(title, (12, 10)),
+        cover.scene,
+        plane_axes(cover.scene),
+    )
+    size = float(np.clip(12_000 / max(len(scene._ranks), 1), 0.3, 30))
+    for points, colour, marker, label in (
+        (scene.forbidden, START, "X", "forbidden"),
+        (scene.wanted, INK, "o", "wanted"),
+    ):
+        x, y = points[:, across], points[:, up]
+        dots = axes.scatter(x, y, size, colour, marker=marker, lw=0, label=label)
+        dots.set(zorder=3, rasterized=len(points) > MANY)
+    boxes = unranked(scene, cover._ranks[:MOST_OUTLINED])[:, [across, up, across + 2, up + 2]]
+    _outline(axes, boxes, float(np.clip(12 / max(len(boxes), 1) ** 0.5, 0.2, 1.6)), 0.22)
+    axes.set_xlabel(printable(scene.columns[across]), parse_math=False)
+    axes.set_ylabel(printable(scene.columns[up]), parse_math=False)
+    axes.legend(
+        loc="lower right", bbox_to_anchor=(1, 1), ncols=2, frameon=False, markerscale=6 / size**0.5
+    )
+    return axes
+
+
+def _outline(axes: Axes, boxes: Floats, width: float, opacity: float) -> None:
+    corners = boxes[:, [0, 1, 2, 1, 2, 3, 0, 3]].reshape(-1, 4, 2)
+    edges = to_rgba_array(FILLS)
+    fills = edges * (1, 1, 1, opacity)
+    shapes = PolyCollection(corners, facecolors=fills, edgecolors=edges, lw=width)  # type: ignore[arg-type]
+    shapes.set_rasterized(len(boxes) > MANY)
+    axes.add_collection(shapes)
+
+
+def _panels(cover: Cover, title: str) -> Axes:
+    """Each point is a line across the columns, and each side that a box needs limits a bar."""
+    scene, (shown, boxes, counts) = cover.scene, largest_rules(cover, MOST_PANELS)
+    title += f"; the largest {len(shown)}" * (len(shown) < len(cover._ranks))
+    axes = pictures.new_axes(title, (13, 0.6 + 2.6 * max(len(shown), 1)))
+    axes.set(xlim=(-0.04, 1.04), ylim=(0, max(len(shown), 1)))
+    axes.set_axis_off()
+    points, random = unranked(scene, scene._ranks), np.random.default_rng(0)
+    drawn = random.permutation(len(points))[:MOST_LINES]
+    style = {"ha": "center", "size": 8, "color": INK, "parse_math": False}
+    for panel, (box, count) in enumerate(zip(boxes, counts, strict=True)):
+        low, high = np.split(box, 2)
+        is_held = ((low <= points[drawn]) & (points[drawn] <= high)).all(axis=1)
+        is_used = np.isfinite(low) | np.isfinite(high) | (len(low) <= 4)
+        used, floor = np.flatnonzero(is_used)[:MOST_AXES], len(shown) - panel - 0.85
+        least, most = points[:, used].min(axis=0), points[:, used].max(axis=0)
+        rows = np.vstack([low[used], high[used], points[drawn][:, used]]).clip(least, most)
+        heights = floor + 0.65 * (rows / 2 - least / 2) / np.where(
+            most > least, most / 2 - least / 2, 1
+        )
+        places = (np.arange(len(used)) + 0.5) / max(len(used), 1)
+        xs = (places[:, None] + (-0.02, 0.02)).ravel()
+        lines = np.dstack(np.broadcast_arrays(xs, heights[2:].repeat(2, axis=1)))
+        is_wanted = scene._is_wanted[drawn]
+        for chosen, colour, alpha in (
+            (is_wanted & ~is_held, PALE, 0.6),
+            (~is_wanted, START, 0.2),
+            (is_held, ROUTE, 0.5),
+        ):
+            axes.add_collection(
+                LineCollection(list(lines[chosen]), colors=colour, alpha=alpha, lw=0.6)
+            )
+        axes.vlines(places, floor, floor + 0.65, INK, lw=0.6)
+        axes.vlines(places, heights[0], heights[1], INK, lw=6)
+        key = "  (blue: held; grey: other wanted; red: forbidden)" * (panel == 0)
+        axes.text(
+            -0.03,
+            floor + 0.73,
+            f"box {shown[panel] + 1}: {counted(int(count), 'point')}{key}",
+            size=10,
+            color=INK,
+        )
+        for place, column, ends in zip(places, used, heights[:2].T, strict=True):
+            name = printable(scene.columns[column])
+            axes.text(place, floor - 0.03, name.replace(" ", "\n", len(used) > 7), style, va="top")
+            limits = plain_numbers(np.array([low[column], high[column]]))
+            for end, value, side in zip(ends, limits, (-1, 1), strict=True):
+                if abs(value) < np.inf:
+                    spot = {"ha": "left" if side > 0 else "right", "va": "center"}
+                    paper = {"fc": "white", "lw": 0, "pad": 1, "alpha": 0.85}
+                    axes.text(place + 0.006 * side, end, str(value), style | spot, bbox=paper)
+    return axes

@@ -1,0 +1,97 @@
+"""The two sides of a problem: the object that users hold, and the data that the package works on.
+
+`Places`, `Network`, `Puzzle` and `Scene` show only what is public. Each holds one `ProblemData`,
+whose plainly named fields are what readers make, and what solvers, checkers and writers take.
+"""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field, fields
+from functools import partial
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class ProblemData:
+    """What every problem has. It takes over the arrays that it is given, and makes them read-only.
+
+    To change a field, make a copy with `dataclasses.replace`.
+    """
+
+    digest: str  # Identifies the problem in answers, whatever file it came from.
+    options: Mapping[str, Any] = field(default_factory=dict)  # The arguments that it was read with.
+    warnings: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        for value in vars(self).values():
+            if isinstance(value, np.ndarray):
+                value.flags.writeable = False
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Unpickle through the constructor, so that the arrays are read-only again."""
+        values = {one.name: getattr(self, one.name) for one in fields(self)}
+        return partial(type(self), **values), ()
+
+    @property
+    def labels(self) -> Hashable:
+        """The user's names for things. Equal problems have equal labels and equal digests."""
+        raise NotImplementedError
+
+
+Data = TypeVar("Data", bound=ProblemData)
+
+
+class Problem(Generic[Data]):
+    """The base of the public problem classes: immutable, picklable, and compared by content."""
+
+    _data: Data
+
+    def __init__(self, data: Data) -> None:
+        object.__setattr__(self, "_data", data)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError(f"{type(self).__name__} cannot be changed")
+
+    def __delattr__(self, name: str) -> None:
+        raise AttributeError(f"{type(self).__name__} cannot be changed")
+
+    def __eq__(self, other: object) -> bool:
+        if not (isinstance(other, Problem) and type(other._data) is type(self._data)):
+            return NotImplemented
+        ours, theirs = ((data.digest, data.labels) for data in (self._data, other._data))
+        return ours == theirs
+
+    def __hash__(self) -> int:
+        return hash(self._data.digest)
+
+
+Public = TypeVar("Public", bound=Problem[Any])
+
+
+def wrap(kind: type[Public], data: ProblemData) -> Public:
+    """The public object of this class for data that a reader has made."""
+    problem = kind.__new__(kind)
+    Problem.__init__(problem, data)
+    return problem
+
+
+def data_of(problem: Problem[Data]) -> Data:
+    """The data inside a public object."""
+    return problem._data
+
+
+class Frozen:
+    """A subclass sets its attributes once, through `__setstate__`, as unpickling does."""
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError(f"{type(self).__name__} cannot be changed")
+
+    def __delattr__(self, name: str) -> None:
+        raise AttributeError(f"{type(self).__name__} cannot be changed")
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        for value in state.values():
+            if isinstance(value, np.ndarray):
+                value.flags.writeable = False
+        self.__dict__.update(state)

@@ -1,0 +1,82 @@
+"""A graph whose vertices and edges have attributes, as in NetworkX and GraphML."""
+
+from collections.abc import Hashable, Mapping
+from typing import Any, NamedTuple
+from xml.etree.ElementTree import Element
+
+import numpy as np
+
+from icosian.core.arrays import Floats, as_floats
+from icosian.core.errors import InputError, excerpt
+from icosian.files.xml import parse_xml
+
+
+class Arc(NamedTuple):
+    tail: Hashable
+    head: Hashable
+    is_directed: bool
+    data: Mapping[str, Any]
+
+
+class Attributed(NamedTuple):
+    data: Mapping[str, Any]
+    nodes: Mapping[Any, Mapping[str, Any]]
+    arcs: list[Arc]
+
+
+def attribute(arcs: list[Arc], *keys: str) -> str | None:
+    """The first of these attributes that any edge has."""
+    return next((key for key in keys if any(key in arc.data for arc in arcs)), None)
+
+
+def arc_lengths(arcs: list[Arc], key: str) -> list[Any]:
+    for arc in arcs:
+        if arc.data.get(key) in (None, ""):
+            ends = f"{excerpt(arc.tail)} to {excerpt(arc.head)}"
+            raise InputError(f"the edge from {ends} has no {excerpt(key)}")
+    return [arc.data[key] for arc in arcs]
+
+
+def end_positions(graph: Attributed, *keys: str) -> Floats | None:
+    """Rows of tail, head, tail and so on, if every vertex with an edge has such a position."""
+    ends = (graph.nodes.get(end, {}) for arc in graph.arcs for end in arc[:2])
+    try:
+        points = as_floats([[data[key] for key in keys] for data in ends], "positions")
+        points = points.reshape(2 * len(graph.arcs), 2)
+    except (KeyError, ValueError):
+        return None
+    return points if (np.abs(points) < 1e100).all() else None
+
+
+def read_graphml(content: bytes | str) -> Attributed:
+    root, _ = parse_xml(content)
+    graphs = root.findall(".//graph")
+    if len(graphs) != 1 or root.find(".//hyperedge") is not None:
+        raise InputError("GraphML must hold exactly one graph, with no groups or hyperedges")
+
+    keys = root.findall("key")
+    names = {key.get("id"): key.get("attr.name") or key.get("id", "") for key in keys}
+    defaults = {
+        kind: {
+            names[key.get("id")]: default
+            for key in keys
+            if key.get("for", "all") in (kind, "all") and (default := key.findtext("default"))
+        }
+        for kind in ("graph", "node", "edge")
+    }
+
+    def attributes(element: Element, kind: str) -> dict[str, str]:
+        items = ((item.get("key", ""), item.text or "") for item in element.findall("data"))
+        return defaults[kind] | {names.get(key, key): text.strip() for key, text in items}
+
+    graph = graphs[0]
+    nodes = {node.get("id"): attributes(node, "node") for node in graph.findall("node")}
+    usually = "true" if graph.get("edgedefault") == "directed" else "false"
+    arcs = []
+    for row, edge in enumerate(graph.findall("edge")):
+        tail, head = edge.get("source"), edge.get("target")
+        if tail is None or head is None:
+            raise InputError(f"an edge lacks its source or target: {excerpt(edge.attrib)}", row=row)
+        is_directed = edge.get("directed", usually) in ("true", "1")
+        arcs.append(Arc(tail, head, is_directed, attributes(edge, "edge")))
+    return Attributed(attributes(graph, "graph"), nodes, arcs)

@@ -1,0 +1,35 @@
+"""Columns of yes and no, as people and programs write them."""
+
+from collections.abc import Iterable
+
+from icosian.core.errors import InputError, excerpt
+from icosian.files.columns import plain
+
+_YES = ("1", "1.0", "yes", "y", "true", "t", "x", "ja", "wahr", "oui", "vrai", "si", "sí")
+_NO = ("0", "0.0", "no", "n", "false", "f", "nein", "falsch", "non", "faux")
+_MEANINGS = dict.fromkeys(_YES, 1) | dict.fromkeys(_NO, 0)
+_BLANK = ("", "nan", "none", "null", "<na>")
+_BACKWARDS = dict.fromkeys(("-1", "-1.0", "\u22121", "reverse"), -1)
+
+
+def read_switches(cells: Iterable[object], role: str) -> list[int]:
+    """The `oneway`, `required` or `optional` column as 0 and 1, and -1 for one-way backwards.
+
+    A blank means no. Under `required` it means the opposite of what the other cells say.
+
+    >>> read_switches(["Yes", "", -1], "oneway"), read_switches(["no", ""], "required")
+    ([1, 0, -1], [0, 1])
+    """
+    texts = [str(cell) for cell in cells]
+    meanings = _MEANINGS | _BACKWARDS if role == "oneway" else _MEANINGS
+    words = {text: plain(text).removeprefix("'") for text in dict.fromkeys(texts)}
+    said = {meanings[word] for word in words.values() if word in meanings}
+    if role != "required" or len(said) < 2:
+        meanings = meanings | dict.fromkeys(_BLANK, int(role == "required" and said != {1}))
+    for text, word in words.items():
+        if word not in meanings:
+            cause = "is blank, where others say yes and no"
+            if word not in _BLANK:
+                cause = f"is {excerpt(text)}, which is neither yes nor no"
+            raise InputError(f"the {role} cell {cause}", row=texts.index(text))
+    return [meanings[words[text]] for text in texts]

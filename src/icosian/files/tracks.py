@@ -1,0 +1,117 @@
+"""Waypoints and tracks as GPX, GeoJSON and KML."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element, SubElement
+
+import numpy as np
+
+from icosian.core.arrays import Floats
+from icosian.files.output import plain_text
+from icosian.geo.great_circles import cut_open, great_circles, near_longitude
+from icosian.geo.polylines import Lines
+
+GEO_FORMATS = (".geojson", ".gpx", ".kml")
+_LAST_GPX_LONGITUDE = 179.9999999  # Its schema allows -180, but not 180.
+_KML_BLUE = "ffb36816"  # opacity, blue, green, red
+
+
+class Feature(NamedTuple):
+    """A waypoint or a track. GeoJSON has only the properties, and GPX only the name."""
+
+    name: str
+    properties: Mapping[str, object]
+    points: Floats  # rows of (lon, lat); a waypoint has one
+
+
+def geo_bytes(
+    extension: str, tracks: Sequence[Feature], waypoints: Sequence[Feature] = ()
+) -> bytes:
+    return {".geojson": _geojson, ".gpx": _gpx, ".kml": _kml}[extension](tracks, waypoints)
+
+
+def _gpx(tracks: Sequence[Feature], waypoints: Sequence[Feature]) -> bytes:
+    from gpxpy.gpx import GPX, GPXTrack, GPXTrackPoint, GPXTrackSegment, GPXWaypoint
+
+    document = GPX()
+    document.creator = "icosian"
+    for waypoint, (lon, lat) in zip(waypoints, _positions(waypoints), strict=True):
+        name = plain_text(waypoint.name)
+        document.waypoints.append(GPXWaypoint(lat, min(lon, _LAST_GPX_LONGITUDE), name=name))
+    for track in tracks:
+        document.tracks.append(written := GPXTrack(name=plain_text(track.name)))
+        for part in _parts(track):
+            points = [GPXTrackPoint(lat, min(lon, _LAST_GPX_LONGITUDE)) for lon, lat in part]
+            written.segments.append(GPXTrackSegment(points))
+    return document.to_xml().encode()
+
+
+def _geojson(tracks: Sequence[Feature], waypoints: Sequence[Feature]) -> bytes:
+    shapes: list[tuple[str, object]] = [("Point", point) for point in _positions(waypoints)]
+    for parts in map(_parts, tracks):
+        shapes.append(("LineString", parts[0]) if len(parts) == 1 else ("MultiLineString", parts))
+    features = [
+        {
+            "type": "Feature",
+            "properties": dict(feature.properties),
+            "geometry": {"type": kind, "coordinates": coordinates},
+        }
+        for feature, (kind, coordinates) in zip([*waypoints, *tracks], shapes, strict=True)
+    ]
+    return f"{json.dumps({'type': 'FeatureCollection', 'features': features})}\n".encode()
+
+
+def _kml(tracks: Sequence[Feature], waypoints: Sequence[Feature]) -> bytes:
+    root = Element("kml", xmlns="http://www.opengis.net/kml/2.2")
+    document = SubElement(root, "Document")
+    pen = SubElement(SubElement(document, "Style", id="track"), "LineStyle")
+    SubElement(pen, "color").text = _KML_BLUE
+    SubElement(pen, "width").text = "3"
+    for waypoint, point in zip(waypoints, _positions(waypoints), strict=True):
+        _add_coordinates(SubElement(_placemark(document, waypoint), "Point"), [point])
+    for track in tracks:
+        parts, holder = _parts(track), _placemark(document, track, style="#track")
+        if len(parts) > 1:
+            holder = SubElement(holder, "MultiGeometry")
+        for part in parts:
+            line = SubElement(holder, "LineString")
+            SubElement(line, "tessellate").text = "1"  # so that it lies on the ground
+            _add_coordinates(line, part)
+    ElementTree.indent(root)
+    return bytes(ElementTree.tostring(root, encoding="UTF-8", xml_declaration=True) + b"\n")
+
+
+def _placemark(document: Element, feature: Feature, style: str | None = None) -> Element:
+    """It has no description, as viewers read that as HTML."""
+    placemark = SubElement(document, "Placemark")
+    SubElement(placemark, "name").text = plain_text(feature.name)
+    if style:
+        SubElement(placemark, "styleUrl").text = style
+    data = SubElement(placemark, "ExtendedData")
+    for key, value in feature.properties.items():
+        if value is not None:
+            entry = SubElement(data, "Data", name=plain_text(key))
+            SubElement(entry, "value").text = plain_text(str(value))
+    return placemark
+
+
+def _add_coordinates(geometry: Element, points: list[list[float]]) -> None:
+    text = " ".join(",".join(map(_decimal, point)) for point in points)
+    SubElement(geometry, "coordinates").text = text
+
+
+def _decimal(degrees: float) -> str:
+    """Never with an exponent."""
+    return f"{degrees:.10f}".rstrip("0").rstrip(".")
+
+
+def _positions(waypoints: Sequence[Feature]) -> list[list[float]]:
+    return list(near_longitude(Lines.of([one.points for one in waypoints]).points).tolist())
+
+
+def _parts(track: Feature) -> list[list[list[float]]]:
+    """Along great circles, cut at the date line (RFC 7946, 3.1.9), with two points or more each."""
+    parts = cut_open(great_circles(Lines.of([track.points])).points)
+    return [np.repeat(part, 2 if len(part) == 1 else 1, axis=0).tolist() for part in parts]

@@ -1,0 +1,1 @@
+"""Geometry: the sphere, angles as people write them, and polylines."""

@@ -1,0 +1,1 @@
+"""Places, their readers, and the costs between them: plane, sphere, matrix and streets."""

@@ -1,0 +1,128 @@
+"""JSON that is not GeoJSON: records, or rows, alone or under a key."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from icosian.core.arrays import is_real
+from icosian.core.errors import InputError, excerpt
+from icosian.core.wording import some_of
+from icosian.files.columns import heading_key, listed
+from icosian.files.tables import SAMPLE_ROWS, Table, sheet_of
+from icosian.places import validate
+from icosian.places.model import Places
+from icosian.places.read.columns import LAT_FIRST, LON_FIRST, find_coordinates, whole_position
+from icosian.places.read.guess import marked_columns
+from icosian.places.read.matrix import read_matrix
+from icosian.places.read.options import Reading, numbered
+from icosian.places.read.rows import Located, places_of
+from icosian.places.read.table import read_table
+from icosian.places.read.waypoints import cell_text, table_of
+
+DEEPEST = 6  # levels of objects that are looked into
+
+
+def read_records(document: Any, reading: Reading) -> Places:
+    items, warnings = _items(document, reading)
+    validate.count(len(items), as_matrix=reading.matrix)
+    kind = list if isinstance(items[0], list) else dict
+    with numbered("row" if kind is list else "record"):
+        for index, item in enumerate(items):
+            if not (_is_row(item) if kind is list else isinstance(item, dict)):
+                raise InputError(f"{excerpt(item)} is no place", line=index)
+        if kind is list:
+            sheet = sheet_of(enumerate(map(cell_text, row) for row in items))
+            sheet = sheet._replace(warnings=warnings)
+            if reading.matrix:
+                return read_matrix(sheet, reading)
+            return read_table(sheet, reading, lat_first=False)
+        reading.refuse_matrix("a list of records")
+        table = _table(items)
+        if (columns := _columns(table, reading)) is None:
+            wanted = " and ".join(map(excerpt, reading.axes.values()))
+            raise InputError(
+                f"no fields are called {wanted or 'lat and lon, or x and y'}; "
+                f"{listed(table.headings)}. Choose them with --lat and --lon, --x and --y or "
+                "--position"
+            )
+        columns = columns if reading.axes else whole_position(table, columns)
+        return places_of(Located(table, range(len(items)), columns, warnings=warnings), reading)
+
+
+def _is_row(item: object) -> bool:
+    if not isinstance(item, list):
+        return False
+    return any(map(cell_text, item)) and not any(isinstance(one, list | dict) for one in item)
+
+
+def _items(document: Any, reading: Reading) -> tuple[list[Any], tuple[str, ...]]:
+    """The list that holds the places, and a warning of any place outside it."""
+    if isinstance(document, list):
+        return document, ()
+    lists = dict(_lists(document))
+    located = {key: items for key, items in lists.items() if _has_places(items, reading)}
+    if len(located) > 1:
+        raise InputError(f"{some_of(list(map(excerpt, located)))} each hold a list: keep only one")
+    alone = [key for key, value in document.items() if _has_places([value], reading, rows=False)]
+    if located or (len(lists) == 1 and not alone):
+        key, items = (located or lists).popitem()
+        outside = some_of([excerpt(one) for one in alone])
+        return items, (f"only {excerpt(key)} is read, not {outside}",) if alone else ()
+    values = list(document.values())
+    if all(isinstance(value, dict) for value in values):  # a record under each name
+        return [{"key": key} | value for key, value in document.items()], ()
+    if all(isinstance(value, list) for value in values):
+        if not find_coordinates(list(document), reading.axes):  # a pair under each name
+            return [[key, *value] for key, value in document.items()], ()
+        if len(set(map(len, values))) > 1:
+            raise InputError("its lists, which are taken for columns, differ in length")
+        return [dict(zip(document, row, strict=True)) for row in zip(*values, strict=True)], ()
+    return [document], ()
+
+
+def _lists(value: dict[str, Any], path: str = "") -> Iterator[tuple[str, list[Any]]]:
+    """Each list of objects or of rows inside it, with the keys that lead there."""
+    for key, inner in value.items():
+        if isinstance(inner, list) and inner and isinstance(inner[0], dict | list):
+            yield path + key, inner
+        elif isinstance(inner, dict) and path.count(".") < DEEPEST:
+            yield from _lists(inner, f"{path}{key}.")
+
+
+def _has_places(items: list[Any], reading: Reading, *, rows: bool = True) -> bool:
+    if isinstance(items[0], list):
+        return rows and any(map(is_real, items[0]))
+    records = [item for item in items[:SAMPLE_ROWS] if isinstance(item, dict)]
+    return bool(records) and not reading.matrix and _columns(_table(records), reading) is not None
+
+
+def _columns(table: Table, reading: Reading) -> dict[str, int] | None:
+    columns = find_coordinates(table.headings, reading.axes)
+    return columns if columns or reading.axes else marked_columns(table.rows)
+
+
+def _table(records: list[dict[str, Any]]) -> Table:
+    return table_of([dict(_flattened(record)) for record in records])
+
+
+def _flattened(record: dict[str, Any], path: str = "") -> Iterator[tuple[str, str]]:
+    """Inner fields have headings such as location.lat, and so can be chosen."""
+    for key, value in record.items():
+        inner = _as_fields(key, value)
+        if isinstance(inner, dict) and path.count(".") < DEEPEST:
+            yield from _flattened(inner, f"{path}{key}.")
+        else:
+            yield path + key, cell_text(value)
+
+
+def _as_fields(key: str, value: Any) -> Any:
+    """A pair of numbers as named fields: lat and lon only where something states their order."""
+    match value:
+        case {"type": "Point", "coordinates": [lon, lat, *_]}:
+            return {"lat": lat, "lon": lon}
+        case [one, other] if heading_key(key) in LAT_FIRST:
+            return {"lat": one, "lon": other}
+        case [one, other] if heading_key(key) in LON_FIRST:
+            return {"lon": one, "lat": other}
+        case [_, _] | [_, _, _] if all(map(is_real, value)):
+            return {str(number): one for number, one in enumerate(value, 1)}
+    return value

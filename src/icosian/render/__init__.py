@@ -1,0 +1,1 @@
+"""Pictures and the interactive map. Nothing here knows a solver."""

@@ -1,0 +1,45 @@
+"""The Earth on a flat picture: its proportions, degrees and coasts."""
+
+import json
+from importlib.resources import files
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
+from matplotlib.ticker import FuncFormatter
+
+from icosian.core.arrays import Floats
+
+SEA, LAND, STREET = "#f4f8fb", "#e3e1d9", "#cfd4d9"
+COASTS_FROM = 15  # degrees across: on a smaller map, these coarse coasts would mislead
+
+
+def coast_outlines() -> dict[str, list[Floats]]:
+    """The outlines of the "land", and of the "water" within it, as rows of (lon, lat)."""
+    outlines = json.loads(files("icosian.render").joinpath("coasts.json").read_bytes())
+    return {kind: list(map(np.array, outlines[kind])) for kind in ("land", "water")}
+
+
+def draw_globe(axes: Axes, centre: float, *, coasts: bool) -> None:
+    """Give axes whose limits are set a map's proportions, labels and, if asked, land."""
+    (west, east), (south, north) = axes.get_xlim(), axes.get_ylim()
+    axes.set_xlim(max(west, centre - 180), min(east, centre + 180))
+    axes.set_ylim(max(south, -90), min(north, 90))
+    axes.set_aspect(1 / max(np.cos(np.radians((south + north) / 2)), 0.2))
+    axes.xaxis.set_major_formatter(
+        FuncFormatter(lambda x, _: _degrees((x + 180) % 360 - 180, "EW"))
+    )
+    axes.yaxis.set_major_formatter(FuncFormatter(lambda y, _: _degrees(y, "NS")))
+    if coasts and max(east - west, north - south) >= COASTS_FROM:
+        axes.set_facecolor(SEA)
+        outlines = coast_outlines()
+        for kind, colour in (("land", LAND), ("water", SEA)):
+            rings = [np.add(ring, (turn, 0)) for ring in outlines[kind] for turn in (-360, 0, 360)]
+            seen = [ring for ring in rings if ring[:, 0].max() > west and ring[:, 0].min() < east]
+            shapes = PolyCollection(seen, color=colour, linewidth=0.4, zorder=0)
+            axes.add_collection(shapes, autolim=False)
+
+
+def _degrees(value: float, sides: str) -> str:
+    value = round(value, 8)
+    return f"{abs(value):.10g}°{sides[int(value < 0)] if value % 180 else ''}"

@@ -1,1 +1,0 @@
-"""Tours over roads: the places of a tour, with the distances between them on a street map."""

@@ -1,0 +1,196 @@
+"""Checking trails and routes against their network, with no solver."""
+
+from collections.abc import Mapping
+from itertools import pairwise, permutations
+from typing import Any, get_args
+
+import numpy as np
+
+from icosian.core.arrays import Indices, Integers, first, is_whole
+from icosian.core.claims import (
+    CheckReport,
+    Claims,
+    check_input,
+    check_no_solution,
+    check_quality,
+    check_value,
+)
+from icosian.core.errors import CheckError, InputError, excerpt
+from icosian.core.graph import Graph
+from icosian.routes.check.duals import LARGEST_DUAL, Duals, Kind
+from icosian.routes.check.loose_ends import least_trails, odd_vertices, rules_out_trail
+from icosian.routes.check.scale import Scale
+from icosian.routes.model import Network, Walks, edge_sources, is_map, step_ends, total_length
+from icosian.routes.read.trip import Trip, find_vertex, plan_trip
+
+
+def check_route(network: Network, claims: Claims) -> CheckReport:
+    """Verify the walk and its length, and the bound as far as the answer's duals prove it."""
+    check_input(claims, network._digest, network.unit)
+    options = _options(claims)
+    try:
+        is_open = bool(options.get("open"))
+        trip = plan_trip(network, options.get("start"), options.get("end"), is_open)
+    except InputError as error:
+        raise CheckError(str(error)) from None
+    verified = ("input", *_check_map(network, claims))
+    if _listed(claims.get("left_out", []), "left_out") != trip.left_out.tolist():
+        raise CheckError(f"left_out should list the {len(trip.left_out)} edges that are trimmed")
+    if claims.get("steps") is None:
+        return check_no_solution(claims, verified, lambda witness: _blocks_route(trip, witness))
+
+    walk = _walks(network, [claims["steps"]])
+    froms, tos = step_ends(network, walk.edges, walk.forward)
+    given = trip.end if trip.start is None else trip.start
+    start, end = (froms[0], tos[-1]) if len(froms) else (given, given)
+    if trip.start not in (None, start) or trip.end not in (None, end):
+        raise CheckError("the route does not start and end where its options say")
+    if trip.is_closed and start != end:
+        raise CheckError("the route does not end where it starts")
+    times = np.bincount(walk.edges, minlength=len(network))
+    if at := first(trip.required & (times[trip.edges] == 0)):
+        raise CheckError(f"edge {trip.edges[at]} is required, but is not walked")
+    if times[trip.left_out].any():
+        raise CheckError("the route walks an edge that is left out")
+
+    length = total_length(network, walk.edges)
+    check_value(claims, length)
+    if "repeated" in claims:
+        check_value(claims, total_length(network, walk.edges[walk.repeats()]), "repeated")
+    quality = check_quality(claims, length, _proved_bound(network, trip, claims.get("duals")))
+    return CheckReport((*verified, "steps", "value", *quality.verified), quality.unverified)
+
+
+def check_trails(network: Network, claims: Claims) -> CheckReport:
+    """Verify that the trails use each edge once, and that no fewer could."""
+    check_input(claims, network._digest, None)
+    options, graph = _options(claims), Graph.of(network)
+    try:
+        start = find_vertex(network, options.get("start"), "start", [])
+    except InputError as error:
+        raise CheckError(str(error)) from None
+    closed, verified = bool(options.get("closed")), ("input", *_check_map(network, claims))
+
+    def blocks_trail(witness: Mapping[str, Any]) -> bool:
+        if options.get("fewest"):
+            return False
+        if "edges" not in witness:
+            return rules_out_trail(graph, _signs(network, graph, witness), start, closed)
+        places = graph.tails[_indices(witness["edges"], len(graph))].tolist()
+        return len(set(graph.components()[places + [start] * (start is not None)])) > 1
+
+    if claims.get("trails") is None:
+        return check_no_solution(claims, verified, blocks_trail)
+    walks = _walks(network, _listed(claims["trails"], "trails"))
+    times = np.bincount(walks.edges, minlength=len(network))
+    if at := first(times != 1):
+        raise CheckError(f"edge {at[0]} is used {times[at]} times, not once")
+    count = len(claims["trails"])
+    if count > 1 and not options.get("fewest"):
+        raise CheckError(f"one trail was asked for, and there are {count}")
+    froms, tos = step_ends(network, walks.edges, walks.forward)
+    if len(froms) and (start not in (None, froms[0]) or (closed and froms[0] != tos[-1])):
+        raise CheckError("the trail does not start and end where its options say")
+    check_value(claims, count)
+    signs = _signs(network, graph, claims.get("witness") or {})
+    quality = check_quality(claims, count, least_trails(graph, signs))
+    return CheckReport((*verified, "trails", "value", *quality.verified), quality.unverified)
+
+
+def _options(claims: Claims) -> Mapping[str, Any]:
+    options = claims.get("options")
+    if not isinstance(options, Mapping) or not all(
+        isinstance(options.get(flag, False), bool) for flag in ("open", "closed", "fewest")
+    ):
+        raise CheckError(f"these are not valid options: {excerpt(options)}")
+    return options
+
+
+def _check_map(network: Network, claims: Claims) -> tuple[str, ...]:
+    if not is_map(network):
+        return ()
+    if claims.get("edges") != edge_sources(network):
+        raise CheckError("the list of edges is not that of this map")
+    return ("edges",)
+
+
+def _walks(network: Network, lists: list[Any]) -> Walks:
+    """The steps of these walks, once it is clear that each is unbroken and obeys one-way rules."""
+    steps = [step for steps in lists for step in _listed(steps, "a walk")]
+    for step in steps:
+        if not (isinstance(step, list | tuple) and len(step) == 2 and step[1] in (True, False)):
+            raise CheckError(f"{excerpt(step)} is not a step: [edge index, forward]")
+    edges = _indices([step[0] for step in steps], len(network))
+    forward = np.array([step[1] for step in steps], dtype=bool)
+    starts = np.cumsum([0, *map(len, lists)], dtype=np.int32)[:-1]
+    if at := first(network._oneway[edges] == np.where(forward, -1, 1)):
+        raise CheckError(f"step {at[0]} goes the wrong way along one-way edge {edges[at]}")
+    froms, tos = step_ends(network, edges, forward)
+    is_broken = (froms != np.roll(tos, 1)) & ~np.isin(np.arange(len(edges)), starts)
+    if at := first(is_broken):
+        raise CheckError(f"step {at[0]} does not start where step {at[0] - 1} ends")
+    return Walks(edges, forward, starts)
+
+
+def _proved_bound(network: Network, trip: Trip, duals: object) -> float:
+    if duals is None:
+        return 0
+    kinds = [kind for kind in get_args(Kind) if isinstance(duals, dict) and kind in duals]
+    if not (isinstance(duals, dict) and len(kinds) == 1 and is_whole(duals.get("scale"))):
+        raise CheckError("the duals need a scale, and depths or potentials")
+    values = _listed(duals[kinds[0]], "the duals")
+    if len(values) != trip.graph.size or abs(duals["scale"]) > 500:
+        raise CheckError("the duals need one number for each vertex, and a scale within ±500")
+    if not all(type(value) is int and abs(value) <= LARGEST_DUAL for value in values):
+        raise CheckError("the duals must be whole numbers, none above 2**61")
+    scale = Scale.at(duals["scale"], network._lengths[trip.edges], is_whole=network._whole)
+    proof = Duals(kinds[0], scale.exponent, np.array(values, dtype=np.int64))
+    return scale.as_length(proof.bound(trip, scale.costs))
+
+
+def _blocks_route(trip: Trip, witness: Mapping[str, Any]) -> bool:
+    """Whether the witness's edges are required, and no order of them fits between the ends."""
+    named = _listed(witness.get("edges"), "the witness's edges")
+    if len(named) > 2:
+        return False
+    graph = trip.graph
+    edges = np.flatnonzero(np.isin(trip.edges, _indices(named, 2**31)) & trip.required)
+    # A two-way edge's ends each reach the other, so one direction stands for both.
+    for order in permutations(zip(graph.tails[edges], graph.heads[edges], strict=True)):
+        places = [trip.start, *(vertex for ends in order for vertex in ends), trip.end]
+        stops = [int(place) for place in places if place is not None]
+        legs = pairwise(stops + stops[:1] if trip.is_closed else stops)
+        if all(graph.reaches(source, target) for source, target in legs):
+            return False
+    return True
+
+
+def _signs(network: Network, graph: Graph, witness: object) -> Integers:
+    if not isinstance(witness, Mapping):
+        raise CheckError(f"the witness is {excerpt(witness)}, not an object")
+
+    def vertices(key: str) -> list[int]:
+        names = _listed(witness.get(key, []), f"the witness's {key}")
+        if unknown := [name for name in names if str(name) not in network._numbers]:
+            raise CheckError(f"the witness names {excerpt(unknown[0])}, which is no vertex")
+        return [network._numbers[str(name)] for name in names]
+
+    signs = np.zeros(graph.size, dtype=np.int64)
+    signs[vertices("more_out")], signs[vertices("more_in")] = 1, -1
+    if "odd" in witness and set(vertices("odd")) != set(np.flatnonzero(odd_vertices(graph, signs))):
+        raise CheckError("the witness does not list the odd vertices")
+    return signs
+
+
+def _listed(items: object, what: str) -> list[Any]:
+    if not isinstance(items, list | tuple):
+        raise CheckError(f"{what} should be a list, not {excerpt(items)}")
+    return list(items)
+
+
+def _indices(items: object, count: int) -> Indices:
+    edges = _listed(items, "edges")
+    for edge in edges:
+        if not ((type(edge) is int or is_whole(edge)) and 0 <= edge < count):
+            raise CheckError(f"{excerpt(edge)} is not the index of an edge")
+    return np.array(edges, dtype=np.int32)

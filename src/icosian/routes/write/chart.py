@@ -1,0 +1,83 @@
+"""Trails or a route as an interactive map, whose stops are the rows of the cue sheet."""
+
+from typing import Any
+
+import numpy as np
+
+from icosian.core.wording import counted, value_text
+from icosian.geo.polylines import Lines, Shapes
+from icosian.render.page import Band, Chart, leg_text, page_bytes, quality_facts
+from icosian.routes.answer import NetworkAnswer, Route
+from icosian.routes.model import Network, Walks, is_map
+from icosian.routes.write.cues import cue_rows, cue_starts
+from icosian.routes.write.draw import REPEATED, TRAILS, UNUSED
+from icosian.routes.write.layout import drawn_shapes
+
+Cue = dict[str, Any]  # a row of the cue sheet, by its headings
+
+
+def page(answer: NetworkAnswer, walks: Walks) -> bytes:
+    network, is_route = answer.network, isinstance(answer, Route)
+    shapes = drawn_shapes(network)
+    legs, cues = _legs(network, walks, shapes)
+    stops = legs.points[legs.starts[:-1]]
+    has_end = len(walks.starts) == 1 and bool(cues) and cues[0]["from"] != cues[-1]["to"]
+    if has_end:
+        stops = np.vstack([stops, legs.points[-1]])
+        cues.append({"turn": "end", "from": cues[-1]["to"], "street": cues[-1]["street"]})
+    edges, times = Lines(shapes.points, shapes.starts), np.bincount(walks.edges, None, len(network))
+    chart = Chart(
+        title=f"{'Route' if is_route else 'Trails'} over {counted(len(network), 'edge')}",
+        facts=_facts(answer),
+        note="Positions are estimated from the edges." if network._shapes is None else None,
+        surface="earth" if shapes.on_earth else "plane",
+        stops=stops,
+        names=[cue["street" if is_map(network) else "from"] for cue in cues],
+        details=_details(network, cues, numbered=len(walks.starts) > 1),
+        legs=legs,
+        has_end=has_end,
+        walks=[number for number, cue in enumerate(cues) if cue["turn"] == "start"],
+        colours=TRAILS,
+        bands=[
+            Band("not walked", UNUSED, 0.8, edges.chosen(times == 0)),
+            Band("repeated", REPEATED, 3.2, edges.chosen(times > 1)),
+        ],
+    )
+    return page_bytes(chart)
+
+
+def _legs(network: Network, walks: Walks, shapes: Shapes) -> tuple[Lines, list[Cue]]:
+    """The line of each cue, and its row."""
+    if not len(walks.edges):
+        return Lines.of([]), []
+    steps = shapes.along(walks.edges, walks.forward)
+    header, *rows = cue_rows(network, walks, numbered=True)
+    legs = Lines(steps.points, steps.starts[np.append(cue_starts(network, walks), True)])
+    return legs, [dict(zip(map(str, header), row, strict=True)) for row in rows]
+
+
+def _facts(answer: NetworkAnswer) -> dict[str, str]:
+    if not isinstance(answer, Route):
+        return quality_facts(answer, "trails")
+    repeated = value_text(answer.repeated or 0, answer.unit)
+    return quality_facts(answer, "length") | {"repeated": repeated}
+
+
+def _details(network: Network, cues: list[Cue], *, numbered: bool) -> dict[str, list[str]]:
+    def length(value: float | None) -> str:
+        return "" if value is None else leg_text(value, network.unit)
+
+    before = [0, *(cue.get("total") for cue in cues)]
+    details = {"trail": [str(cue["trail"]) for cue in cues]} if numbered else {}
+    details["turn"] = [cue["turn"] for cue in cues]
+    if not is_map(network):
+        details["along"] = [cue["street"] * ("to" in cue) for cue in cues]
+        details["to"] = [cue.get("to", "") for cue in cues]
+    return details | {
+        "next leg": [length(cue.get("length")) for cue in cues],
+        "of that, repeated": [length(cue.get("repeated") or None) for cue in cues],
+        "total to here": [
+            length(0 if cue["turn"] == "start" else total)
+            for cue, total in zip(cues, before, strict=False)
+        ],
+    }

@@ -1,0 +1,100 @@
+"""The cue sheet: a row for each stretch of one street, with the turn onto it."""
+
+import math
+from collections.abc import Iterator
+from functools import partial
+from itertools import compress, pairwise
+
+import numpy as np
+
+from icosian.core.arrays import Flags, Floats
+from icosian.files.output import short
+from icosian.routes.model import Network, Walks, is_map, lengths_of, positions, step_ends
+
+# The names of turns, and the angle in degrees up to which each applies.
+_TURNS = {"straight on": 25, "bear {}": 55, "{}": 130, "sharp {}": 181}
+_BACK = 179  # Where each direction of a street is an edge, only the angle shows a turn back.
+_NOTICEABLE = 55  # Staying on a street at a junction needs a cue only for a sharper turn.
+
+
+def cue_starts(network: Network, walks: Walks) -> Flags:
+    """The steps that need a cue: to a new street, or wherever one could go astray on the same."""
+    edges = walks.edges
+    here = step_ends(network, edges, walks.forward)[0]
+    names = np.unique(network.names or [""] * len(network), return_inverse=True)[1]
+    is_new: Flags = (names[edges] != np.roll(names[edges], 1)) | _u_turns(walks)
+    is_new[walks.starts] = True
+    ends = np.append(network._tails, network._heads).astype(np.int64)
+    if network._shapes is not None and is_map(network):
+        is_junction = np.bincount(ends)[here] > 2
+        angles = np.abs(_angles(network, walks))
+        is_new |= (angles > _BACK) | (is_junction & (angles > _NOTICEABLE))
+        return is_new
+    # With no turn to go by, a street is followed only where it has a name and does not fork.
+    branches, counts = np.unique(ends * len(names) + np.tile(names, 2), return_counts=True)
+    forks = counts[np.searchsorted(branches, here.astype(np.int64) * len(names) + names[edges])] > 2
+    is_named = np.array([bool(name) for name in network.names or [""] * len(network)], dtype=bool)
+    is_new |= forks | ~is_named[edges]
+    return is_new
+
+
+def cue_rows(network: Network, walks: Walks, *, numbered: bool) -> Iterator[list[object]]:
+    """The header and the rows. If the walks are `numbered`, the first column says which."""
+    shapes = network._shapes
+    points = positions(network, shapes) if shapes and shapes.on_earth else None
+    yield [
+        *["trail"] * numbered,
+        *("cue", "turn", "street", "from", "to", "length", "repeated", "total"),
+        *(("lat", "lon") if points is not None else ()),
+        *["edges"] * (not is_map(network)),
+    ]
+    firsts = np.flatnonzero(cue_starts(network, walks))
+    froms, tos = (ends.tolist() for ends in step_ends(network, walks.edges, walks.forward))
+    angles = np.where(_u_turns(walks), 180, _angles(network, walks))[firsts].tolist()
+    starts = {step: number for number, step in enumerate(walks.starts.tolist(), 1)}
+    edges, repeats = walks.edges.tolist(), walks.repeats().tolist()
+    lengths, add_up = lengths_of(network, walks.edges), sum if network._whole else math.fsum
+    shown = partial(round, ndigits=2) if network.unit == "m" else short
+    names, vertices, is_list = network.names, network.vertices, not is_map(network)
+    trail, cue, total = 0, 0, 0.0
+    for (step, stop), angle in zip(pairwise([*firsts.tolist(), len(edges)]), angles, strict=True):
+        turn = _turn(angle)
+        if step in starts:
+            trail, cue, total, turn = starts[step], 0, 0, "start"
+        length = add_up(lengths[step:stop])
+        repeated = add_up(compress(lengths[step:stop], repeats[step:stop]))
+        cue, total = cue + 1, total + length
+        yield [
+            *[trail] * numbered,
+            *(cue, turn, names[edges[step]] if names else ""),
+            *(str(vertices[froms[step]]), str(vertices[tos[stop - 1]])),
+            *map(shown, (length, repeated, total)),
+            *(points[froms[step], ::-1].tolist() if points is not None else ()),
+            *([" ".join([str(edge + 1) for edge in edges[step:stop]])] if is_list else ()),
+        ]
+
+
+def _u_turns(walks: Walks) -> Flags:
+    edges, forward = walks.edges, walks.forward
+    turns: Flags = (edges == np.roll(edges, 1)) & (forward != np.roll(forward, 1))
+    return turns
+
+
+def _angles(network: Network, walks: Walks) -> Floats:
+    """The turn before each step, in degrees to the right. NaN where it is not known."""
+    if network._shapes is None:
+        return np.full(len(walks.edges), np.nan)
+    bearings = network._shapes.bearings()
+    onward = bearings[2 * walks.edges + ~walks.forward]
+    behind = np.roll(bearings[2 * walks.edges + walks.forward], 1)
+    angles: Floats = (onward - behind) % 360 - 180
+    return angles
+
+
+def _turn(angle: float) -> str:
+    if math.isnan(angle):
+        return ""
+    if abs(angle) > _BACK:
+        return "turn back"
+    name = next(name for name, limit in _TURNS.items() if abs(angle) < limit)
+    return name.format("right" if angle > 0 else "left")

@@ -1,0 +1,154 @@
+"""The nearest point of the nearest street. Streets run on great circles between their points."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from icosian.core.arrays import Flags, Floats, Integers
+from icosian.core.errors import InputError
+from icosian.geo.polylines import Shapes
+from icosian.geo.sphere import EARTH_RADIUS_KM
+from icosian.places.metrics import unit_vectors
+from icosian.streets.graph import Streets
+
+RADIUS = 1000 * EARTH_RADIUS_KM
+# Maths libraries differ by nanometres, which must not choose the street or, on a one-way street,
+# the order of two stops. So distances within TIE metres are equal, and points within SAME are one.
+TIE, SAME = 1e-6, 1e-3
+# Stops at a time: at worst, every segment of the map is a candidate for each of them.
+BATCH = 64
+
+
+class Snaps(NamedTuple):
+    """Where each stop meets its street."""
+
+    edges: Integers
+    rows: Integers  # the row of the shapes' points at which the segment starts
+    onward: Floats  # metres from there
+    points: Floats  # (lon, lat)
+    away: Floats  # metres from the stop
+
+
+class Segments:
+    """The straight stretches of some streets, with a k-d tree of samples along them.
+
+    Every point of a segment lies within `reach` of one of its samples, however long it is. So the
+    nearest segment has a sample that is at most `reach` further away than the nearest sample.
+    Lengths are angles at the centre of the Earth.
+    """
+
+    def __init__(self, shapes: Shapes, among: Flags) -> None:
+        is_start = np.repeat(among, np.diff(shapes.starts))
+        is_start[shapes.starts[1:] - 1] = False
+        self.shapes, self.rows = shapes, np.flatnonzero(is_start)
+        self.tails = unit_vectors(shapes.points[self.rows, ::-1])
+        heads = unit_vectors(shapes.points[self.rows + 1, ::-1])
+        self.tangents, self.lengths = _arcs(self.tails, heads)
+
+        # At this spacing there are at most twice as many samples as segments.
+        spacing = max(float(self.lengths.mean()), 1 / RADIUS)
+        counts = (self.lengths // spacing).astype(np.int64) + 1
+        self.owners = np.repeat(np.arange(len(counts)), counts)
+        places = np.arange(len(self.owners)) - (np.cumsum(counts) - counts)[self.owners] + 0.5
+        samples = self._at(self.owners, places * (self.lengths / counts)[self.owners])
+        self.tree = KDTree(samples, balanced_tree=False)
+        self.reach = spacing / 2 + SAME / RADIUS
+
+    def snap(self, degrees: Floats) -> Snaps:
+        """For rows of (lat, lon). Of streets that are equally near, the map's first is taken."""
+        stops = unit_vectors(degrees)
+        batches = np.split(stops, range(BATCH, len(stops), BATCH))
+        segments = np.concatenate([self._nearest(batch) for batch in batches])
+        angles, away = self._project(stops, segments)
+        rows, onward = self.rows[segments], angles * RADIUS
+        points = _lonlat(self._at(segments, angles))
+        for end, gap in enumerate([onward, self.lengths[segments] * RADIUS - onward]):
+            points[gap < SAME] = self.shapes.points[rows[gap < SAME] + end]
+        edges = np.searchsorted(self.shapes.starts, rows, side="right") - 1
+        return Snaps(edges, rows, onward, points, away)
+
+    def _nearest(self, stops: Floats) -> Integers:
+        # The tree measures chords. Near the antipodes they hardly grow, so `reach` is an arc.
+        arcs = _angles(stops, self.tree.data[self.tree.query(stops)[1]]) + self.reach
+        radii = 2 * np.sin(np.minimum(arcs, np.pi) / 2) + TIE / RADIUS
+        found: Any = self.tree.query_ball_point(stops, radii, return_sorted=False)
+        counts = np.array([len(samples) for samples in found])
+        segments, starts = self.owners[np.concatenate(found)], np.cumsum(counts) - counts
+        away = self._project(np.repeat(stops, counts, axis=0), segments)[1]
+        is_best = away <= np.repeat(np.minimum.reduceat(away, starts), counts) + TIE
+        return np.minimum.reduceat(np.where(is_best, segments, len(self.rows)), starts)
+
+    def _project(self, stops: Floats, segments: Integers) -> tuple[Floats, Floats]:
+        """How far along its segment each stop's nearest point is, and how many metres away."""
+        tails, half = self.tails[segments], self.lengths[segments] / 2
+        angles = np.arctan2(_dot(stops - tails, self.tangents[segments]), _dot(stops, tails))
+        # Counted from the middle, so that the far side of the Earth goes to the nearer end too.
+        angles = np.where(angles - half < -np.pi, angles + 2 * np.pi, angles).clip(0, 2 * half)
+        return angles, RADIUS * _angles(stops, self._at(segments, angles))
+
+    def _at(self, segments: Integers, angles: Floats) -> Floats:
+        points: Floats = self.tails[segments] * np.cos(angles)[:, None]
+        points += self.tangents[segments] * np.sin(angles)[:, None]
+        return points
+
+
+def _arcs(tails: Floats, heads: Floats) -> tuple[Floats, Floats]:
+    """The direction in which each arc sets out, and its length. A mere point has zeros."""
+    tangents = heads - tails
+    tangents -= tails * _dot(tangents, tails)[:, None]
+    sines = np.sqrt(_dot(tangents, tangents))
+    has_direction = sines > TIE / RADIUS  # Nor is there one between antipodes.
+    tangents /= np.where(has_direction, sines, np.inf)[:, None]
+    return tangents, np.arctan2(sines, _dot(tails, heads)) * has_direction
+
+
+def _angles(one: Floats, other: Floats) -> Floats:
+    apart, together = np.linalg.norm(one - other, axis=1), np.linalg.norm(one + other, axis=1)
+    angles: Floats = 2 * np.arctan2(apart, together)
+    return angles
+
+
+def _dot(one: Floats, other: Floats) -> Floats:
+    products: Floats = np.einsum("ij,ij->i", one, other)
+    return products
+
+
+def _lonlat(vectors: Floats) -> Floats:
+    x, y, z = vectors.T
+    points: Floats = np.column_stack([np.arctan2(y, x), np.arctan2(z, np.hypot(x, y))])
+    return np.degrees(points)
+
+
+# How many to try of the longest pieces, and of those that are nearest for the most stops.
+LONGEST, NEAREST = 3, 8
+# Metres added to each stop's distance: the more, the less it matters to be right on a street.
+EASY_WALK = 100
+# A longer piece wins if it is at most this many times as far from the stops.
+LEEWAY = 1.05
+
+
+def snap_to_one_piece(streets: Streets, degrees: Floats, nearest: Snaps) -> Snaps:
+    """Snap to the piece that is nearest to the stops, by the geometric mean of their distances.
+
+    Between two towns that is a vote, which one stray stop cannot swing. But a car park that is
+    nearest for most stops loses to the streets round it, if those also reach the others.
+    """
+    pieces = streets.pieces()
+    is_inside = pieces >= 0
+    if not is_inside.any():
+        raise InputError("its streets are all one-way, and no round trip can be made on them")
+    km = np.bincount(pieces[is_inside], streets.km.min(axis=1)[is_inside])
+    # Rounded, so that the last digit of a measured length cannot decide.
+    by_length = np.unique(pieces[is_inside])
+    by_length = by_length[np.argsort(-km[by_length].astype(np.float32), kind="stable")]
+    votes = np.bincount(pieces[nearest.edges] + 1, minlength=len(km) + 1)[1:][by_length]
+    if votes[0] == len(degrees):
+        return nearest
+
+    is_tried = np.arange(len(votes)) < LONGEST
+    favourites = np.argsort(-votes, kind="stable")[:NEAREST]
+    is_tried[favourites] |= votes[favourites] > 0
+    tried = [Segments(streets.shapes, pieces == one).snap(degrees) for one in by_length[is_tried]]
+    means = np.exp([np.log(snaps.away + EASY_WALK).mean() for snaps in tried])
+    return tried[np.argmax(means <= LEEWAY * means.min())]

@@ -1,0 +1,127 @@
+"""Checking tilings against their puzzle, with no solver."""
+
+from typing import Any
+
+import numpy as np
+
+from icosian.core.answer import Status
+from icosian.core.arrays import Integers, first, is_whole
+from icosian.core.claims import CheckReport, Claims, check_input, check_no_solution
+from icosian.core.errors import CheckError, InputError, excerpt
+from icosian.tiles.board import OUTSIDE, cell_text
+from icosian.tiles.check.shortages import shortage
+from icosian.tiles.model import Placement, Puzzle, as_placement, rim_number, turned
+from icosian.tiles.stock import Stock
+
+_COUNTS = ("count", "count_labelled", "count_at_least")
+
+
+def check_tiles(puzzle: Puzzle, claims: Claims) -> CheckReport:
+    """Verify each tiling. That there are no others would take a search, and is not verified."""
+    check_input(claims, puzzle._digest, None)
+    stock = Stock(puzzle)
+    for key in _COUNTS:
+        if key in claims and not (is_whole(claims[key]) and claims[key] >= 0):
+            raise CheckError(f"{key} is {excerpt(claims[key])}, not a count")
+    if claims.get("placements") is None and not claims.get("tilings"):
+        if any(claims.get(key) for key in (*_COUNTS, "centres", "centres_at_least")):
+            raise CheckError("the answer claims solutions, but shows none")
+        if claims.get("status") == Status.UNKNOWN and claims.keys() & {*_COUNTS[:2], "centres"}:
+            raise CheckError("the status is unknown, but the answer claims that there is no tiling")
+        return check_no_solution(claims, ("input",), lambda one: bool(shortage(stock, one)))
+
+    is_partial = bool(claims.keys() & {"count_at_least", "centres_at_least"})
+    if claims.get("status") != (due := Status.FEASIBLE if is_partial else Status.OPTIMAL):
+        raise CheckError(f"the status should be {due}, not {excerpt(claims.get('status'))}")
+    if any(claims.get(key) is not None for key in ("value", "bound", "gap")):
+        raise CheckError("a tiling has no value, bound or gap")
+    holds, shown = {"input": True}, 1
+    if claims.get("placements") is not None:
+        _picture(puzzle, claims["placements"])
+        holds["placements"] = True
+    if "tilings" in claims:
+        shown = _count_different(stock, _listed(claims["tilings"], "tilings"))
+        holds["tilings"] = True
+        if claims.get("count", claims.get("count_at_least", shown)) != shown:
+            raise CheckError(f"the count is not that of the {shown:,} tilings that are listed")
+    holds |= _check_counts(stock, claims, shown) | _check_centres(puzzle, claims)
+    return CheckReport(
+        verified=tuple(claim for claim in holds if holds[claim]),
+        unverified=tuple(claim for claim in holds if not holds[claim]),
+    )
+
+
+def _check_counts(stock: Stock, claims: Claims, shown: int) -> dict[str, bool]:
+    for key in _COUNTS:
+        if claims.get(key, shown) < shown:
+            raise CheckError(f"{key} is {claims[key]}, but the answer shows {shown:,}")
+    if "count" in claims and "count_labelled" in claims:
+        pictures, rest = divmod(claims["count_labelled"], stock.ways_per_picture)
+        if rest or not claims["count"] <= pictures <= claims["count"] * len(stock.symmetries):
+            raise CheckError("count and count_labelled cannot both be right")
+    return {key: key == _COUNTS[2] and claims[key] == shown for key in _COUNTS if key in claims}
+
+
+def _check_centres(puzzle: Puzzle, claims: Claims) -> dict[str, bool]:
+    """Each centre needs its example. Only a list of all the tiles is plainly complete."""
+    holds = {}
+    for key in ("centres", "centres_at_least"):
+        if key in claims:
+            if (centre := puzzle._board.centre) is None:
+                raise CheckError("the board has no cell at its centre")
+            examples = _listed(claims.get("examples"), "the examples")
+            shown = [_picture(puzzle, example)[1][centre].tile for example in examples]
+            if not shown or _listed(claims[key], key) != shown:
+                raise CheckError(f"the examples have the centres {excerpt(shown)}")
+            holds["examples"] = True
+            holds[key] = key != "centres" or len(set(shown)) == len(puzzle)
+    return holds
+
+
+def _count_different(stock: Stock, tilings: list[Any]) -> int:
+    seen: dict[bytes, int] = {}
+    for number, tiling in enumerate(tilings):
+        try:
+            faces = _picture(stock.puzzle, tiling)[0]
+        except CheckError as error:
+            raise CheckError(f"tiling {number}: {error}") from None
+        copies = (turned(faces, one.shifts)[np.argsort(one.targets)] for one in stock.symmetries)
+        earlier = seen.setdefault(min(copy.astype(np.int16).tobytes() for copy in copies), number)
+        if earlier != number:
+            raise CheckError(f"tiling {number} is the same picture as tiling {earlier}")
+    return len(seen)
+
+
+def _picture(puzzle: Puzzle, entries: object) -> tuple[Integers, list[Placement]]:
+    """The labels that each cell shows, and its placement, if these entries are a solution."""
+    board, labels = puzzle._board, puzzle._labels
+    try:
+        laid = [as_placement(one, board, puzzle.fixed) for one in _listed(entries, "a tiling")]
+    except InputError as error:
+        raise CheckError(error.cause) from None
+    laid.sort(key=lambda placement: board.numbers[placement.cell])
+    if tuple(placement.cell for placement in laid) != board.cells:
+        raise CheckError("the tiling does not fill each cell once")
+    _, tiles, turns = zip(*laid, strict=True)
+    if len(set(tiles)) != len(tiles):
+        raise CheckError("the tiling does not use each tile once")
+    if moved := set(puzzle.pins) - set(laid):
+        raise CheckError(f"tile {min(moved).tile} does not lie as it is pinned")
+
+    faces = turned(puzzle._sides[list(tiles)], np.array(turns))
+    is_outer, rim = board.neighbours == OUTSIDE, rim_number(puzzle)
+    beyond = faces[board.neighbours, board.facing]
+    if at := first(~is_outer & (puzzle._mates[faces] != beyond)):
+        one, other = (cell_text(board.cells[cell]) for cell in (at[0], board.neighbours[at]))
+        met = f"{excerpt(labels[faces[at]])} meets {excerpt(labels[beyond[at]])}"
+        raise CheckError(f"{met} between the cells {one} and {other}")
+    if rim is not None and (at := first(is_outer & (faces != rim))):
+        cell = cell_text(board.cells[at[0]])
+        raise CheckError(f"the cell {cell} shows {excerpt(labels[faces[at]])} on the rim")
+    return faces, laid
+
+
+def _listed(items: object, what: str) -> list[Any]:
+    if not isinstance(items, list | tuple):
+        raise CheckError(f"{what} should be a list, not {excerpt(items)}")
+    return list(items)

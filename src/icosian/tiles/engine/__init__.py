@@ -1,0 +1,1 @@
+"""The solver: backtracking over the cells, on threads or in jobs."""

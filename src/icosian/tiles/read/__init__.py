@@ -1,0 +1,163 @@
+"""`read_puzzle`: a tile on each line, and before them any settings."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+from icosian.core.errors import InputError, excerpt, in_file, on_lines
+from icosian.files.columns import MOST_TITLE_ROWS
+from icosian.files.text import FilePath, display_name, filled_lines, read_text
+from icosian.tiles.board import SHAPES
+from icosian.tiles.boards import MOST_CELLS
+from icosian.tiles.labels import COLOUR, split_labels, unsigned
+from icosian.tiles.model import Puzzle
+
+FORMAT = 1
+LARGEST_PUZZLE = 2**23  # bytes: enough for the largest mask
+LONGEST_LINE = 4096
+
+_SETTING = re.compile(r"(format|board|mask|rim|fixed)\s*[:=]\s*(.*)", re.IGNORECASE)
+_COMMENT = re.compile(rf"(^|\s)(?!{COLOUR}\b)#.*")
+_PIN = re.compile(r"\s*\(?(-?\d{1,9})[,\s]+(-?\d{1,9})\)?(?:[,\s]+turns[:\s]*(\d{1,9}))?[,;\s]*")
+_SIZE = re.compile(r'"?(\d+)[\s,;|"]+(\d+)[\s,;|"]*')
+_SIDE_NAMES = [
+    *map(str.split, ["top right bottom left", "up right down left", "north east south west"]),
+    *map(list, ["nesw", "trbl", "urdl"]),
+    *([f"side{first + side}" for side in range(sides)] for sides in SHAPES for first in (0, 1)),
+]
+_YES_OR_NO = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
+
+
+@dataclass
+class _Parts:
+    settings: dict[str, Any] = field(default_factory=dict)
+    mask: list[str] = field(default_factory=list)
+    tiles: list[list[str]] = field(default_factory=list)
+    lines: list[int] = field(default_factory=list)
+    pins: list[tuple[tuple[int, int], int, int]] = field(default_factory=list)
+
+
+def read_puzzle(
+    path: FilePath,
+    *,
+    board: str | None = None,
+    rim: object = None,
+    fixed: bool = False,
+    encoding: str | None = None,
+) -> Puzzle:
+    """Read a puzzle file; `-` is standard input.
+
+    `board`, `rim` and `fixed` are as for `Puzzle`, and win over what the file says. Raises
+    `InputError`, which gives the file, the line and the cause.
+    """
+    parts = _Parts()
+    with in_file(display_name(path)):
+        for number, line in filled_lines(read_text(path, encoding, largest=LARGEST_PUZZLE)):
+            try:
+                _read_line(parts, number, line)
+            except InputError as error:
+                raise InputError(error.cause, line=number) from None
+        _drop_header(parts)
+        _refuse_title(parts)
+        stated = parts.settings
+        if parts.mask and "board" in stated:
+            raise InputError("it has both a board and a mask")
+        with on_lines(parts.lines):
+            puzzle = Puzzle(
+                parts.tiles,
+                board=stated.get("board", "/".join(parts.mask) or None) if board is None else board,
+                rim=stated.get("rim") if rim is None else rim,
+                fixed=fixed or stated.get("fixed", False),
+                pins=parts.pins,
+            )
+    puzzle.__setstate__({"_options": {**puzzle._options, "encoding": encoding}})
+    return puzzle
+
+
+def _read_line(parts: _Parts, number: int, line: str) -> None:
+    if len(line) > LONGEST_LINE:
+        raise InputError(f"it is longer than the limit of {LONGEST_LINE:,} characters")
+    # A spreadsheet fills each row to the same width, and may put a cell in quotation marks.
+    line = re.sub(r'^"([^"]*[:#][^"]*)"$', r"\1", line.rstrip(",;|\t "))
+    setting = _SETTING.fullmatch(line)
+    if setting and setting[1].lower() == "mask":
+        parts.mask.append(row := re.sub(r"\s#\s*[^#.\s].*", "", setting[2]).rstrip())
+        if stray := re.search(r"[^#./\s]", row):
+            raise InputError(f"a mask has # for a cell and . for a gap, not {excerpt(stray[0])}")
+        return
+    if setting:
+        value = setting[2][:1] + re.sub(r"\s#.*", "", setting[2][1:])
+        _set(parts, setting[1].lower(), value.strip())
+        return
+    if re.fullmatch(r"#*\.[#.]*", line):
+        raise InputError("this looks like a row of a mask; start each with 'mask:'")
+    tile, at, pin = _COMMENT.sub("", line).partition("@")
+    labels = split_labels(tile)
+    if not (labels or at):
+        return
+    if not parts.tiles and (size := _SIZE.fullmatch(tile)):
+        _set(parts, "board", f"{size[1]}x{size[2]}")
+        _set(parts, "rim", "0")
+        return
+    if ":" in tile:
+        raise InputError(
+            f"{excerpt(line)} is no tile, and no format, board, mask, rim or fixed; a title or a "
+            "comment starts with #"
+        )
+    if at:
+        if not (place := _PIN.fullmatch(pin)):
+            raise InputError(f"a pin is '@ X,Y' or '@ X,Y turns N', not {excerpt('@' + pin)}")
+        parts.pins.append(((int(place[1]), int(place[2])), len(parts.tiles), int(place[3] or 0)))
+    if len(parts.tiles) == MOST_CELLS:
+        raise InputError(f"there are more tiles than the limit of {MOST_CELLS:,}")
+    parts.tiles.append(labels)
+    parts.lines.append(number)
+
+
+def _drop_header(parts: _Parts) -> None:
+    """A row that names the sides, in words that no tile has, and any titles above it."""
+    for index, row in enumerate(parts.tiles[:-1][:MOST_TITLE_ROWS]):
+        names = re.sub(r"(side|edge)[ _-]?", "side", " ".join(row).lower()).split()
+        if sorted(names) not in map(sorted, _SIDE_NAMES):
+            continue
+        below = _labels(parts.tiles[index + 1 :])
+        is_used = any(word in below and not word.isdecimal() for word in row)
+        pinned = {tile for _, tile, _ in parts.pins}
+        if is_used or index in pinned or (index and max(map(len, row)) == 1):
+            return
+        if names not in _SIDE_NAMES:
+            cause = "by this header, the sides are not clockwise from the top"
+            raise InputError(cause, line=parts.lines[index])
+        for tile, above in enumerate(parts.tiles[:index]):
+            if tile in pinned or (len(above) == len(parts.tiles[-1]) and below & _labels([above])):
+                raise InputError("this tile stands above the header", line=parts.lines[tile])
+        del parts.tiles[: index + 1], parts.lines[: index + 1]
+        parts.pins = [(cell, tile - index - 1, turns) for cell, tile, turns in parts.pins]
+        return
+
+
+def _refuse_title(parts: _Parts) -> None:
+    """Words above tiles that share no label with them would pass for one more tile."""
+    first, *others = parts.tiles or [[]]
+    is_wordy = any(len(label) > 2 and label.isalpha() for label in first)
+    if is_wordy and len(others) > 2 and not _labels(others) & _labels([first]):
+        raise InputError(
+            "no other tile has any of these labels; if this is a title, start it with #",
+            line=parts.lines[0],
+        )
+
+
+def _labels(tiles: list[list[str]]) -> set[str]:
+    return {unsigned(label) for tile in tiles for label in tile}
+
+
+def _set(parts: _Parts, key: str, value: str) -> None:
+    if key in parts.settings:
+        raise InputError(f"the {key} is given twice")
+    if not value:
+        raise InputError(f"the {key} is empty")
+    if key == "format" and value != str(FORMAT):
+        raise InputError(f"it has format {excerpt(value)}; this version reads format {FORMAT}")
+    if key == "fixed" and value.lower() not in _YES_OR_NO:
+        raise InputError(f"fixed is yes or no, not {excerpt(value)}")
+    parts.settings[key] = _YES_OR_NO[value.lower()] if key == "fixed" else value

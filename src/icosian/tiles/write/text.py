@@ -1,0 +1,94 @@
+"""A tiling drawn in characters, with each tile's number from 1 and its labels."""
+
+from collections.abc import Callable
+
+from rich.cells import cell_len
+
+from icosian.tiles.answer import Placements
+from icosian.tiles.board import HEXAGON, SQUARE, TRIANGLE, Cell
+from icosian.tiles.model import Puzzle, shown_labels
+
+LONG_LABEL = 6  # Longer ones are cut, as far as they stay different.
+
+
+class _Canvas(dict[tuple[int, int], str]):
+    def put(self, row: int, column: int, text: str) -> None:
+        """A text takes its first column, and empties the others that it covers."""
+        for offset in range(cell_len(text)):
+            self[row, column + offset] = "" if offset else text
+
+    def centre(self, row: int, column: int, text: str) -> None:
+        self.put(row, column - (cell_len(text) - 1) // 2, text)
+
+    def rule(self, row: int, first: int, last: int, mark: str) -> None:
+        for column in range(first, last + 1):
+            self.setdefault((row, column), mark)
+
+    def __str__(self) -> str:
+        rows, columns = (range(min(axis), max(axis) + 1) for axis in zip(*self, strict=True))
+        lines = ("".join(self.get((row, column), " ") for column in columns) for row in rows)
+        return "\n".join(map(str.rstrip, lines))
+
+
+def board_text(puzzle: Puzzle, placements: Placements) -> str:
+    labels, length = puzzle._labels, LONG_LABEL
+    while len({label[:length] for label in labels}) < len(labels):
+        length += 1
+    width = max(len(str(len(puzzle))), *(cell_len(label[:length]) for label in labels))
+    canvas = _Canvas()
+    for placement in placements:
+        shown = [label[:length] for label in shown_labels(puzzle, placement)]
+        _DRAW[puzzle._board.sides](canvas, placement.cell, shown, str(placement.tile + 1), width)
+    return str(canvas)
+
+
+def _square(canvas: _Canvas, cell: Cell, labels: list[str], number: str, width: int) -> None:
+    half = width + (width + 2) // 2 + 3
+    top, middle = 4 * cell[1], 2 * half * cell[0]
+    for row in range(top, top + 5):
+        for column in (middle - half, middle + half):
+            canvas.put(row, column, "|" if row % 4 else "+")
+    for row in (top, top + 4):
+        canvas.rule(row, middle - half, middle + half, "-")
+    for row, text in enumerate((labels[0], f"[{number}]", labels[2]), top + 1):
+        canvas.centre(row, middle, text)
+    canvas.put(top + 2, middle + half - 1 - cell_len(labels[1]), labels[1])
+    canvas.put(top + 2, middle - half + 2, labels[3])
+
+
+def _hexagon(canvas: _Canvas, cell: Cell, labels: list[str], number: str, width: int) -> None:
+    half = width + (width + 2) // 2 + 1  # of the top side
+    top, middle = 6 * cell[1] + 3 * cell[0], (2 * half + 4) * cell[0]
+    for step in range(1, 4):
+        for row, marks in ((top + step, "/\\"), (top + 7 - step, "\\/")):
+            canvas.put(row, middle - half - step, marks[0])
+            canvas.put(row, middle + half + step, marks[1])
+    for row in (top, top + 6):
+        canvas.rule(row, middle - half, middle + half, "_")
+    for row, text in ((1, labels[0]), (3, f"[{number}]"), (6, labels[3])):
+        canvas.centre(top + row, middle, text)
+    for row, left, right in ((2, labels[5], labels[1]), (5, labels[4], labels[2])):
+        canvas.put(top + row, middle - half, left)
+        canvas.put(top + row, middle + half + 1 - cell_len(right), right)
+
+
+def _triangle(canvas: _Canvas, cell: Cell, labels: list[str], number: str, width: int) -> None:
+    height, points_up = width + 4, sum(cell) % 2 == 0
+    top, middle = height * cell[1], height * cell[0]
+    rows = range(top + 1, top + height + 1)[:: 1 if points_up else -1]  # from the tip
+    for step, row in enumerate(rows):
+        canvas.put(row, middle - step, "/" if points_up else "\\")
+        canvas.put(row, middle + step + 1, "\\" if points_up else "/")
+    canvas.rule(top + height * points_up, middle - height + 2, middle + height - 1, "_")
+    right, base, left = labels if points_up else (labels[1], labels[0], labels[2])
+    canvas.centre(rows[-1], middle, base)
+    canvas.centre(rows[-2], middle, f"[{number}]")
+    canvas.put(rows[-3], middle - width, left)
+    canvas.put(rows[-3], middle + width + 2 - cell_len(right), right)
+
+
+_DRAW: dict[int, Callable[[_Canvas, Cell, list[str], str, int], None]] = {
+    SQUARE: _square,
+    HEXAGON: _hexagon,
+    TRIANGLE: _triangle,
+}

@@ -1,0 +1,98 @@
+"""Checking a tour against its places, with no solver."""
+
+import math
+from collections.abc import Iterable, Mapping
+from functools import partial
+
+import numpy as np
+
+from icosian.core.arrays import Indices, first, is_whole
+from icosian.core.claims import (
+    CheckReport,
+    Claims,
+    check_input,
+    check_no_solution,
+    check_quality,
+    check_value,
+)
+from icosian.core.errors import CheckError, InputError, excerpt
+from icosian.places.model import Places, leg_costs, total
+from icosian.tours.check.obstacles import is_witness
+from icosian.tours.model import Circuit
+from icosian.tours.problem import Trip, plan_trip
+from icosian.tours.read import Line
+
+
+def check_tour(places: Places, claims: Claims, proof: Iterable[Line] | None = None) -> CheckReport:
+    """Verify the order and its length, and the bound as far as the proof goes."""
+    check_input(claims, places._digest, places.unit)
+    trip = _trip(places, claims.get("options", {}))
+    circuit = Circuit(places, trip)
+    if claims.get("order") is None:
+        return _check_no_tour(circuit, claims, proof)
+    order = checked_order(claims["order"], places, trip)
+    if trip.start not in (None, order[0]):
+        raise CheckError(f"the order starts at place {order[0]}, not at {trip.start}")
+    costs = leg_costs(places, order, trip.closed)
+    if at := first(costs == math.inf):
+        here, there = order[at], order[(at[0] + 1) % len(order)]
+        raise CheckError(f"the order goes from place {here} to {there}, where there is no link")
+    length = total(costs, places._whole)
+    check_value(claims, length)
+    verified, known = ["input", "order", "value"], length if circuit.size <= 3 else 0
+    if proof is not None:
+        known = max(known, _proved(circuit, proof) + circuit.offset)
+        verified.append("proof")
+    quality = check_quality(claims, length, known_bound=known)
+    return CheckReport((*verified, *quality.verified), quality.unverified)
+
+
+def _check_no_tour(circuit: Circuit, claims: Claims, proof: Iterable[Line] | None) -> CheckReport:
+    report = check_no_solution(claims, ("input",), partial(is_witness, circuit))
+    if report.unverified and circuit.is_complete and circuit.clash() is None:
+        raise CheckError("no link is missing, so there is a tour")
+    if proof is None:
+        return report
+    if circuit.rules_out_all(_proved(circuit, proof)):
+        return CheckReport((*report.verified, "proof", *report.unverified), ())
+    return CheckReport((*report.verified, "proof"), report.unverified)
+
+
+def _proved(circuit: Circuit, proof: Iterable[Line]) -> float:
+    from icosian.tours.check.replay import proved_bound
+
+    return proved_bound(circuit, proof)
+
+
+def _trip(places: Places, options: object) -> Trip:
+    if not (isinstance(options, Mapping) and isinstance(options.get("open", False), bool)):
+        raise CheckError(f"these are not valid options: {excerpt(options)}")
+    try:
+        return plan_trip(places, *map(options.get, ("start", "end", "open")))
+    except InputError as error:
+        raise CheckError(str(error)) from None
+
+
+def checked_order(order: object, places: Places, trip: Trip) -> Indices:
+    """It has each place once, the ends of an open trip, and every fixed edge."""
+    size, order = len(places), order.tolist() if isinstance(order, np.ndarray) else order
+    if not isinstance(order, list | tuple):
+        raise CheckError(f"the order is {excerpt(order)}, not a list of places")
+    for stop in order:
+        if not (is_whole(stop) and 0 <= stop < size):
+            raise CheckError(f"the order has {excerpt(stop)}, but places are 0 to {size - 1}")
+    stops = np.array(order, dtype=np.int32)
+    visits = np.bincount(stops, minlength=size)
+    if at := first(visits != 1):
+        raise CheckError(f"the order visits place {at[0]} {visits[at]} times, not once")
+    for verb, wanted, found in (("starts", trip.start, stops[0]), ("ends", trip.end, stops[-1])):
+        if not trip.closed and wanted not in (None, found):
+            raise CheckError(f"the order {verb} at place {found}, not at {wanted}")
+    if len(places._fixed):
+        following = np.empty_like(stops)
+        following[stops] = np.append(stops[1:], stops[0] if trip.closed else -1)
+        tails, heads = places._fixed.T
+        is_taken = (following[tails] == heads) | (following[heads] == tails) & places._symmetric
+        if at := first(~is_taken):
+            raise CheckError(f"the order lacks the fixed edge from {tails[at]} to {heads[at]}")
+    return stops

@@ -1,0 +1,1 @@
+"""The solver: integer costs, the search for short tours, and the proof of a bound."""

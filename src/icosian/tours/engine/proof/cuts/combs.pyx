@@ -1,0 +1,170 @@
+"""Finding the combs that a fractional tour breaks: from likely handles, and from older combs."""
+
+cimport cython
+from libc.stdint cimport uint64_t
+from libcpp.unordered_set cimport unordered_set
+from libcpp.vector cimport vector
+
+from icosian.core.meter cimport Meter
+from icosian.core.random cimport next_random
+from icosian.tours.engine.proof.cuts.comb cimport HANDLE, Comb
+from icosian.tours.engine.proof.cuts.pool cimport Cut, Pool, Run, Set
+from icosian.tours.engine.proof.cuts.support cimport Arc, Support
+
+cdef double BROKEN = -1e-3  # the most slack that a comb may have
+
+
+@cython.final
+cdef class Combs:
+    """Searches in `shrunk`, which was made from `whole`, and puts what it finds into `found`."""
+
+    cdef Support shrunk
+    cdef Pool found
+    cdef Comb comb
+    cdef vector[int] speaks_for         # for each site, a vertex of `shrunk` or -1
+    cdef unordered_set[uint64_t] tried  # hashes of combs before their search
+
+    def __init__(self, Support whole not None, Support shrunk not None, Pool found not None):
+        cdef int group, site, speaker
+        cdef double ties, most
+        cdef Arc arc
+        self.shrunk, self.found, self.comb = shrunk, found, Comb(shrunk)
+        # An old set may split a group. The member with the most fractional ties outward decides.
+        self.speaks_for.assign(whole.size, -1)
+        for group in range(shrunk.size):
+            most, speaker = -1, -1
+            for site in shrunk.members[group]:
+                ties = 0
+                for arc in whole.arcs[site]:
+                    if shrunk.groups[arc.head] != group:
+                        ties += arc.value * (1.1 - arc.value)
+                if ties > most:
+                    most, speaker = ties, site
+            self.speaks_for[speaker] = group
+
+    def from_handles(
+        self, Support coarse not None, const int[::1] members, const int[::1] starts, Meter meter
+    ):
+        """Try rows of vertices of `coarse`, which was made from `shrunk`, as blossoms' handles."""
+        cdef vector[char] inside = vector[char](coarse.size)
+        cdef vector[int] handle
+        cdef int row, vertex
+        with nogil:
+            for row in range(starts.shape[0] - 1):
+                if starts[row + 1] - starts[row] < 3:
+                    continue
+                handle.assign(&members[starts[row]], &members[starts[row + 1] - 1] + 1)
+                for vertex in handle:
+                    inside[vertex] = True
+                part_teeth(coarse, handle, inside)
+                self.start_blossom(coarse, handle, inside)
+                for vertex in handle:
+                    inside[vertex] = False
+                if not self.search(meter):
+                    break
+
+    def from_cuts(self, Pool pool not None, const int[::1] numbers, Meter meter not None):
+        """Try older combs as they are, and their handles with new teeth."""
+        cdef Cut* cut
+        cdef vector[int] handle, members
+        cdef int row, tooth
+        with nogil:
+            for row in range(numbers.shape[0]):
+                cut = &pool.cuts[numbers[row]]
+                handle = self.vertices_of(cut[0][HANDLE])
+                self.comb.start(handle)
+                for tooth in range(1, <int>cut.size()):
+                    members = self.vertices_of(cut[0][tooth])
+                    self.comb.add_tooth(members)
+                if not self.search(meter):
+                    break
+                self.comb.start(handle)
+                self.search(meter)
+
+    cdef vector[int] vertices_of(self, Set& sites) noexcept nogil:
+        cdef vector[int] vertices
+        cdef Run run
+        cdef int site
+        for run in sites:
+            self.comb.steps += run.end - run.begin
+            for site in range(run.begin, run.end):
+                if self.speaks_for[site] >= 0:
+                    vertices.push_back(self.speaks_for[site])
+        return vertices
+
+    cdef void start_blossom(
+        self, Support coarse, vector[int]& handle, vector[char]& inside
+    ) noexcept nogil:
+        """Its teeth are the edges that leave the handle and whose ends have a border below 3."""
+        cdef vector[int] members
+        cdef int vertex, member
+        cdef Arc arc
+        for vertex in handle:
+            if inside[vertex]:
+                for member in coarse.members[vertex]:
+                    members.push_back(member)
+        self.comb.start(members)
+        for vertex in handle:
+            for arc in coarse.arcs[vertex]:
+                if inside[vertex] and not inside[arc.head] and is_tooth(coarse, vertex, arc):
+                    members = coarse.members[vertex]
+                    for member in coarse.members[arc.head]:
+                        members.push_back(member)
+                    self.comb.add_tooth(members)
+
+    cdef bint search(self, Meter meter) noexcept nogil:
+        """Tighten the comb, and keep it if it is broken. False if the clock ran out."""
+        cdef uint64_t digest = 0, key
+        cdef int part, vertex
+        cdef Cut cut
+        for part in range(<int>self.comb.parts.size()):
+            for vertex in self.comb.parts[part].members:
+                key = 2 * vertex + (part == HANDLE)
+                digest += next_random(&key)
+        if self.tried.insert(digest).second and self.comb.tighten() < BROKEN:
+            for part in range(<int>self.comb.parts.size()):
+                cut.push_back(
+                    self.found.gather(self.shrunk, self.comb.parts[part].members, part == HANDLE)
+                )
+            self.found.insert(cut)
+        meter.spend(self.comb.steps)
+        self.comb.steps = 0
+        return not meter.clock.over()
+
+
+cdef inline bint is_tooth(Support graph, int tail, Arc arc) noexcept nogil:
+    return graph.borders[tail] + graph.borders[arc.head] - 2 * arc.value < 3 - 1e-6
+
+
+cdef void part_teeth(Support graph, vector[int]& handle, vector[char]& inside) noexcept nogil:
+    """Move across the border each vertex at which two teeth would meet. `handle` only grows."""
+    cdef int index = 0, vertex
+    cdef Arc arc
+    while index < <int>handle.size():
+        vertex = handle[index]
+        index += 1
+        if count_teeth(graph, vertex, inside) > 1:
+            inside[vertex] = False
+            continue
+        for arc in graph.arcs[vertex]:
+            if inside[arc.head] or not is_tooth(graph, vertex, arc):
+                continue
+            if count_teeth(graph, arc.head, inside) > 1 and not contains(handle, arc.head):
+                inside[arc.head] = True
+                handle.push_back(arc.head)
+
+
+cdef inline int count_teeth(Support graph, int vertex, vector[char]& inside) noexcept nogil:
+    cdef int count = 0
+    cdef Arc arc
+    for arc in graph.arcs[vertex]:
+        count += inside[arc.head] != inside[vertex] and is_tooth(graph, vertex, arc)
+    return count
+
+
+cdef inline bint contains(vector[int]& items, int wanted) noexcept nogil:
+    cdef int item
+    for item in items:
+        if item == wanted:
+            return True
+    return False

@@ -1,0 +1,187 @@
+"""Numbered cuts. Each is a list of k sets whose borders add up to at least 3k - 2, or 2 if k is 1.
+
+One set is a subtour cut, and more are a comb, with its handle first. Sites are numbered along a
+good tour, so even a large set is a few runs of them (Applegate, Bixby, Chvatal and Cook, 2006).
+"""
+
+import numpy as np
+
+from libc.stdint cimport int64_t, uint64_t
+from libcpp.algorithm cimport sort
+from libcpp.vector cimport vector
+
+from icosian.core.meter cimport Meter
+from icosian.core.random cimport next_random
+from icosian.tours.engine.proof.cuts.support cimport Arc, Support
+
+# Each site has two edges, so a set's border is twice its size less twice the edges inside it. Up to
+# this size there are fewer edges inside, and a row of the linear program names those instead.
+cdef int SMALL = 12
+
+
+cdef class Pool:
+    def __init__(self, int size):
+        self.size = size
+        self.marks.resize(size)
+
+    def __len__(self):
+        return self.cuts.size()
+
+    def runs(self, int number):
+        """A cut's sets, each as a list of where its runs begin and end."""
+        cdef Set sites
+        cdef Run run
+        sets = []
+        for sites in self.cuts[number]:
+            sets.append([edge for run in sites for edge in (run.begin, run.end)])
+        return sets
+
+    def add_subtours(self, Support shrunk not None, const int[::1] members, const int[::1] starts):
+        """Add a cut for each row of vertices of a shrunk graph."""
+        cdef vector[int] groups
+        cdef Cut cut = Cut(1)
+        cdef int row
+        for row in range(starts.shape[0] - 1):
+            if starts[row + 1] - starts[row] < shrunk.size:
+                groups.assign(&members[starts[row]], &members[starts[row + 1] - 1] + 1)
+                cut[0] = self.gather(shrunk, groups, True)
+                self.insert(cut)
+
+    def adopt(self, Pool other not None, const int[::1] numbers):
+        """Add another pool's cuts, and return the numbers that they have here."""
+        return np.array([self.insert(other.cuts[number]) for number in numbers], dtype=np.int32)
+
+    def sides(self, const int[::1] numbers):
+        """The least that each cut's borders add up to."""
+        cdef int64_t[::1] sides = np.empty(numbers.shape[0], dtype=np.int64)
+        cdef int row
+        for row in range(numbers.shape[0]):
+            sides[row] = side_of(self.cuts[numbers[row]])
+        return np.asarray(sides)
+
+    def slacks(self, const int[::1] numbers, Support graph not None, Meter meter not None):
+        """By how much the graph's values exceed what each cut needs; 0 once time has run out."""
+        cdef double[::1] slacks = np.zeros(numbers.shape[0])
+        cdef int row
+        with nogil:
+            for row in range(numbers.shape[0]):
+                slacks[row] = self.slack(numbers[row], graph)
+                meter.steps += count_sites(self.cuts[numbers[row]][0])
+                if row % 256 == 0 and meter.clock.over():
+                    break
+        return np.asarray(slacks)
+
+    def rows(self, const int[::1] numbers, Support graph not None):
+        """The cuts over the graph's edges: the parts of a CSR with repeats, and the right sides."""
+        cdef vector[int] entries, edges, starts = [0]
+        cdef int64_t[::1] sides = self.sides(numbers)
+        cdef Set* sites
+        cdef int row, index, site, size
+        cdef Run run
+        cdef Arc arc
+        with nogil:
+            for row in range(numbers.shape[0]):
+                for index in range(<int>self.cuts[numbers[row]].size()):
+                    sites = &self.cuts[numbers[row]][index]
+                    size = count_sites(sites[0])
+                    sides[row] -= 2 * size if size <= SMALL else 0
+                    self.mark(sites[0], 1)
+                    for run in sites[0]:
+                        for site in range(run.begin, run.end):
+                            for arc in graph.arcs[site]:
+                                if size > SMALL and not self.marks[arc.head]:
+                                    entries.push_back(1)
+                                    edges.push_back(arc.edge)
+                                elif size <= SMALL and self.marks[arc.head] and site < arc.head:
+                                    entries.push_back(-2)
+                                    edges.push_back(arc.edge)
+                    self.mark(sites[0], 0)
+                starts.push_back(edges.size())
+        return (as_array(entries), as_array(edges), as_array(starts)), np.asarray(sides)
+
+    def small_loads(self, const int[::1] numbers, const int64_t[::1] weights):
+        """For each site, the weight of the sets around it whose rows name their inner edges."""
+        cdef int64_t[::1] loads = np.zeros(self.size, dtype=np.int64)
+        cdef int row, index, site
+        cdef Run run
+        for row in range(numbers.shape[0]):
+            for index in range(<int>self.cuts[numbers[row]].size()):
+                if count_sites(self.cuts[numbers[row]][index]) <= SMALL:
+                    for run in self.cuts[numbers[row]][index]:
+                        for site in range(run.begin, run.end):
+                            loads[site] += weights[row]
+        return np.asarray(loads)
+
+    cdef int insert(self, Cut& cut) noexcept nogil:
+        """The cut's number. If two cuts ever share a hash, the second is lost, which is safe."""
+        cdef uint64_t digest = 0, part
+        cdef int index
+        cdef Run run
+        for index in range(<int>cut.size()):
+            part = index == 0
+            for run in cut[index]:
+                part ^= <uint64_t>run.begin << 32 | run.end
+                part = next_random(&part)
+            digest += part  # The order of the teeth does not matter.
+        if not self.by_hash.count(digest):
+            self.by_hash[digest] = self.cuts.size()
+            self.cuts.push_back(cut)
+        return self.by_hash[digest]
+
+    cdef Set gather(self, Support shrunk, vector[int]& groups, bint may_flip) noexcept nogil:
+        """The sites in these vertices of a shrunk graph or, if fewer and allowed, the others."""
+        cdef vector[int] sites, ends
+        cdef Set runs
+        cdef int group, site, index
+        for group in groups:
+            for site in shrunk.members[group]:
+                sites.push_back(site)
+                self.marks[site] = 1
+        may_flip = may_flip and 2 * <int>sites.size() + self.marks[0] > self.size
+        if self.marks[0] != may_flip:
+            ends.push_back(0)
+        if self.marks[self.size - 1] != may_flip:
+            ends.push_back(self.size)
+        for site in sites:
+            if site > 0 and not self.marks[site - 1]:
+                ends.push_back(site)
+            if site + 1 < self.size and not self.marks[site + 1]:
+                ends.push_back(site + 1)
+        for site in sites:
+            self.marks[site] = 0
+        sort(ends.begin(), ends.end())
+        for index in range(0, <int>ends.size(), 2):
+            runs.push_back(Run(ends[index], ends[index + 1]))
+        return runs
+
+    cdef void mark(self, Set& sites, char mark) noexcept nogil:
+        cdef Run run
+        cdef int site
+        for run in sites:
+            for site in range(run.begin, run.end):
+                self.marks[site] = mark
+
+    cdef double slack(self, int number, Support graph) noexcept nogil:
+        cdef Cut* cut = &self.cuts[number]
+        cdef double slack = -side_of(cut[0])
+        cdef int index, site
+        cdef Run run
+        cdef Arc arc
+        for index in range(<int>cut.size()):
+            self.mark(cut[0][index], 1)
+            for run in cut[0][index]:
+                for site in range(run.begin, run.end):
+                    for arc in graph.arcs[site]:
+                        slack += arc.value * (1 - self.marks[arc.head])
+            self.mark(cut[0][index], 0)
+        return slack
+
+
+cdef inline int side_of(Cut& cut) noexcept nogil:
+    return max(2, 3 * <int>cut.size() - 2)
+
+
+cdef as_array(vector[int]& items):
+    if items.empty():
+        return np.zeros(0, dtype=np.int32)
+    return np.array(<int[:items.size()]>items.data())

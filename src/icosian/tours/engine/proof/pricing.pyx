@@ -1,0 +1,138 @@
+"""Exact reduced costs: an edge's cost, less the weights of its ends and of the sets that it leaves.
+
+With `load` as the weight of the sets around a site, those that an edge leaves weigh the loads of
+its ends less twice the weight of the sets around both. A sweep through the sites keeps that last
+weight as a row of differences, which changes only where a run of some set begins or ends. All pairs
+take O(n^2), and all arithmetic is on integers.
+"""
+
+from collections import namedtuple
+
+import numpy as np
+
+cimport cython
+from libc.stdint cimport int64_t
+from libcpp.algorithm cimport nth_element
+from libcpp.pair cimport pair
+from libcpp.vector cimport vector
+
+from icosian.core.meter cimport Meter
+from icosian.tours.engine.proof.cuts.pool cimport Pool, Run, Set
+from icosian.tours.engine.space.kdtree cimport Space
+from icosian.tours.engine.space.metric cimport UNREACHABLE, cost
+
+ctypedef pair[int64_t, int] Priced  # a reduced cost, and the head of its edge
+
+Scan = namedtuple("Scan", "deficit tails heads is_all")
+
+
+cdef struct Event:
+    Set* sites
+    int64_t weight  # negative where a run ends
+
+
+@cython.final
+cdef class Prices:
+    """Twice the largest site weight and the weights of all sets must add up to less than 2**62."""
+
+    cdef Pool pool
+    cdef int size
+    cdef const int64_t[::1] site_weights
+    cdef vector[int64_t] loads
+    cdef vector[vector[Event]] events  # at each site
+    cdef vector[int64_t] steps         # by how much the shared weight differs from the site before
+
+    def __init__(
+        self,
+        Pool pool not None,
+        const int64_t[::1] site_weights,
+        const int[::1] cuts,
+        const int64_t[::1] weights,
+    ):
+        cdef int row, index, site
+        cdef Set* sites
+        cdef Run run
+        self.pool, self.size, self.site_weights = pool, pool.size, site_weights
+        self.loads.resize(self.size + 1)
+        self.events.resize(self.size + 1)
+        for row in range(cuts.shape[0]):
+            for index in range(<int>pool.cuts[cuts[row]].size()):
+                sites = &pool.cuts[cuts[row]][index]
+                for run in sites[0]:
+                    self.events[run.begin].push_back(Event(sites, weights[row]))
+                    self.events[run.end].push_back(Event(sites, -weights[row]))
+                    self.loads[run.begin] += weights[row]
+                    self.loads[run.end] -= weights[row]
+        for site in range(self.size):
+            self.loads[site + 1] += self.loads[site]
+
+    def of(self, const int[::1] tails, const int[::1] heads, const int64_t[::1] costs):
+        """The reduced costs of these edges, which are sorted and have the lower site first."""
+        cdef int64_t[::1] reduced = np.empty(tails.shape[0], dtype=np.int64)
+        cdef int tail, head, edge = 0
+        cdef int64_t shared
+        with nogil:
+            self.steps.assign(self.size + 1, 0)
+            for tail in range(self.size):
+                self.enter(tail)
+                head, shared = tail, self.loads[tail]
+                while edge < tails.shape[0] and tails[edge] == tail:
+                    while head < heads[edge]:
+                        head += 1
+                        shared += self.steps[head]
+                    reduced[edge] = costs[edge] - self.paid(tail, head, shared)
+                    edge += 1
+        return np.asarray(reduced)
+
+    def scan(self, Space space, const int[::1] sites, int64_t limit, size_t most, Meter meter):
+        """Price every edge between `sites`, or take all costs as 0 if there is no `space`.
+
+        Returns the sum of the negative reduced costs; the ends of the edges below `limit`, but only
+        the `most` cheapest of each tail; and whether that is all of them. None if time ran out.
+        """
+        cdef vector[Priced] cheap
+        cdef vector[int] tails, heads
+        cdef Priced priced
+        cdef int64_t deficit = 0, shared, reduced
+        cdef bint is_all = True, has_costs = space is not None, is_late = False
+        cdef int tail, head
+        with nogil:
+            self.steps.assign(self.size + 1, 0)
+            for tail in range(self.size):
+                self.enter(tail)
+                shared = self.loads[tail]
+                cheap.clear()
+                for head in range(tail + 1, self.size):
+                    shared += self.steps[head]
+                    reduced = -self.paid(tail, head, shared)
+                    if has_costs:
+                        reduced += cost(&space.metric, sites[tail], sites[head])
+                    if reduced < limit:
+                        cheap.push_back(Priced(reduced, head))
+                        deficit = max(deficit + min(reduced, 0), -UNREACHABLE)
+                if cheap.size() > most:
+                    nth_element(cheap.begin(), cheap.begin() + most, cheap.end())
+                    cheap.resize(most)
+                    is_all = False
+                for priced in cheap:
+                    tails.push_back(tail)
+                    heads.push_back(priced.second)
+                meter.steps += (self.size - tail) // 4
+                if tail % 64 == 63 and meter.clock.over():
+                    is_late = True
+                    break
+        if is_late:
+            return None
+        return Scan(deficit, np.array(tails, np.int32), np.array(heads, np.int32), is_all)
+
+    cdef inline int64_t paid(self, int tail, int head, int64_t shared) noexcept nogil:
+        cdef int64_t crossed = (self.loads[tail] - shared) + (self.loads[head] - shared)
+        return self.site_weights[tail] + self.site_weights[head] + crossed
+
+    cdef void enter(self, int site) noexcept nogil:
+        cdef Event event
+        cdef Run run
+        for event in self.events[site]:
+            for run in event.sites[0]:
+                self.steps[run.begin] += event.weight
+                self.steps[run.end] -= event.weight

@@ -1,0 +1,121 @@
+"""Writing down, as the lines of a proof, why a prover's bound holds."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from icosian.core.arrays import Indices, Integers
+from icosian.tours.engine.proof.branching import BranchAndCut
+from icosian.tours.engine.proof.edges import Duals
+from icosian.tours.engine.space.kdtree import Space
+from icosian.tours.engine.space.scale import Costs
+from icosian.tours.read import MARGIN, PROOF_FORMAT, Line, Proof
+
+# A proof states a scale for real costs that is this much finer than the solver's. The checker's
+# costs are then no lower than the solver's, even if its maths library rounds in another way.
+STRETCH = 1 + 2.0**-27
+# That, and the tolerance of pruning, leave a proof of real costs at least this part of its bound.
+CERTIFIED = 1 - 1e-8
+
+Steps = tuple[Indices, list[Line]]  # the sites in the order that numbers them, and the later lines
+
+
+def as_proof(costs: Costs, bound: int, order: Indices, lines: list[Line]) -> Proof:
+    """`order` holds nodes, and `bound` is on their integer costs."""
+    scale = costs.scale if costs.whole else costs.scale * STRETCH
+    head = {
+        "format": PROOF_FORMAT,
+        "problem": "tour",
+        "input": costs.circuit.places._digest,
+        "scale": int(scale) if scale.is_integer() else scale,
+        "margin": 0 if costs.whole else MARGIN,
+        "bound": bound,
+        "order": order,
+    }
+    return Proof((head, *(lines if bound else ())))
+
+
+def from_neighbours(seconds: Integers) -> Steps:
+    """Each site weighs half its second cheapest edge."""
+    line = {"step": "bound", "sites": seconds // 2, "cuts": [], "weights": []}
+    return np.arange(len(seconds), dtype=np.int32), [line]
+
+
+def from_one_tree(space: Space, penalties: Integers, tree: Indices) -> Steps:
+    """Kruskal's method, as duals: each component weighs half the rise in weight while it lasts.
+
+    The first two rows of `tree` are the edges at site 0. Components join end to end, so each is
+    one run of the final order.
+    """
+    size = space.size
+    weights = space.between(tree[:, 0].copy(), tree[:, 1].copy()) + penalties[tree].sum(axis=1)
+    weights[space.are_pinned(tree)] = 2 * penalties.min()  # Pins come before all other edges.
+    parents, following, lasts = list(range(size)), [-1] * size, list(range(size))
+    born, sites, components = [0] * size, [0] * size, []  # each component is known by its first
+
+    def first_of(site: int) -> int:
+        while parents[site] != site:
+            parents[site] = parents[parents[site]]
+            site = parents[site]
+        return site
+
+    ranked = 2 + np.argsort(weights[2:], kind="stable")
+    for (a, b), level in zip(tree[ranked].tolist(), (weights[ranked] // 2).tolist(), strict=True):
+        a, b = first_of(a), first_of(b)
+        for first in (a, b):
+            if first == lasts[first]:
+                sites[first] = level
+            elif level > born[first]:
+                components.append((first, lasts[first], level - born[first]))
+        following[lasts[a]], lasts[a], parents[b], born[a] = b, lasts[b], a, level
+    order = [0, first_of(1)]
+    while len(order) < size:
+        order.append(following[order[-1]])
+    sites[0] = int(weights[:2].max()) - born[order[1]]
+
+    stops = np.argsort(order).tolist()
+    cuts = [{"step": "cut", "sets": [[stops[a], stops[b] + 1]]} for a, b, _ in components]
+    line = {
+        "step": "bound",
+        "sites": (np.array(sites) - penalties)[order],
+        "cuts": np.arange(len(components)),
+        "weights": [weight for _, _, weight in components],
+    }
+    return np.array(order, dtype=np.int32), [*cuts, line]
+
+
+def from_branching(search: BranchAndCut, bound: int) -> Steps:
+    return search.edges.sites, list(_Tree(search).lines(bound))
+
+
+class _Tree:
+    """Gives each cut a line, and a number, just before its first use."""
+
+    def __init__(self, search: BranchAndCut) -> None:
+        self._search = search
+        self._numbers = np.full(len(search.pool), -1)
+        self._count = 0
+
+    def lines(self, bound: int) -> Iterator[Line]:
+        root, narrowings = self._search.root, self._search.narrowings
+        if root.duals is not None and root.bound < bound:  # This spares the checker most edges.
+            narrowings = [*narrowings, (root.bound, root.duals)]
+        for reached, duals in narrowings:
+            yield from self._with_duals({"step": "narrow", "bound": reached}, duals)
+        pending = [root]
+        while pending:
+            node = pending.pop()
+            if node.bound >= bound:
+                assert node.duals is not None
+                step = "empty" if node.duals.is_ray else "bound"
+                yield from self._with_duals({"step": step}, node.duals)
+            else:
+                yield {"step": "branch", "edge": list(divmod(node.edge, self._search.edges.size))}
+                pending += reversed(node.children)
+
+    def _with_duals(self, line: Line, duals: Duals) -> Iterator[Line]:
+        for cut in duals.cuts[self._numbers[duals.cuts] < 0].tolist():
+            self._numbers[cut], self._count = self._count, self._count + 1
+            yield {"step": "cut", "sets": self._search.pool.runs(cut)}
+        numbers = self._numbers[duals.cuts]
+        yield {**line, "sites": duals.sites, "cuts": numbers, "weights": duals.weights}

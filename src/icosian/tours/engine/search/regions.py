@@ -1,0 +1,138 @@
+"""Improving a large tour region by region, so that no move shifts more than a region's sites.
+
+A pass cuts the tour into one stretch for each thread, and each stretch into compact regions. A
+region is a small tour of its own, in which a pinned edge stands for each excursion out of it.
+Stretches keep their ends, so threads cannot spoil each other's work.
+"""
+
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+
+import numpy as np
+
+from icosian.core.arrays import Flags, Floats, Indices
+from icosian.core.meter import Meter
+from icosian.tours.engine.search.state import Search, Stage, Work
+from icosian.tours.engine.space.candidates import find_candidates
+from icosian.tours.engine.space.kdtree import Space
+
+FEWEST_SITES = 16
+SET_UP_STEPS = 100  # for each site of a region
+
+Method = Callable[[Search], Stage]
+
+
+def by_regions(search: Search, most_sites: int, method: Method) -> Stage:
+    """One pass, with regions of a third to all of `most_sites`, which lie differently each time."""
+    tour = np.roll(search.best, search.random.integers(search.space.size))
+    places = search.space.places()
+    stretches = [
+        _Stretch(search, places, path, most_sites, method, seed)
+        for path, seed in zip(np.array_split(tour, search.threads), search.seeds(), strict=True)
+    ]
+
+    def work(number: int, count: int, meter: Meter) -> None:
+        for stretch in waiting[number::count]:
+            stretch.advance(meter)
+
+    while waiting := [stretch for stretch in stretches if not stretch.is_done]:
+        yield work
+        search.offer(np.concatenate([stretch.current() for stretch in stretches]))
+
+
+class _Stretch:
+    def __init__(
+        self,
+        search: Search,
+        places: Indices,
+        path: Indices,
+        most_sites: int,
+        method: Method,
+        seed: int,
+    ) -> None:
+        self.is_done = False
+        self._search, self._places, self._path = search, places, path
+        self._random = np.random.default_rng(seed)
+        self._region: _Region | None = None
+        self._works = self._run(most_sites, method)
+
+    def advance(self, meter: Meter) -> None:
+        while not (self.is_done or meter.is_spent):
+            if (work := next(self._works, None)) is None:
+                self.is_done = True
+            else:
+                work(0, 1, meter)
+
+    def current(self) -> Indices:
+        return self._path if self._region is None else self._region.whole_path()
+
+    def _run(self, most_sites: int, method: Method) -> Stage:
+        space, clock = self._search.space, self._search.clock
+        points = space.costs.points[self._places[self._path]]
+        for sites in _split(self._path, points, most_sites, self._random):
+            is_inside = np.zeros(space.size, dtype=bool)
+            is_inside[sites] = True
+            region = _Region(self._path, is_inside[self._path])
+            if len(region.stops) < FEWEST_SITES:
+                continue
+            small = Space(space.costs, self._places[self._path[region.stops]], clock)
+            if (candidates := find_candidates(small, clock)) is None:
+                return
+            start = small.site_numbers()[self._places[self._path[region.stops]]]
+            small.pin(np.column_stack([start, np.roll(start, -1)])[region.leaves])
+            seed = int(self._random.integers(2**63))
+            inner = Search(small, candidates, start, clock, seed=seed, threads=1)
+            region.solve_by(inner)
+            self._region = region
+            yield _charge(SET_UP_STEPS * small.size + space.size // 4)
+            yield from method(inner)
+            self._path, self._region = region.whole_path(), None
+
+
+class _Region:
+    """The stops of a path that are inside, and those beside them, so that every run has two."""
+
+    def __init__(self, path: Indices, is_inside: Flags) -> None:
+        is_near = is_inside.copy()
+        is_near[1:] |= is_inside[:-1]
+        is_near[:-1] |= is_inside[1:]
+        self._path = path
+        self.stops = np.flatnonzero(is_near)
+        self.leaves = np.diff(self.stops, append=-1) != 1  # whether an excursion follows each
+
+    def solve_by(self, search: Search) -> None:
+        """Its best tour must still be the path's own."""
+        self._search, self._ranks = search, np.argsort(search.best)
+
+    def whole_path(self) -> Indices:
+        """The path, with the region's sites in their best order so far."""
+        ranks, last = self._ranks[self._search.best], len(self.stops) - 1
+        ranks = np.roll(ranks, -int(np.argmin(ranks)))
+        if ranks[1] == last:
+            ranks = np.roll(ranks[::-1], 1)
+        is_pinned = (np.abs(np.diff(ranks)) == 1) & self.leaves[np.minimum(ranks[:-1], ranks[1:])]
+        path, stops = self._path, self.stops[ranks]
+        cuts = [0, *(np.flatnonzero(is_pinned) + 1).tolist(), len(stops)]
+        pieces = [path[: stops[0]]]
+        for begin, end in pairwise(cuts):
+            pieces.append(path[stops[begin:end]])
+            here, there = stops[end - 1], stops[end] if end < len(stops) else len(path)
+            pieces.append(path[here + 1 : there] if here < there else path[there + 1 : here][::-1])
+        return np.concatenate(pieces)
+
+
+def _split(
+    sites: Indices, points: Floats, most: int, random: np.random.Generator
+) -> Iterator[Indices]:
+    """Cut across the longest side, somewhere in the middle third, until the parts are small."""
+    if len(sites) <= most:
+        yield sites
+        return
+    axis = np.argmax([np.ptp(column) for column in points.T])
+    middle = int(len(sites) * random.uniform(1 / 3, 2 / 3))
+    for part in np.split(np.argpartition(points[:, axis], middle), [middle]):
+        yield from _split(sites[part], points[part], most, random)
+
+
+def _charge(steps: int) -> Work:
+    return lambda number, count, meter: meter.add(steps)

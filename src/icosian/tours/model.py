@@ -1,0 +1,175 @@
+"""Every shape of trip as one problem: a round trip through nodes, with symmetric costs.
+
+- An open trip gets one more place, the hub, which is free to reach and to leave. The trip starts
+  after it and ends before it.
+- An edge that every trip must have is a pin. It costs nothing here, and `offset` makes up for that.
+- With one-way costs, a place becomes two nodes that are pinned together: one to leave from and one
+  to arrive at (Jonker and Volgenant, 1983). Every other edge joins one of each kind.
+
+The solver and the checker of proofs both see the input through this module.
+"""
+
+import math
+from functools import cached_property
+
+import numpy as np
+
+from icosian.core.arrays import Flags, Floats, Indices, Integers, first
+from icosian.places.model import Places, cost_array, total
+from icosian.tours.problem import Trip
+
+NO_HUB = -1
+
+
+class Circuit:
+    """With symmetric costs, node p is place p, and any hub comes last.
+
+    With one-way costs, `table` has a row for each place, and for any hub. With m such rows, node p
+    leaves p and node m + p arrives at it. Such a hub is a place like the others, and `hub` is none.
+    """
+
+    def __init__(self, places: Places, trip: Trip | None = None) -> None:
+        self.places, self.trip = places, trip or Trip()
+        self.metric, self.whole = places._metric, places._whole
+        self.is_one_way = not places._symmetric
+        self.size = len(places) + (not self.trip.closed)
+        self.hub, self.table = NO_HUB, places._data
+        self.offset: float = 0
+        if self.is_one_way:
+            self.table = _one_way_table(places, self.trip)
+            self.pins = np.arange(2 * self.size, dtype=np.int32).reshape(2, -1).T.copy()
+            self.size *= 2
+            return
+        self.pins = places._fixed if len(places) > 2 else places._fixed[:0]  # Two always meet.
+        self.offset = total(cost_array(places, *self.pins.T), self.whole)
+        if not self.trip.closed:
+            self.hub = len(places)
+            ends = [(end, self.hub) for end in (self.trip.start, self.trip.end) if end is not None]
+            self.pins = np.array([*self.pins.tolist(), *ends], dtype=np.int32).reshape(-1, 2)
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether every two nodes are linked."""
+        return self.places._complete and not self.is_one_way
+
+    @cached_property
+    def special(self) -> Indices:
+        """The nodes that have a pin, and the hub."""
+        return np.setdiff1d(np.append(self.pins, self.hub), [NO_HUB]).astype(np.int32)
+
+    @cached_property
+    def longest(self) -> float:
+        """The sum of each place's dearest link, if some are missing."""
+        if self.is_complete:
+            return math.inf
+        return total(self.table.max(axis=1, where=self.table < np.inf, initial=0), self.whole)
+
+    def rules_out_all(self, bound: float) -> bool:
+        """Whether no tour is as long as this, by more than any rounding."""
+        return bound > self.longest * (1 + 1e-9)
+
+    def costs(self, a: Indices, b: Indices) -> Floats:
+        """Of the edge from each node in `a` to the one beside it in `b`; inf if there is none."""
+        if self.is_one_way:
+            rows, low, high = len(self.table), np.minimum(a, b), np.maximum(a, b)
+            is_link = (low < rows) & (high >= rows)
+            return np.where(is_link, self.table[low % rows, high % rows], np.inf)
+        if not len(self.special):
+            return cost_array(self.places, a, b)
+        last = len(self.places) - 1
+        costs = cost_array(self.places, np.minimum(a, last), np.minimum(b, last))
+        costs[(a == self.hub) | (b == self.hub) | self.are_pins(a, b)] = 0
+        return costs
+
+    def are_pins(self, a: Indices, b: Indices) -> Flags:
+        def keys(one: Indices, other: Indices) -> Integers:
+            return np.minimum(one, other).astype(np.int64) * self.size + np.maximum(one, other)
+
+        return np.isin(keys(a, b), keys(*self.pins.T), kind="sort")
+
+    def measure(self, cycle: Indices) -> tuple[int, float]:
+        """How many missing links a cycle of nodes takes, and the length of its other edges."""
+        costs = self.costs(cycle, np.roll(cycle, -1))
+        is_missing = costs == np.inf
+        return int(is_missing.sum()), total(costs[~is_missing], self.whole)
+
+    def length(self, cycle: Indices) -> float:
+        missing, length = self.measure(cycle)
+        return math.inf if missing else length
+
+    def to_cycle(self, order: Indices) -> Indices:
+        """The nodes of a trip that visits the places in this order."""
+        stops = order if self.trip.closed else np.append(order, len(order)).astype(np.int32)
+        return self.doubled(stops) if self.is_one_way else stops
+
+    def doubled(self, rows: Indices) -> Indices:
+        """The nodes that arrive at and leave each of these rows of a one-way table."""
+        return np.column_stack([rows + len(self.table), rows]).ravel().astype(np.int32)
+
+    def to_order(self, cycle: Indices) -> Indices:
+        """The places of a cycle, from the trip's start. One cycle always gives one order."""
+        trip, count = self.trip, len(self.places)
+        head = (trip.start or 0) if trip.closed else count
+        cycle = np.roll(cycle, -int(np.argmax(cycle == head)))
+        after, before = cycle[1 % len(cycle)], cycle[-1]
+        if self.is_one_way:
+            is_backwards = after == head + len(self.table)
+        elif trip.closed or (trip.start, trip.end) == (None, None):
+            is_backwards = after > before
+        else:
+            is_backwards = before == trip.start or after == trip.end
+        cycle = np.roll(cycle[::-1], 1) if is_backwards else cycle
+        return cycle[cycle < count]
+
+    def first_cycle(self) -> Indices:
+        """A cycle with all the pins, which must not clash. It may take missing links."""
+        if self.is_one_way:
+            order = np.arange(len(self.places), dtype=np.int32)
+            is_last, is_first = order == self.trip.end, order == self.trip.start
+            return self.to_cycle(order[np.argsort(1 * is_last - is_first, kind="stable")])
+        pinned = [node for path in self._pinned_paths() for node in path]
+        return np.append(pinned, np.delete(np.arange(self.size), pinned)).astype(np.int32)
+
+    def clash(self) -> int | None:
+        """A place whose pins no tour can have: three, one on a short cycle, or a missing link."""
+        if self.is_one_way or not len(self.pins):
+            return None
+        if at := first(np.bincount(self.pins.ravel()) > 2):
+            return at[0]
+        fixed = self.places._fixed
+        if at := first(cost_array(self.places, *fixed.T) == np.inf):
+            return int(fixed[at][0])
+        paths = self._pinned_paths()
+        ends = np.array([(path[0], path[-1]) for path in paths], dtype=np.int32)
+        for path, is_closed in zip(paths, self.are_pins(*ends.T), strict=True):
+            if is_closed and 2 < len(path) < self.size:
+                return min(path)
+        return None
+
+    def _pinned_paths(self) -> list[list[int]]:
+        """The nodes that pins hold together, in their order. A cycle is cut open."""
+        partners: dict[int, list[int]] = {}
+        for a, b in self.pins.tolist():
+            partners.setdefault(a, []).append(b)
+            partners.setdefault(b, []).append(a)
+        paths = []
+        for node in sorted(partners, key=lambda one: len(partners[one])):
+            if node in partners:
+                paths.append([node])
+                while onward := [one for one in partners.pop(paths[-1][-1]) if one in partners]:
+                    paths[-1].append(onward[0])
+        return paths
+
+
+def _one_way_table(places: Places, trip: Trip) -> Floats:
+    """The costs, with any hub's, and without the links that a fixed edge or end rules out."""
+    if trip.closed and not len(places._fixed):
+        return places._data
+    table, hub = np.pad(places._data, (0, int(not trip.closed))), len(places)
+    ends = [] if trip.closed else [(hub, trip.start), (trip.end, hub)]
+    for tail, head in [*places._fixed.tolist(), *(arc for arc in ends if None not in arc)]:
+        cost = table[tail, head]
+        table[tail] = table[:, head] = np.inf
+        table[tail, head] = cost
+    np.fill_diagonal(table, 0)
+    return table

@@ -1,7 +1,0 @@
-from icosian.core.arrays import Indices, Integers
-from icosian.core.meter import Meter
-from icosian.tours.space.kdtree import Space
-
-def complete_one_tree(
-    space: Space, penalties: Integers, meter: Meter
-) -> tuple[int, Indices] | None: ...

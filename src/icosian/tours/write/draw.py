@@ -1,0 +1,87 @@
+"""A picture of a tour."""
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from icosian.core.arrays import Floats, Indices
+from icosian.core.wording import counted
+from icosian.geo import great_circles as globe
+from icosian.geo.polylines import Lines
+from icosian.places.metrics import Metric
+from icosian.places.model import Places, name_of
+from icosian.render import basemap as maps
+from icosian.render import pictures
+from icosian.render.pictures import INK, ROUTE, START
+from icosian.tours.answer import Tour
+from icosian.tours.write.course import Course, course_of, is_on_earth, streets_around
+from icosian.tours.write.itinerary import stop_names
+
+MOST_LABELS = 300
+MOST_DOTS = 5000
+
+
+def picture(tour: Tour, extension: str) -> bytes:
+    places, order = tour.places, np.array(tour.order, dtype=np.int32)
+    course = course_of(places, order, tour.closed)
+    axes = pictures.new_axes(f"{counted(len(order), 'place')}: {pictures.quality(tour)}")
+    stops = (_draw_on_sphere if course.on_sphere else _draw_on_plane)(axes, places, course)
+    if not tour.closed and len(order) > 1:
+        axes.plot(*stops[-1], "s", color=INK, markersize=6, markeredgewidth=0)
+    if course.note:
+        axes.set_xlabel(course.note, color=INK)
+    if len(order) <= (MOST_LABELS if places.names else MOST_LABELS // 3):
+        size = 9 if len(order) <= 60 else 6
+        pictures.label_points(axes, stops, _labels(places, order), size)
+    return pictures.picture_bytes(axes, extension)
+
+
+def _draw_on_plane(axes: Axes, places: Places, course: Course) -> Floats:
+    """Gives the positions at which the stops were drawn."""
+    if course.legs:
+        _draw_direction(axes, course.legs.line(0))
+    _draw_route(axes, np.vstack([course.stops, course.legs.points[-1:]]), course.stops)
+    axes.set_aspect("equal")
+    if places._metric is Metric.MATRIX:
+        axes.set(xticks=[], yticks=[])
+    return course.stops
+
+
+def _draw_on_sphere(axes: Axes, places: Places, course: Course) -> Floats:
+    """Gives the positions at which the stops were drawn."""
+    legs = globe.great_circles(course.legs or Lines.of([course.stops]))
+    centre = globe.best_centre(course.stops, legs.points)
+    stops = globe.near_longitude(course.stops, centre)
+    if streets := globe.unwrapped(streets_around(places, course), centre):
+        axes.plot(*streets.broken().T, color=maps.STREET, linewidth=0.5, zorder=1)
+    _draw_direction(axes, Lines.of(globe.cut_open(legs.line(0), centre)).broken())
+    _draw_route(axes, Lines.of(globe.cut_open(legs.points, centre)).broken(), stops)
+    maps.draw_globe(axes, centre, coasts=is_on_earth(places))
+    return stops
+
+
+def _draw_route(axes: Axes, line: Floats, stops: Floats) -> None:
+    width = float(np.clip(40 / np.sqrt(len(stops)), 0.4, 1.5))
+    axes.plot(*line.T, color=ROUTE, linewidth=width, solid_joinstyle="round", zorder=1.5)
+    if len(stops) <= MOST_DOTS:
+        axes.plot(*stops.T, "o", color=INK, markersize=2.2 * width, markeredgewidth=0)
+    axes.plot(*stops[0], "o", color=START, markersize=6, markeredgewidth=0)
+    pictures.fit_limits(axes, np.vstack([line, stops]))
+
+
+def _draw_direction(axes: Axes, leg: Floats) -> None:
+    """Colour the first leg, with an arrowhead halfway along it."""
+    axes.plot(*leg.T, color=START, linewidth=1.5)
+    travelled = np.cumsum(np.nan_to_num(np.hypot(*np.diff(leg, axis=0).T)))
+    if travelled.any():
+        middle = np.searchsorted(travelled, travelled[-1] / 2)
+        before, after = leg[middle], leg[middle + 1]
+        arrow = {"arrowstyle": "-|>", "color": START, "shrinkA": 0, "shrinkB": 0}
+        arrow["mutation_scale"] = 18
+        axes.annotate("", tuple(0.4 * before + 0.6 * after), tuple(before), arrowprops=arrow)
+
+
+def _labels(places: Places, order: Indices) -> list[str]:
+    if not places._source.roads:
+        return [name_of(places, place) for place in order.tolist()]
+    # Legs share streets, so the line alone does not show the order.
+    return [f"{number}. {name}" for number, name in enumerate(stop_names(places, order), 1)]
