@@ -22,6 +22,7 @@ import icosian
 from icosian.boxes.engine.space.crew import Crew
 from icosian.boxes.engine.space.maximal import maximal_boxes
 from icosian.boxes.model import ranked_points
+from icosian.core.problem import data_of
 
 SECONDS = 10
 PLANE = ["browserquest_collisions.txt", "horse.txt", "mixed_200.csv", "curved_5000.csv"]
@@ -30,7 +31,7 @@ TABLES = {"iris.csv": "versicolor", "breast_cancer.csv": "malignant"}
 
 
 def all_boxes(scene: icosian.Scene) -> csc_array:
-    wanted, forbidden = ranked_points(scene)
+    wanted, forbidden = ranked_points(data_of(scene))
     with Crew() as crew:
         tree = crew.tree(wanted)
         return crew.incidence(tree, maximal_boxes(crew, tree, forbidden), 10**9)

@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     from icosian import classic as classic
     from icosian.batch.solve import solve_files as solve_files
     from icosian.boxes.answer import Cover as Cover
-    from icosian.boxes.model import Scene as Scene
-    from icosian.boxes.read import read_scene as read_scene
+    from icosian.boxes.problem import Scene as Scene
+    from icosian.boxes.problem import read_scene as read_scene
     from icosian.boxes.solve import fewest_boxes as fewest_boxes
     from icosian.core.answer import Answer as Answer
     from icosian.core.answer import Status as Status
@@ -61,7 +61,7 @@ _HOMES = {
     "Progress": "core.solver",
     "Puzzle": "tiles.model",
     "Route": "routes.answer",
-    "Scene": "boxes.model",
+    "Scene": "boxes.problem",
     "Status": "core.answer",
     "Tiling": "tiles.answer",
     "Tour": "tours.answer",
@@ -79,7 +79,7 @@ _HOMES = {
     "read_network": "routes.problem",
     "read_places": "places.read",
     "read_puzzle": "tiles.read",
-    "read_scene": "boxes.read",
+    "read_scene": "boxes.problem",
     "shortest_tour": "tours.solve",
     "solve_files": "batch.solve",
     "solve_tiles": "tiles.solve",

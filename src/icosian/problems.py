@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any
 from icosian.core.answer import Answer
 from icosian.core.claims import CheckReport, Claims, require_answer
 from icosian.core.errors import CheckError, InputError, excerpt
+from icosian.core.problem import data_of
 from icosian.files.json import read_answer
 from icosian.files.text import FilePath
 
 if TYPE_CHECKING:
-    from icosian.boxes.model import Scene
+    from icosian.boxes.problem import Scene
     from icosian.places.model import Places
     from icosian.routes.model import Network
     from icosian.tiles.model import Puzzle
@@ -56,7 +57,7 @@ def _checkers(
     problem: object, answer: object, proof: FilePath | None
 ) -> tuple[object, dict[str, Callable[[Any, Claims], CheckReport]]]:
     """The problem, and the checker for each kind of answer that it can have."""
-    from icosian.boxes.model import Scene
+    from icosian.boxes.problem import Scene
     from icosian.places.model import Places
     from icosian.routes.model import Network, as_network
     from icosian.tiles.model import Puzzle
@@ -82,6 +83,6 @@ def _checkers(
     if isinstance(problem, Scene):
         from icosian.boxes.check import check_cover
 
-        return problem, {"boxes": check_cover}
+        return data_of(problem), {"boxes": check_cover}
     kind = type(problem).__name__
     raise InputError(f"the problem must be Places, a Network, a Puzzle or a Scene, not {kind}")

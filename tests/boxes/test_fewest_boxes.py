@@ -13,10 +13,11 @@ from icosian.boxes import answer, solve, write
 from icosian.boxes.engine.cover import proof, team
 from icosian.boxes.engine.space import maximal
 from icosian.boxes.engine.space.crew import Crew
-from icosian.boxes.model import ranked_points, unranked
-from icosian.boxes.rules import opened
+from icosian.boxes.model import ranked_points
+from icosian.boxes.write.view import widened
 from icosian.classic import topcraft
 from icosian.core.limits import Budget
+from icosian.core.problem import data_of
 
 SIZES = {1: (14, 12), 2: (30, 7), 3: (30, 4), 4: (30, 3)}  # points, and values on an axis
 
@@ -57,11 +58,13 @@ def test_tied_points_agree_with_brute_force(axes):
 def test_the_list_has_each_maximal_box_once(axes):
     for seed in range(40):
         scene = tied(seed, axes, *SIZES[axes])
-        wanted, forbidden = ranked_points(scene)
+        wanted, forbidden = ranked_points(data_of(scene))
         if not len(wanted):
             continue
         with Crew() as crew:
-            boxes = unranked(scene, maximal.maximal_boxes(crew, crew.tree(wanted), forbidden))
+            boxes = data_of(scene).unranked(
+                maximal.maximal_boxes(crew, crew.tree(wanted), forbidden)
+            )
         held = [np.flatnonzero(inside(scene.wanted, box.reshape(2, -1))).tolist() for box in boxes]
         assert sorted(sum(1 << at for at in one) for one in held) == sorted(
             largest(selections(scene))
@@ -100,7 +103,7 @@ def test_branching_alone_finds_and_proves_the_optimum(seed, monkeypatch):
     monkeypatch.setattr(proof, "NARROW_GAP", 1000)
     monkeypatch.setattr(proof, "WIDE_GAP", 1000)
     scene = mixed(seed, 150)
-    wanted, forbidden = ranked_points(scene)
+    wanted, forbidden = ranked_points(data_of(scene))
     with Crew() as crew:
         tree = crew.tree(wanted)
         matrix = crew.incidence(tree, maximal.maximal_boxes(crew, tree, forbidden), 10**6)
@@ -181,17 +184,18 @@ def test_rules_hold_no_forbidden_point_and_would_without_any_side(axes):
         rng = np.random.default_rng(seed)
         points = rng.permutation(np.unique(rng.integers(8, size=(count, axes)), axis=0))
         scene = Scene(points[::2], points[1::2])
-        for box in opened(scene, fewest_boxes(scene, work_limit=300)._ranks).reshape(-1, 2, axes):
+        view = answer.view_of(fewest_boxes(scene, work_limit=300))
+        for box in widened(view.scene, view.boxes).reshape(-1, 2, axes):
             is_out = np.hstack([scene.forbidden < box[0], scene.forbidden > box[1]])
             assert is_out.any(axis=1).all()
             is_needed = is_out[is_out.sum(axis=1) == 1].any(axis=0)
             assert np.array_equal(is_needed, np.isfinite(box).ravel())
 
 
-def test_a_summary_opens_only_the_boxes_that_it_shows():
-    cover = fewest_boxes(table_of([1, 0, 1, 1, 1, 0, 1, 1], want=1))
+def test_a_summary_widens_only_the_boxes_that_it_shows():
+    cover = answer.view_of(fewest_boxes(table_of([1, 0, 1, 1, 1, 0, 1, 1], want=1)))
     lines = list(write.box_lines(cover, 2))
-    assert "_reach" not in vars(cover)
+    assert "regions" not in vars(cover)
     assert lines == list(write.box_lines(cover))[:2]
 
 
@@ -214,7 +218,7 @@ def test_ctrl_c_during_the_first_cover_keeps_it_and_skips_many_rules(monkeypatch
     plain_cover, supervise = solve._plain_cover, solve.supervise
     monkeypatch.setattr(solve, "_plain_cover", interrupted)
     monkeypatch.setattr(solve, "supervise", watched)
-    monkeypatch.setattr(answer, "MOST_HURRIED_RULES", 2)
+    monkeypatch.setattr(answer, "MOST_RULES_AFTER_INTERRUPT", 2)
     with pytest.raises(KeyboardInterrupt) as caught:
         fewest_boxes(scene := table_of([1, 1, 0, 1], want=1), progress=lambda _: None)
     cover = caught.value.answer
@@ -223,13 +227,13 @@ def test_ctrl_c_during_the_first_cover_keeps_it_and_skips_many_rules(monkeypatch
 
 
 def test_a_cover_that_is_soon_proved_takes_no_turn_by_the_clock(monkeypatch):
-    asked, turns = [], Budget.turns
+    asked, turns = [], Budget.time_slices
 
     def noted(budget, count, *, steps, seconds):
         asked.append(seconds)
         return turns(budget, count, steps=steps, seconds=seconds)
 
-    monkeypatch.setattr(Budget, "turns", noted)
+    monkeypatch.setattr(Budget, "time_slices", noted)
     assert len({proved(mixed(0, 100), threads=2).boxes for _ in range(3)}) == 1
     assert set(asked) == {None}
 

@@ -50,3 +50,10 @@ def test_exit_statuses(run):
     assert run("boxes", EXAMPLES / "topcraft.txt", "--disjoint").returncode == 2
     flat = run("boxes", "-", "--out", "a.geojson", stdin="x,label\n1,yes\n")
     assert (flat.returncode, flat.stdout) == (2, "")
+
+
+@pytest.mark.parametrize(
+    ("table", "flag"), [("x,y\n1,2\n", "--label names"), ("x,label\n1,cat\n", "with --want")]
+)
+def test_a_message_names_the_flag(run, table, flag):
+    assert flag in run("boxes", "-", stdin=table).stderr

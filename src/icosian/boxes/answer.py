@@ -8,51 +8,95 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import ArrayLike
 
+from icosian.boxes import write
 from icosian.boxes.engine.space.crew import Crew
-from icosian.boxes.model import Scene, by_name, point_rows, ranked, ranked_boxes, unranked
-from icosian.boxes.rules import Rule, as_rules, opened, plain_numbers
+from icosian.boxes.model import CoverData, ranked, ranked_boxes
+from icosian.boxes.problem import Scene
+from icosian.boxes.read.objects import by_name, point_rows
+from icosian.boxes.write.view import CoverView, Rule
 from icosian.core.answer import Answer
-from icosian.core.arrays import Flags, Floats, Indices, first
+from icosian.core.arrays import Flags, first
 from icosian.core.errors import InputError
+from icosian.core.problem import data_of
 from icosian.files.text import FilePath
 
 Box = tuple[tuple[float, ...], tuple[float, ...]]
 
-MOST_HURRIED_RULES = 2000  # After Ctrl-C, JSON does not wait for more to be made.
+MOST_RULES_AFTER_INTERRUPT = 2000  # After Ctrl-C, the JSON does not wait for more to be made.
 
 
 @dataclass(frozen=True, kw_only=True)
 class Cover(Answer):
-    """The answer of `fewest_boxes`. Immutable and picklable.
+    """The answer of `fewest_boxes`. It is immutable and picklable.
 
-    `value` is the number of `boxes`. If a wanted point is also forbidden, there are none, and
-    `reason` says so. `warnings` are those from reading the scene.
+    It has the attributes of every `Answer`: `value` is the number of boxes, and `warnings` are
+    those from reading the scene. If a wanted point is also forbidden, there is no solution, and
+    `reason` says so.
+
+    Attributes
+    ----------
+    scene : Scene
+        The problem that was solved.
+    boxes : tuple or None
+        The low and the high corner of each box. Both belong to it.
+    rules : tuple or None
+        For a table: each box as the conditions that it needs, such as ("age", ">=", 18).
+
+    Examples
+    --------
+    >>> import icosian
+    >>> table = {"age": [12, 30, 45], "lend": ["no", "yes", "yes"]}
+    >>> cover = icosian.fewest_boxes(icosian.Scene.from_table(table, label="lend"))
+    >>> cover.boxes
+    (((30,), (45,)),)
+    >>> cover.rules
+    ((('age', '>=', 30),),)
     """
 
     problem: ClassVar[str] = "boxes"
 
     scene: Scene = field(repr=False)
-    # Arrays of 32-bit numbers, as bytes: a million boxes would take seconds to become tuples.
-    _boxes: bytes = field(default=b"", repr=False)  # in ranks
-    _proof: bytes = field(default=b"", repr=False)  # the pairs of `weights` or `crossings`
+    _data: CoverData = field(default_factory=CoverData, repr=False)
 
     @cached_property
     def boxes(self) -> tuple[Box, ...] | None:
-        """The low and the high corner of each, which belong to it."""
-        lists = self._box_lists()
-        return None if lists is None else tuple((tuple(low), tuple(high)) for low, high in lists)
-
-    @cached_property
-    def rules(self) -> tuple[Rule, ...] | None:
-        """For a table: each box as the conditions that it needs, such as ("age", ">=", 18)."""
-        if self.value is None or self.scene._source.target is None:
+        """The low and the high corner of each box, or None if there is no solution."""
+        if self.value is None:
             return None
-        return as_rules(self.scene.columns, self._reach)
+        return tuple((tuple(low), tuple(high)) for low, high in self._view.corners())
+
+    @property
+    def rules(self) -> tuple[Rule, ...] | None:
+        """The conditions of each box, or None if there is no solution or the scene is no table."""
+        return None if self.value is None else self._view.rules
 
     def contains(self, points: ArrayLike | Mapping[str, ArrayLike]) -> Flags | bool:
-        """Whether the rules of a table, or else the boxes, hold this point or each of these.
+        """Test new points: by the rules for a table, and otherwise by the boxes.
 
-        A data frame, a mapping or a row of a data frame gives its coordinates by name.
+        Parameters
+        ----------
+        points : array_like or mapping
+            One point, or a row for each of many. A data frame, a row of one, or a mapping gives
+            its coordinates by name.
+
+        Returns
+        -------
+        bool or numpy.ndarray of bool
+            Whether some rule or box holds the point, or each of the points.
+
+        Raises
+        ------
+        InputError
+            If the answer has no solution, or a point lacks a coordinate or has too many.
+
+        Examples
+        --------
+        >>> import icosian
+        >>> cover = icosian.fewest_boxes(icosian.Scene([(0, 0), (2, 2)], [(5, 5)]))
+        >>> cover.contains({"x": 1, "y": 2})
+        True
+        >>> cover.contains([(1, 1), (3, 3)]).tolist()
+        [True, False]
         """
         if self.value is None:
             raise InputError(f"there is no cover to test points with: {self.reason}")
@@ -74,54 +118,76 @@ class Cover(Answer):
             raise InputError("a coordinate is missing", row=at[0])
         values, ranks = ranked(rows)
         with Crew() as crew:
-            counts = crew.ask(crew.tree(ranks).overlaps, ranked_boxes(values, self._reach))[0]
+            counts = crew.ask(crew.tree(ranks).overlaps, ranked_boxes(values, self._view.regions))[
+                0
+            ]
         return bool(counts[0]) if is_single else counts > 0
 
     def to_dict(self) -> dict[str, Any]:
-        """The answer as `--json` prints it."""
-        proof = np.frombuffer(self._proof, dtype=np.int32).reshape(-1, 2).tolist()
-        is_hurried = self.stopped == "interrupt" and len(self._ranks) > MOST_HURRIED_RULES
-        rules = None if is_hurried else self.rules
+        """Give the answer as `--json` prints it.
+
+        Returns
+        -------
+        dict
+            The keys of every answer, and `columns`, `boxes`, `rules`, and the proof of the bound:
+            `weights` or, for disjoint boxes, `crossings`.
+
+        Examples
+        --------
+        >>> import icosian
+        >>> icosian.fewest_boxes(icosian.Scene([1, 2, 4], [3])).to_dict()["boxes"]
+        [[[1], [2]], [[4], [4]]]
+        """
+        proof = np.frombuffer(self._data.proof, dtype=np.int32).reshape(-1, 2).tolist()
+        has_many = len(self._view.boxes) > MOST_RULES_AFTER_INTERRUPT
+        rules = None if self.stopped == "interrupt" and has_many else self.rules
         return super().to_dict() | {
             "columns": list(self.scene.columns),
-            "boxes": self._box_lists(),
+            "boxes": None if self.value is None else self._view.corners(),
             "rules": None if rules is None else [list(map(list, one)) for one in rules],
             "crossings" if self.options["disjoint"] else "weights": proof,
         }
 
     def save(self, path: FilePath) -> None:
-        """Write a .csv, .geojson, .json, .png, .svg or .txt file, whole or not at all."""
-        from icosian.boxes.write import save
+        """Write the answer to a file, whole or not at all.
 
-        save(self, path)
+        Parameters
+        ----------
+        path : str or path-like
+            Its extension chooses the format: .csv, .geojson, .json, .png, .svg or .txt.
+
+        Raises
+        ------
+        InputError
+            If the format is unknown or does not suit this answer, or the file cannot be written.
+
+        Examples
+        --------
+        >>> import icosian, pathlib, tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     path = pathlib.Path(folder, "boxes.txt")
+        ...     icosian.fewest_boxes(icosian.Scene([(0, 0), (2, 2)], [(5, 5)])).save(path)
+        ...     print(path.read_text(), end="")
+        (0, 0) to (2, 2)
+        """
+        write.save(self, self._view, path)
 
     def _repr_png_(self) -> bytes | None:
         """The picture that Jupyter shows, if there is a solution."""
-        from icosian.boxes.write import can_be_drawn
+        if self.value is None or not write.can_be_drawn(self._view.scene):
+            return None
         from icosian.boxes.write.draw import picture
 
-        return (
-            picture(self, ".png") if self.value is not None and can_be_drawn(self.scene) else None
-        )
-
-    @property
-    def _ranks(self) -> Indices:
-        return np.frombuffer(self._boxes, dtype=np.int32).reshape(-1, 2 * len(self.scene.columns))
+        return picture(self, self._view, ".png")
 
     @cached_property
-    def _reach(self) -> Floats:
-        is_table = self.scene._source.target is not None
-        return (opened if is_table else unranked)(self.scene, self._ranks)
+    def _view(self) -> CoverView:
+        return CoverView(data_of(self.scene), self._data)
 
-    def _box_lists(self, most: int | None = None) -> list[list[list[float]]] | None:
-        if self.value is None:
-            return None
-        ranks = self._ranks[:most]
-        shape = (len(ranks), 2, len(self.scene.columns))
-        if self.scene._grid is not None:
-            cells: Any = ranks.reshape(shape)
-            return list(cells.tolist())
-        return plain_numbers(unranked(self.scene, ranks).reshape(shape))
+
+def view_of(cover: Cover) -> CoverView:
+    """What the writers take. It is the cover's own, so its rules are made only once."""
+    return cover._view
 
 
 def _is_named(points: Any, columns: tuple[str, ...]) -> bool:

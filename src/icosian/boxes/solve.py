@@ -12,11 +12,13 @@ from icosian.boxes.engine.grids import stacked_runs
 from icosian.boxes.engine.overlapping import cover_overlapping
 from icosian.boxes.engine.record import Record
 from icosian.boxes.engine.space.crew import Crew, Spent
-from icosian.boxes.model import WANTED, Scene, point_name, wanted_indices
+from icosian.boxes.model import WANTED, CoverData, SceneData
+from icosian.boxes.problem import Scene
 from icosian.core.answer import Status
 from icosian.core.arrays import Indices
 from icosian.core.errors import InputError
 from icosian.core.limits import Budget
+from icosian.core.problem import data_of
 from icosian.core.solver import Interrupted, Progress, supervise
 
 
@@ -51,16 +53,17 @@ def fewest_boxes(
     if not isinstance(scene, Scene):
         kind = type(scene).__name__
         raise InputError(f"expected a Scene, not {kind}: make one with Scene or read_scene")
+    data = data_of(scene)
     if disjoint:
-        _require_mask(scene)
+        _require_mask(data)
 
     def answer(**found: Any) -> Cover:
-        options = {**scene._source.options, "disjoint": bool(disjoint)}
-        found |= {"unit": None, "input": scene._digest, "options": options, "scene": scene}
-        return Cover(seconds=budget.clock.seconds, warnings=scene._source.warnings, **found)
+        options = {**data.options, "disjoint": bool(disjoint)}
+        found |= {"unit": None, "input": data.digest, "options": options, "scene": scene}
+        return Cover(seconds=budget.clock.seconds, warnings=data.warnings, **found)
 
-    if (clash := scene._clash) is not None:
-        wanted, forbidden = (point_name(scene, index) for index in clash)
+    if (clash := data.clash) is not None:
+        wanted, forbidden = (data.point_name(index) for index in clash)
         return answer(
             status=Status.INFEASIBLE,
             value=None,
@@ -75,12 +78,12 @@ def fewest_boxes(
     def solve() -> None:
         nonlocal record
         # Sorting it now leaves little to do once time is up.
-        record = Record(_in_order(scene, _plain_cover(scene)))
+        record = Record(_in_order(data, _plain_cover(data)))
         with Crew(budget) as crew, suppress(Spent):
             if not record.is_proved:
-                (partition if disjoint else cover_overlapping)(scene, record, crew)
-        packed["_boxes"] = _in_order(scene, record.boxes).tobytes()
-        packed["_proof"] = _proof(scene, record).astype(np.int32).tobytes()
+                (partition if disjoint else cover_overlapping)(data, record, crew)
+        packed["boxes"] = _in_order(data, record.boxes).tobytes()
+        packed["proof"] = _proof(data, record).astype(np.int32).tobytes()
 
     def report() -> None:
         if progress is not None and record is not None:
@@ -94,7 +97,7 @@ def fewest_boxes(
         value=len(record.boxes),
         bound=record.bound,
         stopped="interrupt" if is_interrupted else "done" if record.is_proved else limit,
-        **packed,
+        _data=CoverData(**packed),
     )
     if is_interrupted:
         raise Interrupted(cover)
@@ -102,11 +105,12 @@ def fewest_boxes(
     return cover
 
 
-def _require_mask(scene: Scene) -> None:
-    if scene._grid is None:
+def _require_mask(scene: SceneData) -> None:
+    if scene.grid is None:
         what = "the space between points is free"
-    elif sum(scene._counts) < scene._grid.size and scene._counts[0]:
-        what = f"this grid has free cells ({scene._grid.size - sum(scene._counts):,})"
+    elif not scene.is_mask and scene.wanted_count:
+        free = scene.grid.size - scene.wanted_count - scene.forbidden_count
+        what = f"this grid has free cells ({free:,})"
     else:
         return
     raise InputError(
@@ -115,25 +119,25 @@ def _require_mask(scene: Scene) -> None:
     )
 
 
-def _plain_cover(scene: Scene) -> Indices:
+def _plain_cover(scene: SceneData) -> Indices:
     """One that is at hand however short the time."""
-    if scene._grid is not None:
-        return stacked_runs(scene._grid == WANTED)
-    return np.tile(scene._ranks[scene._is_wanted], 2)
+    if scene.grid is not None:
+        return stacked_runs(scene.grid == WANTED)
+    return np.tile(scene.ranks[scene.is_wanted], 2)
 
 
-def _in_order(scene: Scene, boxes: Indices) -> Indices:
+def _in_order(scene: SceneData, boxes: Indices) -> Indices:
     """By the low corner: in a grid, row by row."""
-    major, minor = (0, min(1, len(scene.columns) - 1)) if scene._grid is None else (1, 0)
+    major, minor = (0, min(1, len(scene.columns) - 1)) if scene.grid is None else (1, 0)
     keys = (boxes[:, major].astype(np.int64) << 32) + boxes[:, minor]
     if (keys[:-1] <= keys[1:]).all():
         return boxes
     return boxes.take(np.argsort(keys, kind="stable"), axis=0)
 
 
-def _proof(scene: Scene, record: Record) -> Indices:
+def _proof(scene: SceneData, record: Record) -> Indices:
     if record.crossings is not None:
         return record.crossings
     if not len(record.points):
         return record.points
-    return np.column_stack([wanted_indices(scene)[record.points], record.weights])
+    return np.column_stack([scene.wanted_indices()[record.points], record.weights])

@@ -45,10 +45,11 @@ def boxes(
     quiet: options.Quiet = False,
 ) -> None:
     """Find the fewest boxes that hold every wanted point and no forbidden one."""
-    from icosian.boxes.read import read_scene
+    from icosian.boxes.problem import read_scene
     from icosian.boxes.solve import fewest_boxes
     from icosian.boxes.write import FORMATS, refuse_unwritable
     from icosian.cli import solving
+    from icosian.core.problem import data_of
 
     solving.check_outputs(out or [], FORMATS, source=file)
     scene = read_scene(
@@ -61,8 +62,8 @@ def boxes(
         encoding=encoding,
     )
     for path in out or []:
-        refuse_unwritable(scene, path)
-    solving.warn(scene._source.warnings)
+        refuse_unwritable(data_of(scene), path)
+    solving.warn(data_of(scene).warnings)
     answer = solving.solve(
         lambda progress: fewest_boxes(
             scene,
@@ -81,21 +82,25 @@ def boxes(
 
 
 def _summary(answer: "Cover") -> str:
+    from icosian.boxes.answer import view_of
     from icosian.boxes.write import box_lines
     from icosian.cli.solving import line, quality_lines
     from icosian.core.wording import some_of
 
-    scene = answer.scene
-    counts = "{:,} wanted, {:,} forbidden".format(*scene._counts)
-    if scene._grid is None:
+    view = view_of(answer)
+    scene = view.scene
+    counts = f"{scene.wanted_count:,} wanted, {scene.forbidden_count:,} forbidden"
+    if scene.grid is None:
         lines = [line("points", f"{counts} (columns: {some_of(scene.columns, most=4)})")]
     else:
-        lines = [line("grid", "{1:,} by {0:,}: ".format(*scene._grid.shape) + counts)]
+        lines = [line("grid", "{1:,} by {0:,}: ".format(*scene.grid.shape) + counts)]
     lines += quality_lines(answer, "boxes")
     if answer.value is None:
         return "\n".join([*lines, line("reason", answer.reason or "")])
-    shown = list(box_lines(answer, MOST_SHOWN))
+    shown = list(box_lines(view, MOST_SHOWN))
     if len(shown) < answer.value:
         shown.append(f"({answer.value - len(shown):,} more: --out boxes.txt lists all)")
-    heading = "corners" if scene._source.target is None else "rules"
-    return "\n".join(lines + [line(heading * (at == 0), text) for at, text in enumerate(shown)])
+    heading = "corners" if scene.target is None else "rules"
+    return "\n".join(
+        lines + [line(heading if at == 0 else "", text) for at, text in enumerate(shown)]
+    )

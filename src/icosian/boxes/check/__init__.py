@@ -11,16 +11,13 @@ from icosian.boxes.engine.space.tree import Tree
 from icosian.boxes.engine.weights import MOST_ENTRIES, MOST_WEIGHT, linked_parts, part_bounds
 from icosian.boxes.model import (
     FORBIDDEN,
+    SIGNS,
     WANTED,
     Grid,
-    Scene,
-    is_mask,
-    point_name,
+    SceneData,
     ranked_boxes,
     ranked_points,
-    wanted_indices,
 )
-from icosian.boxes.rules import SIGNS
 from icosian.core.arrays import Floats, Indices, Integers, first, is_real, is_whole
 from icosian.core.claims import (
     CheckReport,
@@ -37,25 +34,25 @@ PROOF_STEPS = 2_000_000_000  # A bound that would take more is left unverified.
 FEW_POINTS = 300  # whose pairs are quicker to test than the boxes of the plane are to list
 
 
-def check_cover(scene: Scene, claims: Claims) -> CheckReport:
-    check_input(claims, scene._digest, None)
+def check_cover(scene: SceneData, claims: Claims) -> CheckReport:
+    check_input(claims, scene.digest, None)
     if (columns := claims.get("columns")) != list(scene.columns):
         raise CheckError(f"the columns are {some_of(scene.columns)}, not {excerpt(columns)}")
     if claims.get("boxes") is None:
         return check_no_solution(claims, ("input",), lambda witness: _is_clash(scene, witness))
     options, axes = claims.get("options"), len(scene.columns)
     is_disjoint = isinstance(options, dict) and bool(options.get("disjoint"))
-    if is_disjoint and scene._grid is None:
+    if is_disjoint and scene.grid is None:
         raise CheckError("only the boxes of a grid can be disjoint")
     boxes = _numbers(claims["boxes"], (2, axes), "boxes", "iuf").reshape(-1, 2 * axes)
     if at := first(~np.isfinite(boxes) | np.tile(boxes[:, :axes] > boxes[:, axes:], 2)):
         raise CheckError(f"box {at[0]} does not run from a low corner to a high one")
     verified = ["input", "boxes", *["disjoint"] * is_disjoint, "value"]
     with Crew() as crew:
-        if scene._grid is None:
+        if scene.grid is None:
             _check_points(scene, boxes, "box", crew)
         else:
-            _check_cells(scene, scene._grid, boxes, is_disjoint)
+            _check_cells(scene, scene.grid, boxes, is_disjoint)
         check_value(claims, len(boxes))
         if claims.get("rules") is not None:
             _check_points(scene, _rule_boxes(scene, claims["rules"], boxes), "rule", crew)
@@ -64,35 +61,31 @@ def check_cover(scene: Scene, claims: Claims) -> CheckReport:
             bound = _crossings_bound(scene, claims.get("crossings", []))
         else:
             bound = _weights_bound(scene, claims.get("weights", []), crew)
-    quality = check_quality(claims, len(boxes), max(bound, min(scene._counts[0], 1)))
+    quality = check_quality(claims, len(boxes), max(bound, min(scene.wanted_count, 1)))
     return CheckReport((*verified, *quality.verified), quality.unverified)
 
 
-def _is_clash(scene: Scene, witness: Claims) -> bool:
+def _is_clash(scene: SceneData, witness: Claims) -> bool:
     pair: list[Any] = [witness.get("wanted"), witness.get("forbidden")]
-    if scene._grid is not None or not all(
-        is_whole(at) and 0 <= at < len(scene._ranks) for at in pair
+    if scene.grid is not None or not all(
+        is_whole(at) and 0 <= at < len(scene.ranks) for at in pair
     ):
         return False
-    one, other = scene._ranks[pair]
-    return scene._is_wanted[pair].tolist() == [True, False] and bool((one == other).all())
+    one, other = scene.ranks[pair]
+    return scene.is_wanted[pair].tolist() == [True, False] and bool((one == other).all())
 
 
-def _check_points(scene: Scene, boxes: Floats, noun: str, crew: Crew) -> None:
-    if scene._grid is not None:
+def _check_points(scene: SceneData, boxes: Floats, noun: str, crew: Crew) -> None:
+    if scene.grid is not None:
         raise CheckError("a grid has no rules")
-    counts, owners, _ = crew.ask(
-        crew.tree(scene._ranks).overlaps, ranked_boxes(scene._values, boxes)
-    )
-    if at := first(scene._is_wanted & (counts == 0)):
-        raise CheckError(f"no {noun} holds {point_name(scene, at[0])}, which is wanted")
-    if at := first(~scene._is_wanted & (counts > 0)):
-        raise CheckError(
-            f"{noun} {owners[at]} holds {point_name(scene, at[0])}, which is forbidden"
-        )
+    counts, owners, _ = crew.ask(crew.tree(scene.ranks).overlaps, ranked_boxes(scene.values, boxes))
+    if at := first(scene.is_wanted & (counts == 0)):
+        raise CheckError(f"no {noun} holds {scene.point_name(at[0])}, which is wanted")
+    if at := first(~scene.is_wanted & (counts > 0)):
+        raise CheckError(f"{noun} {owners[at]} holds {scene.point_name(at[0])}, which is forbidden")
 
 
-def _check_cells(scene: Scene, grid: Grid, boxes: Floats, is_disjoint: bool) -> None:
+def _check_cells(scene: SceneData, grid: Grid, boxes: Floats, is_disjoint: bool) -> None:
     height, width = grid.shape
     if at := first((boxes != np.floor(boxes)) | (boxes < 0) | (boxes >= (width, height) * 2)):
         raise CheckError(f"a corner of box {at[0]} is not a cell of the grid")
@@ -107,10 +100,10 @@ def _check_cells(scene: Scene, grid: Grid, boxes: Floats, is_disjoint: bool) -> 
         ((counts > 1) & is_disjoint, "boxes overlap at {}"),
     ):
         if at := first(is_wrong.ravel()):
-            raise CheckError(cause.format(point_name(scene, at[0])))
+            raise CheckError(cause.format(scene.point_name(at[0])))
 
 
-def _rule_boxes(scene: Scene, rules: Any, boxes: Floats) -> Floats:
+def _rule_boxes(scene: SceneData, rules: Any, boxes: Floats) -> Floats:
     axes = len(scene.columns)
     if not (isinstance(rules, list) and len(rules) == len(boxes)):
         raise CheckError("there must be a rule for each box")
@@ -127,14 +120,14 @@ def _rule_boxes(scene: Scene, rules: Any, boxes: Floats) -> Floats:
     return wide
 
 
-def _crossings_bound(scene: Scene, crossings: object) -> int:
+def _crossings_bound(scene: SceneData, crossings: object) -> int:
     """Of two chords that cross, a partition can use only one."""
-    assert scene._grid is not None
-    if not is_mask(scene):
+    assert scene.grid is not None
+    if not scene.is_mask:
         return 0
     x, y = _numbers(crossings, (2,), "crossings", "iu").astype(np.int64).T
-    chords = chords_of(scene._grid == WANTED)
-    if ((x < 0) | (y < 0) | (x > scene._grid.shape[1]) | (y > scene._grid.shape[0])).any():
+    chords = chords_of(scene.grid == WANTED)
+    if ((x < 0) | (y < 0) | (x > scene.grid.shape[1]) | (y > scene.grid.shape[0])).any():
         raise CheckError("a crossing lies outside the grid")
     for met in (chords.across[y, x], chords.down[y, x]):
         if (met < 0).any() or len(np.unique(met)) < len(met):
@@ -142,9 +135,9 @@ def _crossings_bound(scene: Scene, crossings: object) -> int:
     return chords.bound + len(x)
 
 
-def _weights_bound(scene: Scene, pairs: object, crew: Crew) -> int:
+def _weights_bound(scene: SceneData, pairs: object, crew: Crew) -> int:
     indices, weights = _numbers(pairs, (2,), "weights", "iu").astype(np.int64).T
-    known = wanted_indices(scene)
+    known = scene.wanted_indices()
     if not np.isin(indices, known).all() or ((weights < 1) | (weights > MOST_WEIGHT)).any():
         raise CheckError(f"each weight must be for a wanted point, and 1 to {MOST_WEIGHT:,}")
     if not len(known):

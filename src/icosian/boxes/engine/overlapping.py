@@ -12,7 +12,7 @@ from icosian.boxes.engine.search.pool import Pool
 from icosian.boxes.engine.space.crew import Crew, TooLarge
 from icosian.boxes.engine.space.maximal import Splitting, mask_boxes, maximal_boxes
 from icosian.boxes.engine.space.tree import Tree
-from icosian.boxes.model import FORBIDDEN, WANTED, Grid, Scene, is_mask, ranked_points
+from icosian.boxes.model import FORBIDDEN, WANTED, Grid, SceneData, ranked_points
 from icosian.core.arrays import Indices
 from icosian.core.meter import Meter
 
@@ -21,19 +21,19 @@ from icosian.core.meter import Meter
 FIRST_TRY, POOL_SHARE_PER_AXIS = 20_000_000, 0.2
 
 
-def cover_overlapping(scene: Scene, record: Record, crew: Crew) -> None:
+def cover_overlapping(scene: SceneData, record: Record, crew: Crew) -> None:
     """Runs until the record is proved, or raises `Spent`."""
     crew.settle([])
     points, forbidden = ranked_points(scene)
     crew.settle([])
     with suppress(TooLarge):
-        if scene._grid is not None:
-            _cover_grid(scene._grid, is_mask(scene), points, forbidden, crew, record)
+        if scene.grid is not None:
+            _cover_grid(scene.grid, scene.is_mask, points, forbidden, crew, record)
             return
     wanted = crew.tree(points)
     pool = Pool(crew, wanted, blockers := crew.tree(forbidden), record)
     with suppress(TooLarge):
-        if scene._grid is None and wanted.axes == 2 and not record.is_proved:
+        if scene.grid is None and wanted.axes == 2 and not record.is_proved:
             _cover_from(maximal_boxes(crew, wanted, forbidden), crew, wanted, record)
     splitting = Splitting(crew, wanted, blockers) if wanted.axes != 2 else None
     steps = FIRST_TRY

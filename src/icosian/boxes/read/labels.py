@@ -8,7 +8,7 @@ from decimal import Decimal
 import numpy as np
 
 from icosian.core.arrays import Flags, first
-from icosian.core.errors import InputError, excerpt
+from icosian.core.errors import InputError, argument, excerpt
 from icosian.core.wording import INVISIBLE, some_of
 
 LABEL_HEADINGS = [{"label"}, {"class", "target", "wanted"}]
@@ -32,14 +32,14 @@ def wanted_rows(labels: Sequence[object], want: object) -> tuple[Flags, str, tup
     found, values = some_of(sorted(set(texts))), list(map(_value, texts))
     pairs = [pair for pair in _YES_AND_NO if set(values) <= set(map(_value, pair))]
     if want is None and not pairs:
-        raise InputError(f"the labels are {found}; say which is wanted with --want")
+        raise InputError(f"the labels are {found}; say which is wanted with {argument('want')}")
     goal = pairs[0][0] if want is None else _text(str(want))
     value = _value(goal)
     spellings = sorted({text for text, one in zip(texts, values, strict=True) if one == value})
     warnings: tuple[str, ...] = ()
     if len(spellings) > 1 and isinstance(value, str) and not any(value in p for p in _YES_AND_NO):
         warnings = (f"{some_of(spellings)} are different labels; only {excerpt(goal)} is wanted",)
-        spellings = [goal] * (goal in spellings)
+        spellings = [goal] if goal in spellings else []
     if texts and want is not None and not spellings:
         warnings = (f"no row has the label {excerpt(goal)}; the labels are {found}",)
         # To want yes where every row says no is not a slip.
@@ -50,7 +50,7 @@ def wanted_rows(labels: Sequence[object], want: object) -> tuple[Flags, str, tup
 
 
 def left_out_warnings(headings: Sequence[str]) -> tuple[str, ...]:
-    return (f"left out, as they hold text or row numbers: {some_of(headings)}",) * bool(headings)
+    return (f"left out, as they hold text or row numbers: {some_of(headings)}",) if headings else ()
 
 
 def _text(label: str) -> str:

@@ -1,8 +1,10 @@
 """A table with a header, a label on each row, and columns of numbers."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from icosian.boxes.model import Scene, Source
+from icosian.boxes.model import SceneData, scene_of_points
 from icosian.boxes.read.labels import (
     LABEL_HEADINGS,
     ROW_NUMBERS,
@@ -11,7 +13,7 @@ from icosian.boxes.read.labels import (
     wanted_rows,
 )
 from icosian.core.arrays import Floats
-from icosian.core.errors import InputError, excerpt, on_lines
+from icosian.core.errors import InputError, argument, excerpt, on_lines
 from icosian.core.wording import INVISIBLE
 from icosian.files.columns import MOST_TITLE_ROWS, column_called, listed, plain, usual_column
 from icosian.files.numbers import is_number, parse_amounts
@@ -19,13 +21,8 @@ from icosian.files.tables import SAMPLE_ROWS, Row, Sheet, Table, fit
 
 
 def read_table(
-    sheet: Sheet,
-    label: str | None,
-    want: str | None,
-    chosen: list[str] | None,
-    invert: bool,
-    source: Source,
-) -> Scene:
+    sheet: Sheet, label: str | None, want: str | None, chosen: list[str] | None, invert: bool
+) -> SceneData:
     start, labelled = _find_header(sheet, label)
     lines = sheet.lines[start + 1 :]
     headings = tuple(one.translate(INVISIBLE).strip() for one in sheet.rows[start])
@@ -37,12 +34,9 @@ def read_table(
         is_wanted, want, warnings = wanted_rows(cells[labelled], want)
         warnings += left_out_warnings(left_out)
         target = f"{headings[labelled]} {'!=' if invert else '='} {want}"
-        return Scene._of_points(
-            np.column_stack(columns),
-            is_wanted ^ invert,
-            tuple(headings[one] for one in used),
-            source._replace(lines=lines, target=target, warnings=sheet.warnings + warnings),
-        )
+        names = tuple(headings[one] for one in used)
+        scene = scene_of_points(np.column_stack(columns), is_wanted ^ invert, names)
+    return replace(scene, lines=lines, target=target, warnings=sheet.warnings + warnings)
 
 
 def _find_header(sheet: Sheet, label: str | None) -> tuple[int, int]:
@@ -61,8 +55,8 @@ def _find_header(sheet: Sheet, label: str | None) -> tuple[int, int]:
     likeliest = max(range(index + 1), key=lambda at: sum(map(bool, top[at])))
     raise InputError(
         f"no single column is called {excerpt(label or 'label')}; {listed(top[likeliest])}. "
-        "A table needs a header, and --label names the column that says which rows are wanted; "
-        "a grid has no title",
+        f"A table needs a header, and {argument('label')} names the column that says which rows "
+        "are wanted; a grid has no title",
         line=sheet.lines[likeliest],
     )
 

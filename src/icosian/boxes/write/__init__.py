@@ -6,13 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from icosian.boxes.answer import Cover
-from icosian.boxes.model import Scene
-from icosian.boxes.rules import as_rules, rule_text
-from icosian.boxes.write.contents import held_counts, largest_rules
+from icosian.boxes.model import SceneData
+from icosian.boxes.write.view import CoverView, as_rules, plane_axes, rule_text
+from icosian.core.answer import Answer
 from icosian.core.errors import InputError
 from icosian.core.wording import counted, one_line
-from icosian.files.columns import LATITUDE, LONGITUDE, heading_key
 from icosian.files.json import answer_json
 from icosian.files.output import csv_bytes, output_format, write_whole
 from icosian.files.text import FilePath
@@ -21,7 +19,7 @@ FORMATS = (".csv", ".geojson", ".json", ".png", ".svg", ".txt")
 LARGEST_DRAWN = 1e300  # Beyond this, the margins and ticks of an axis can overflow.
 
 
-def refuse_unwritable(scene: Scene, path: FilePath) -> None:
+def refuse_unwritable(scene: SceneData, path: FilePath) -> None:
     """Refuse a format that no cover of this scene can be written in."""
     extension = Path(path).suffix.lower()
     if extension == ".geojson" and len(scene.columns) != 2:
@@ -32,17 +30,17 @@ def refuse_unwritable(scene: Scene, path: FilePath) -> None:
         raise InputError(cause, file=str(path))
 
 
-def can_be_drawn(scene: Scene) -> bool:
-    is_plane = scene._grid is None and len(scene.columns) == 2
-    return not is_plane or all(np.abs(one).max(initial=0) <= LARGEST_DRAWN for one in scene._values)
+def can_be_drawn(scene: SceneData) -> bool:
+    is_plane = scene.grid is None and len(scene.columns) == 2
+    return not is_plane or all(np.abs(one).max(initial=0) <= LARGEST_DRAWN for one in scene.values)
 
 
-def save(cover: Cover, path: FilePath) -> None:
+def save(answer: Answer, cover: CoverView, path: FilePath) -> None:
     extension = output_format(path, FORMATS)
     refuse_unwritable(cover.scene, path)
     if extension == ".json":
-        content = answer_json(cover).encode()
-    elif cover.value is None:
+        content = answer_json(answer).encode()
+    elif answer.value is None:
         raise InputError("not written, as there is no cover", file=str(path))
     elif extension == ".csv":
         content = csv_bytes(_rows(cover))
@@ -55,47 +53,37 @@ def save(cover: Cover, path: FilePath) -> None:
     else:
         from icosian.boxes.write.draw import picture
 
-        content = picture(cover, extension)
+        content = picture(answer, cover, extension)
     write_whole(path, content)
 
 
-def box_lines(cover: Cover, most: int | None = None) -> Iterator[str]:
+def box_lines(cover: CoverView, most: int | None = None) -> Iterator[str]:
     """A table's rules, from the one that selects the most rows; or else the boxes."""
-    if (target := cover.scene._source.target) is not None:
-        _, wide, counts = largest_rules(cover, most)
+    if (target := cover.scene.target) is not None:
+        _, wide, counts = cover.fullest(most)
         target = one_line(target)
         for conditions, count in zip(as_rules(cover.scene.columns, wide), counts, strict=True):
             rule = f"if {rule_text(conditions)} then" if conditions else "always"
             yield f"{rule} {target} ({counted(int(count), 'row')})"
         return
-    for low, high in cover._box_lists(most) or ():
+    for low, high in cover.corners(most):
         yield f"({', '.join(map(str, low))}) to ({', '.join(map(str, high))})"
 
 
-def _rows(cover: Cover) -> Iterator[list[object]]:
+def _rows(cover: CoverView) -> Iterator[list[object]]:
     sides = [f"{column}_{side}" for side in ("min", "max") for column in cover.scene.columns]
-    yield ["box", *sides, "wanted", *["rule"] * (cover.rules is not None)]
+    yield ["box", *sides, "wanted", *([] if cover.rules is None else ["rule"])]
     for at, ((low, high), count) in enumerate(
-        zip(cover._box_lists() or (), held_counts(cover).tolist(), strict=True)
+        zip(cover.corners(), cover.wanted_counts().tolist(), strict=True)
     ):
         yield [at + 1, *low, *high, count, *([rule_text(cover.rules[at])] if cover.rules else [])]
 
 
-def plane_axes(scene: Scene) -> list[int]:
-    """Which of two columns runs across, and which up."""
-    one, other = map(heading_key, scene.columns)
-    return (
-        [1, 0] if (one in LATITUDE and other in LONGITUDE) or (one, other) == ("y", "x") else [0, 1]
-    )
-
-
-def _features(cover: Cover) -> list[dict[str, object]]:
+def _features(cover: CoverView) -> list[dict[str, object]]:
     (across, up), features = plane_axes(cover.scene), list[dict[str, object]]()
-    reach = int(cover.scene._grid is not None)  # to a cell's far corner
-    for (low, high), count in zip(
-        cover._box_lists() or (), held_counts(cover).tolist(), strict=True
-    ):
-        west, south, east, north = low[across], low[up], high[across] + reach, high[up] + reach
+    size = 0 if cover.scene.grid is None else 1  # A cell has an area, and a point has none.
+    for (low, high), count in zip(cover.corners(), cover.wanted_counts().tolist(), strict=True):
+        west, south, east, north = low[across], low[up], high[across] + size, high[up] + size
         ring = [[west, south], [east, south], [east, north], [west, north], [west, south]]
         geometry: dict[str, object] = {"type": "Polygon", "coordinates": [ring]}
         if ring[0] == ring[2]:

@@ -6,11 +6,9 @@ from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import ListedColormap, to_rgba_array
 from matplotlib.patches import Patch
 
-from icosian.boxes.answer import Cover
-from icosian.boxes.model import Grid, is_mask, unranked
-from icosian.boxes.rules import plain_numbers
-from icosian.boxes.write import plane_axes
-from icosian.boxes.write.contents import held_counts, largest_rules
+from icosian.boxes.model import FORBIDDEN, WANTED, Grid
+from icosian.boxes.write.view import CoverView, plain_numbers, plane_axes
+from icosian.core.answer import Answer
 from icosian.core.arrays import Floats
 from icosian.core.wording import counted
 from icosian.render import pictures
@@ -22,23 +20,23 @@ MANY = 5000  # boxes or points, which an SVG then holds as a bitmap
 MOST_OUTLINED, MOST_PANELS, MOST_AXES, MOST_LINES = 200_000, 6, 14, 600
 
 
-def picture(cover: Cover, extension: str) -> bytes:
-    title = f"Boxes: {pictures.quality(cover)}"
-    if cover.scene._source.target is not None:
-        title = f"Boxes for {printable(cover.scene._source.target)}: {pictures.quality(cover)}"
-    if cover.scene._grid is not None:
-        axes = _grid(cover, cover.scene._grid, title)
+def picture(answer: Answer, cover: CoverView, extension: str) -> bytes:
+    title = f"Boxes: {pictures.quality(answer)}"
+    if cover.scene.target is not None:
+        title = f"Boxes for {printable(cover.scene.target)}: {pictures.quality(answer)}"
+    if cover.scene.grid is not None:
+        axes = _grid(cover, cover.scene.grid, title)
     else:
         axes = (_plane if len(cover.scene.columns) == 2 else _panels)(cover, title)
     return pictures.picture_bytes(axes, extension)
 
 
-def _grid(cover: Cover, grid: Grid, title: str) -> Axes:
-    largest = np.argsort(-held_counts(cover), kind="stable")[:MOST_OUTLINED]
+def _grid(cover: CoverView, grid: Grid, title: str) -> Axes:
+    largest = np.argsort(-cover.wanted_counts(), kind="stable")[:MOST_OUTLINED]
     axes = pictures.new_axes(
-        title + f"; the largest {len(largest):,}" * (len(largest) < len(cover._ranks)), (13, 13)
+        title + f"; the largest {len(largest):,}" * (len(largest) < len(cover.boxes)), (13, 13)
     )
-    is_full = is_mask(cover.scene)
+    is_full = cover.scene.is_mask
     colours = ListedColormap(
         ["white", "#dfe3e7" if is_full else INK, "white" if is_full else START]
     )
@@ -51,7 +49,7 @@ def _grid(cover: Cover, grid: Grid, title: str) -> Axes:
     # Boxes stand a little inside their cells, each by its own amount, so that sides stay apart.
     insets = 0.42 - 0.06 * (np.arange(len(largest)) % 4)[:, None]
     _outline(
-        axes, cover._ranks[largest] + insets * (-1, -1, 1, 1), min(1.6, 100 / max(grid.shape)), 0.4
+        axes, cover.boxes[largest] + insets * (-1, -1, 1, 1), min(1.6, 100 / max(grid.shape)), 0.4
     )
     if not is_full:
         axes.legend(
@@ -64,21 +62,21 @@ def _grid(cover: Cover, grid: Grid, title: str) -> Axes:
     return axes
 
 
-def _plane(cover: Cover, title: str) -> Axes:
+def _plane(cover: CoverView, title: str) -> Axes:
     axes, scene, (across, up) = (
         pictures.new_axes(title, (12, 10)),
         cover.scene,
         plane_axes(cover.scene),
     )
-    size = float(np.clip(12_000 / max(len(scene._ranks), 1), 0.3, 30))
+    size = float(np.clip(12_000 / max(len(scene.ranks), 1), 0.3, 30))
     for points, colour, marker, label in (
-        (scene.forbidden, START, "X", "forbidden"),
-        (scene.wanted, INK, "o", "wanted"),
+        (scene.points(FORBIDDEN), START, "X", "forbidden"),
+        (scene.points(WANTED), INK, "o", "wanted"),
     ):
         x, y = points[:, across], points[:, up]
         dots = axes.scatter(x, y, size, colour, marker=marker, lw=0, label=label)
         dots.set(zorder=3, rasterized=len(points) > MANY)
-    boxes = unranked(scene, cover._ranks[:MOST_OUTLINED])[:, [across, up, across + 2, up + 2]]
+    boxes = scene.unranked(cover.boxes[:MOST_OUTLINED])[:, [across, up, across + 2, up + 2]]
     _outline(axes, boxes, float(np.clip(12 / max(len(boxes), 1) ** 0.5, 0.2, 1.6)), 0.22)
     axes.set_xlabel(printable(scene.columns[across]), parse_math=False)
     axes.set_ylabel(printable(scene.columns[up]), parse_math=False)
@@ -97,14 +95,14 @@ def _outline(axes: Axes, boxes: Floats, width: float, opacity: float) -> None:
     axes.add_collection(shapes)
 
 
-def _panels(cover: Cover, title: str) -> Axes:
+def _panels(cover: CoverView, title: str) -> Axes:
     """Each point is a line across the columns, and each side that a box needs limits a bar."""
-    scene, (shown, boxes, counts) = cover.scene, largest_rules(cover, MOST_PANELS)
-    title += f"; the largest {len(shown)}" * (len(shown) < len(cover._ranks))
+    scene, (shown, boxes, counts) = cover.scene, cover.fullest(MOST_PANELS)
+    title += f"; the largest {len(shown)}" * (len(shown) < len(cover.boxes))
     axes = pictures.new_axes(title, (13, 0.6 + 2.6 * max(len(shown), 1)))
     axes.set(xlim=(-0.04, 1.04), ylim=(0, max(len(shown), 1)))
     axes.set_axis_off()
-    points, random = unranked(scene, scene._ranks), np.random.default_rng(0)
+    points, random = scene.unranked(scene.ranks), np.random.default_rng(0)
     drawn = random.permutation(len(points))[:MOST_LINES]
     style = {"ha": "center", "size": 8, "color": INK, "parse_math": False}
     for panel, (box, count) in enumerate(zip(boxes, counts, strict=True)):
@@ -120,7 +118,7 @@ def _panels(cover: Cover, title: str) -> Axes:
         places = (np.arange(len(used)) + 0.5) / max(len(used), 1)
         xs = (places[:, None] + (-0.02, 0.02)).ravel()
         lines = np.dstack(np.broadcast_arrays(xs, heights[2:].repeat(2, axis=1)))
-        is_wanted = scene._is_wanted[drawn]
+        is_wanted = scene.is_wanted[drawn]
         for chosen, colour, alpha in (
             (is_wanted & ~is_held, PALE, 0.6),
             (~is_wanted, START, 0.2),

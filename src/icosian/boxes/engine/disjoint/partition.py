@@ -10,13 +10,13 @@ from icosian.boxes.engine.disjoint.matching import matched
 from icosian.boxes.engine.grids import chords_of, stacked_runs
 from icosian.boxes.engine.record import Record
 from icosian.boxes.engine.space.crew import Crew
-from icosian.boxes.model import WANTED, Scene, cells_of
+from icosian.boxes.model import WANTED, SceneData, cells_of
 
 
-def partition(scene: Scene, record: Record, crew: Crew) -> None:
+def partition(scene: SceneData, record: Record, crew: Crew) -> None:
     """Proves the record, or raises `Spent`."""
     crew.settle([])
-    mask = np.equal(scene._grid, WANTED)  # type: ignore[arg-type]
+    mask = np.equal(scene.grid, WANTED)  # type: ignore[arg-type]
     chords = chords_of(mask)
     record.bound = max(record.bound, chords.bound)
     crew.settle([])

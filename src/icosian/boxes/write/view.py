@@ -1,31 +1,93 @@
-"""A table's boxes as rules, without the conditions that exclude nothing."""
+"""A cover as people read it. For a table, that is rules with no needless condition."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from icosian.boxes.engine.space.crew import Crew
-from icosian.boxes.model import Scene, unranked
-from icosian.core.arrays import Flags, Floats, Indices
+from icosian.boxes.model import SIGNS, WANTED, CoverData, SceneData, ranked_boxes
+from icosian.core.arrays import Flags, Floats, Indices, Integers
 from icosian.core.wording import one_line
+from icosian.files.columns import LATITUDE, LONGITUDE, heading_key
 
 Condition = tuple[str, str, float]  # a column, ">=" or "<=", and a number
 Rule = tuple[Condition, ...]
-SIGNS = (">=", "<=")
 
 
-def opened(scene: Scene, boxes: Indices) -> Floats:
+class CoverView:
+    """A cover as people read it: its corners, its rules, and how many points each one holds.
+
+    Rules can take seconds to make, so they are made when first needed, and then kept.
+    """
+
+    def __init__(self, scene: SceneData, cover: CoverData) -> None:
+        self.scene = scene
+        self.boxes = np.frombuffer(cover.boxes, dtype=np.int32).reshape(-1, 2 * len(scene.columns))
+
+    @cached_property
+    def regions(self) -> Floats:
+        """What each box selects: for a table the widened box of its rule, and otherwise itself."""
+        if self.scene.target is None:
+            return self.scene.unranked(self.boxes)
+        return widened(self.scene, self.boxes)
+
+    @cached_property
+    def rules(self) -> tuple[Rule, ...] | None:
+        return None if self.scene.target is None else as_rules(self.scene.columns, self.regions)
+
+    def corners(self, most: int | None = None) -> list[list[list[float]]]:
+        """The low and the high corner of each box, or of the first `most`."""
+        boxes = self.boxes[:most]
+        shape = (len(boxes), 2, len(self.scene.columns))
+        if self.scene.grid is not None:
+            cells: Any = boxes.reshape(shape)
+            return list(cells.tolist())
+        return plain_numbers(self.scene.unranked(boxes).reshape(shape))
+
+    def wanted_counts(self) -> Integers:
+        """The number of wanted points in each of the `regions`."""
+        if self.scene.grid is None:
+            return self._count_wanted(ranked_boxes(self.scene.values, self.regions))
+        sums = np.pad(self.scene.grid == WANTED, (1, 0)).cumsum(0, np.int32).cumsum(1, np.int32)
+        left, top, right, bottom = (self.boxes + np.array([0, 0, 1, 1])).T
+        counts: Integers = (
+            sums[bottom, right] - sums[top, right] - sums[bottom, left] + sums[top, left]
+        )
+        return counts
+
+    def fullest(self, most: int | None) -> tuple[Integers, Floats, Integers]:
+        """The `most` boxes with the most wanted points, or all boxes, from the fullest down.
+
+        Returns their indices, their widened boxes, and their counts as in `wanted_counts`.
+        """
+        scene, indices = self.scene, np.arange(len(self.boxes))
+        is_table = scene.target is not None
+        if most is not None and most < len(indices):
+            indices = np.argsort(-self._count_wanted(self.boxes), kind="stable")[:most]
+        boxes = self.boxes[indices]
+        wide = self.regions if is_table and most is None else widened(scene, boxes)
+        counts = self._count_wanted(ranked_boxes(scene.values, wide) if is_table else boxes)
+        order = np.argsort(-counts, kind="stable")
+        return indices[order], wide[order], counts[order]
+
+    def _count_wanted(self, boxes: Indices) -> Integers:
+        with Crew() as crew:
+            return crew.each(crew.tree(self.scene.ranks[self.scene.is_wanted]).counts, boxes)
+
+
+def widened(scene: SceneData, boxes: Indices) -> Floats:
     """Each box with an infinite side wherever that lets in no forbidden point.
 
     The sides that keep out the fewest points by themselves are tried first, so that few remain.
     """
-    forbidden, axes = scene._ranks[~scene._is_wanted], len(scene.columns)
+    forbidden, axes = scene.ranks[~scene.is_wanted], len(scene.columns)
     # For each side: the forbidden points that it keeps out, and that a side through each would.
     kept_out = np.empty(boxes.shape, dtype=np.int32)
     depths = np.empty((2 * axes, len(forbidden)), dtype=np.min_scalar_type(len(forbidden)))
     for axis, ranks in enumerate(forbidden.T):
-        counts = np.bincount(ranks, minlength=len(scene._values[axis]))
+        counts = np.bincount(ranks, minlength=len(scene.values[axis]))
         above = len(forbidden) - counts.cumsum()
         for side, beyond in ((axis, len(forbidden) - above - counts), (axes + axis, above)):
             kept_out[:, side], depths[side] = beyond[boxes[:, side]], beyond[ranks]
@@ -36,7 +98,7 @@ def opened(scene: Scene, boxes: Indices) -> Floats:
         is_needed = np.zeros(boxes.shape, dtype=bool)
         for flags, limits, order in zip(is_needed, kept_out, orders, strict=True):
             flags[_needed_by_bits(depths, limits.tolist(), order.tolist())] = True
-    return np.where(is_needed, unranked(scene, boxes), np.repeat([-np.inf, np.inf], axes))
+    return np.where(is_needed, scene.unranked(boxes), np.repeat([-np.inf, np.inf], axes))
 
 
 def _needed_by_tree(forbidden: Indices, boxes: Indices, orders: NDArray[np.intp]) -> Flags:
@@ -109,3 +171,11 @@ def rule_text(rule: Rule) -> str:
         else:
             parts.append(f"{name} = {low}" if low == high else f"{low} <= {name} <= {high}")
     return " and ".join(parts) or "always"
+
+
+def plane_axes(scene: SceneData) -> list[int]:
+    """Which of two columns runs across, and which up."""
+    one, other = map(heading_key, scene.columns)
+    return (
+        [1, 0] if (one in LATITUDE and other in LONGITUDE) or (one, other) == ("y", "x") else [0, 1]
+    )

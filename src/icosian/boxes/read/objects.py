@@ -1,0 +1,152 @@
+"""Scenes from Python objects: lists, arrays, data frames, and mappings of headings to columns."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import date, timedelta
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from icosian.boxes.model import (
+    FORBIDDEN,
+    FREE,
+    WANTED,
+    SceneData,
+    check_size,
+    scene_of_grid,
+    scene_of_points,
+)
+from icosian.boxes.read.labels import LABEL_HEADINGS, ROW_NUMBERS, left_out_warnings, wanted_rows
+from icosian.core.arrays import Floats, as_floats, first
+from icosian.core.errors import InputError, excerpt
+from icosian.core.wording import some_of
+from icosian.files.columns import column_called, plain, usual_column
+from icosian.files.numbers import is_number
+from icosian.files.tables import SAMPLE_ROWS
+
+
+def read_points(
+    wanted: ArrayLike, forbidden: ArrayLike, columns: Iterable[str] | None
+) -> SceneData:
+    if columns is None and hasattr(wanted, "columns"):
+        columns = list(map(str, wanted.columns))
+    names = None if columns is None else tuple(listed(columns))
+    good = point_rows(wanted, "the wanted points", names)
+    bad = point_rows(forbidden, "the forbidden points", names)
+    if len(good) and len(bad) and good.shape[1] != bad.shape[1]:
+        widths = f"{good.shape[1]} coordinates, and forbidden ones {bad.shape[1]}"
+        raise InputError(f"wanted points have {widths}")
+    points = np.vstack([part for part in (good, bad) if len(part)] or [good])
+    return scene_of_points(points, np.arange(len(points)) < len(good), names)
+
+
+def read_mask_array(mask: ArrayLike) -> SceneData:
+    return scene_of_grid(FORBIDDEN - (_cells(mask, "the mask") != 0).view(np.uint8))
+
+
+def read_grid_array(grid: ArrayLike) -> SceneData:
+    cells = _cells(grid, "the grid")
+    if at := first(~np.isin(cells, (FREE, WANTED, FORBIDDEN))):
+        raise InputError(f"a cell is 0, 1 or 2, not {cells[at]}", row=at[0])
+    return scene_of_grid(cells.astype(np.uint8))
+
+
+def read_frame(table: Any, label: str | None, want: object, chosen: list[str] | None) -> SceneData:
+    if not hasattr(table, "keys"):
+        raise InputError(f"the table must be a data frame or a mapping, not {excerpt(table)}")
+    keys = list(table.keys())
+    headings = list(map(str, keys))
+
+    def key_of(name: object) -> Any:
+        if (column := column_called(headings, str(name))) is None:
+            raise InputError(f"no single column is called {excerpt(name)}; found {some_of(keys)}")
+        return keys[column]
+
+    if label is None:
+        usual = usual_column(headings, LABEL_HEADINGS, flag="label")
+        label = "label" if usual is None else headings[usual]
+    label, left_out = key_of(label), []
+    if chosen is None:
+        others = [key for key in keys if key != label]
+        left_out = [key for key in others if not _is_coordinate(str(key), table[key])]
+        used = [key for key in others if key not in left_out]
+    elif label in (used := list(map(key_of, chosen))):
+        raise InputError(f"{excerpt(label)} is the label, so it cannot be one of the columns")
+    if getattr(table[label], "ndim", 1) != 1:
+        raise InputError(f"the column {excerpt(label)} must have one label for each row")
+    is_wanted, want, warnings = wanted_rows(list(table[label]), want)
+    parts = [point_rows(table[key], f"the column {excerpt(key)}", None) for key in used]
+    for key, part in zip(used, parts, strict=True):
+        if len(part) and part.shape[1] != 1:
+            cause = f"must have one number for each row, not {part.shape[1]}"
+            raise InputError(f"the column {excerpt(key)} {cause}")
+    if not parts or any(len(part) != len(is_wanted) for part in parts):
+        raise InputError("a table needs a label and columns of numbers, all of one length")
+    points = np.hstack([part[:, :1] for part in parts])
+    scene = scene_of_points(points, is_wanted, tuple(map(str, used)))
+    return replace(
+        scene, target=f"{label} = {want}", warnings=warnings + left_out_warnings(left_out)
+    )
+
+
+def _is_coordinate(heading: str, column: Any) -> bool:
+    is_flat = isinstance(column, Iterable) and getattr(column, "ndim", 1) == 1
+    cells = list(islice(column, SAMPLE_ROWS)) if is_flat else []
+    words = sum(isinstance(cell, str) and not is_number(cell) for cell in cells)
+    return 2 * words <= len(cells) and not ROW_NUMBERS.fullmatch(plain(heading))
+
+
+def listed(columns: Iterable[str]) -> list[str]:
+    """One string is one heading."""
+    return [columns] if isinstance(columns, str) else list(columns)
+
+
+def by_name(points: Any, columns: tuple[str, ...], what: str) -> list[Any]:
+    """The keys of a data frame, a series or a mapping that stand for these columns."""
+    keys = {str(key): key for key in points.keys()}  # noqa: SIM118 (a series yields its values)
+    if missing := [name for name in columns if name not in keys]:
+        raise InputError(f"{what} have no column called {excerpt(missing[0])}")
+    return [keys[name] for name in columns]
+
+
+def point_rows(points: Any, what: str, columns: tuple[str, ...] | None) -> Floats:
+    """A flat list has a number for each point. A data frame gives the columns of these names."""
+    if columns is not None and hasattr(points, "columns"):
+        points = points[by_name(points, columns, what)]
+    if _has_times(points):
+        raise InputError(f"{what} must be numbers, not dates or durations: give days or seconds")
+    rows = as_floats(points, what)
+    if rows.ndim not in (1, 2):
+        raise InputError(f"{what} must have a row for each point, not the shape {rows.shape}")
+    if (is_large := np.isfinite(rows) & (np.abs(rows) >= 2**53)).any():
+        given = np.asarray(points, dtype=object)[is_large].tolist()
+        if any(isinstance(one, int | np.integer) and int(one) != float(one) for one in given):
+            raise InputError(f"in {what}, a whole number beyond 2**53 cannot be held exactly")
+    if rows.shape == (0,):
+        return rows.reshape(0, len(columns or "xy"))
+    return rows[:, None] if rows.ndim == 1 else rows
+
+
+def _has_times(points: Any) -> bool:
+    """NumPy would take them as counts of some unit, and a missing one as a huge number."""
+    try:
+        array = np.asarray(points)
+    except (TypeError, ValueError):
+        return False  # `as_floats` gives the cause.
+    times = (np.datetime64, np.timedelta64, date, timedelta)
+    if array.dtype.kind == "O":
+        return any(isinstance(one, times) for one in array.flat)
+    return array.dtype.kind in "Mm"
+
+
+def _cells(grid: ArrayLike, what: str) -> NDArray[Any]:
+    is_plain = type(grid) is np.ndarray and grid.dtype.kind in "biu"
+    cells = np.asarray(grid) if is_plain else as_floats(grid, what)
+    if cells.ndim != 2 or not cells.size:
+        raise InputError(f"{what} must have rows and columns, not the shape {cells.shape}")
+    check_size(*cells.shape[::-1])
+    if at := first(np.isnan(cells)):
+        raise InputError("a cell is missing", row=at[0])
+    return cells
