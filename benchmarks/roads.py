@@ -13,6 +13,7 @@ import numpy as np
 from harness import COMMAND, main, run_measured, scratch
 
 import icosian
+from icosian.core.problem import data_of
 
 # Everything but the solve, in a process of its own so that its peak memory can be told.
 _STEPS = """
@@ -24,7 +25,7 @@ network = read_network(sys.argv[2], mode="drive")
 times.append(time.perf_counter())
 places = along_roads(places, network)
 times.append(time.perf_counter())
-places._source.roads.paths(np.arange(len(places)))
+data_of(places).roads.paths(np.arange(len(places)))
 times.append(time.perf_counter())
 print(json.dumps({"edges": len(network), "seconds": np.diff(times).tolist()}))
 """
@@ -63,7 +64,7 @@ def andorra(data: Path, runs: int) -> Iterator[list[object]]:
     roads, out = data / "streets/andorra.osm.pbf", scratch() / "tour.gpx"
     yield ["Mode", "Seed", "km", "Status", "Gap", "Solve, s", "Whole command, s", "Peak memory, MB"]
     for mode in ("walk", "bike", "drive"):
-        points = icosian.read_network(roads, mode=mode)._shapes.points
+        points = data_of(icosian.read_network(roads, mode=mode)).lines.points
         for seed in range(runs):
             stops = stops_near(points, 200, seed)
             flags = ["--roads", roads, "--mode", mode, "--json", "--out", out]
@@ -84,7 +85,7 @@ def andorra(data: Path, runs: int) -> Iterator[list[object]]:
 def growth(data: Path, runs: int) -> Iterator[list[object]]:
     """By car, without the solve, in seconds. The paths join the stops in a random order."""
     roads = data / "streets/andorra.osm.pbf"
-    country = roads, icosian.read_network(roads, mode="drive")._shapes.points
+    country = roads, data_of(icosian.read_network(roads, mode="drive")).lines.points
     city, region = grid_map(100), grid_map(320)
     cases = [
         ("Andorra", *country, (200, 2000)),

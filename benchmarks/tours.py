@@ -16,7 +16,8 @@ import numpy as np
 from matplotlib.figure import Figure
 from tsplib import THREADS, Instance, named, sized
 
-from icosian.places.model import tour_length
+from icosian.core.problem import data_of
+from icosian.tours.model import tour_length
 
 Table = Iterator[Sequence[object]]
 
@@ -44,7 +45,7 @@ def fast(instance: Instance, limits: Sequence[float], runs: int) -> list[float]:
 
 def lkh(instance: Instance, limit: float) -> tuple[float, float] | None:
     """The seconds and the gap of one run, unless it passes the limit."""
-    np.save(path := harness.scratch() / "points.npy", instance.places._data)
+    np.save(path := harness.scratch() / "points.npy", data_of(instance.places).array)
     command = [sys.executable, Path(__file__).with_name("lkh.py"), path]
     try:
         answer = json.loads(subprocess.check_output(command, timeout=limit))

@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import icosian
+from icosian.core.problem import data_of, wrap
 from icosian.places.metrics import Metric
-from icosian.places.model import cost_array
+from icosian.places.model import make_places
 
 THREADS = 2
 
@@ -30,8 +31,9 @@ class Instance(NamedTuple):
         return tour
 
     def matrix(self) -> np.ndarray:
+        places = data_of(self.places)
         everyone = np.arange(len(self.places), dtype=np.int32)
-        rows = (cost_array(self.places, np.full_like(everyone, one), everyone) for one in everyone)
+        rows = (places.costs(np.full_like(everyone, one), everyone) for one in everyone)
         return np.array(list(rows)).astype(np.int64)
 
     def percent(self, length: float) -> float:
@@ -55,9 +57,10 @@ def named(data: Path, *names: str) -> Iterator[Instance]:
 def shuffled(places: icosian.Places) -> icosian.Places:
     """Some files list their places in a good order, and pr2392 in the best."""
     order = np.random.default_rng(0).permutation(len(places))
-    rows = places._data[order]
-    is_matrix = places._metric is Metric.MATRIX
-    return icosian.Places._of(places._metric, rows[:, order].copy() if is_matrix else rows)
+    rows = data_of(places).array[order]
+    is_matrix = data_of(places).metric is Metric.MATRIX
+    data = make_places(data_of(places).metric, rows[:, order].copy() if is_matrix else rows)
+    return wrap(icosian.Places, data)
 
 
 def _rows(data: Path) -> dict[str, dict[str, str]]:

@@ -7,7 +7,10 @@ import networkx as nx
 import numpy as np
 
 from icosian import Network
-from icosian.geo.polylines import Shapes
+from icosian.core.graph import number_vertices
+from icosian.core.problem import data_of, wrap
+from icosian.geo.polylines import Polylines
+from icosian.routes.read.network import make_network
 
 RADIUS = 6_371_008.8
 
@@ -16,17 +19,19 @@ def network_of(streets):
     """From (tail, head, line of (lon, lat), oneway, metres or None)."""
     lines = [np.array(street[2], dtype=float) for street in streets]
     lengths = [street[4] for street in streets]
-    return Network._of(
-        [end for street in streets for end in street[:2]],
+    data = make_network(
+        *number_vertices([end for street in streets for end in street[:2]]),
         oneway=[street[3] for street in streets],
         lengths=None if None in lengths else lengths,
         unit="m",
-        shapes=Shapes(np.concatenate(lines), np.cumsum([0, *map(len, lines)]), True),
+        lines=Polylines(np.concatenate(lines), np.cumsum([0, *map(len, lines)]), True),
     )
+    return wrap(Network, data)
 
 
 def streets_of(network):
-    parts = network.edges, network._shapes.lines(), network._oneway, network.lengths
+    data = data_of(network)
+    parts = network.edges, map(data.lines.line, range(len(data))), data.oneway, network.lengths
     return [(*ends, *rest) for ends, *rest in zip(*parts, strict=True)]
 
 

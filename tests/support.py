@@ -13,7 +13,9 @@ from openpyxl import Workbook
 
 from icosian import Places
 from icosian.core.meter import Clock, Meter
+from icosian.core.problem import data_of, wrap
 from icosian.places.metrics import Metric, distances
+from icosian.places.model import make_places
 from icosian.tours.engine.space.kdtree import Space
 from icosian.tours.engine.space.scale import Costs
 from icosian.tours.model import Circuit
@@ -44,6 +46,12 @@ def workbook(**sheets):
     return buffer.getvalue()
 
 
+def places_of(metric, array, **details):
+    """Places with a metric, or with fixed edges, that only a file can give a user."""
+    unit = "km" if metric is Metric.GEO else None
+    return wrap(Places, make_places(metric, array, unit=unit, **details))
+
+
 def symmetric(costs):
     return Places.from_matrix(np.triu(costs, 1) + np.triu(costs, 1).T)
 
@@ -57,7 +65,7 @@ def globe(rng, n):
 
 
 def tsplib(metric, axes, span):
-    return lambda rng, n: Places._of(metric, rng.integers(0, 4 * span, (n, axes)) / 4)
+    return lambda rng, n: places_of(metric, rng.integers(0, 4 * span, (n, axes)) / 4)
 
 
 KINDS = {
@@ -87,9 +95,9 @@ KINDS = {
     "ATT": tsplib(Metric.ATT, 2, 100),
     "MAN_3D": tsplib(Metric.MAN, 3, 10),
     "MAX_2D": tsplib(Metric.MAX, 2, 20),
-    "GEO": lambda rng, n: Places._of(Metric.GEO, globe(rng, n).round(2)),
-    "XRAY1": lambda rng, n: Places._of(Metric.XRAY1, rng.random((n, 3)) * (720, 20, 20)),
-    "XRAY2": lambda rng, n: Places._of(Metric.XRAY2, rng.random((n, 3)) * (360, 50, 50)),
+    "GEO": lambda rng, n: places_of(Metric.GEO, globe(rng, n).round(2)),
+    "XRAY1": lambda rng, n: places_of(Metric.XRAY1, rng.random((n, 3)) * (720, 20, 20)),
+    "XRAY2": lambda rng, n: places_of(Metric.XRAY2, rng.random((n, 3)) * (360, 50, 50)),
 }
 
 
@@ -98,10 +106,15 @@ def make(kind, n, seed):
 
 
 def full_matrix(places):
-    if places._metric is Metric.MATRIX:
-        return places._data
+    if data_of(places).metric is Metric.MATRIX:
+        return data_of(places).array
     a, b = np.divmod(np.arange(len(places) ** 2), len(places))
-    flat = distances(places._metric, places._data[a], places._data[b], places._radius)
+    flat = distances(
+        data_of(places).metric,
+        data_of(places).array[a],
+        data_of(places).array[b],
+        data_of(places).radius,
+    )
     return flat.reshape(len(places), -1) * (1 - np.eye(len(places)))
 
 
@@ -141,7 +154,7 @@ def meter(steps=2**60):
 
 def space_of(places):
     return Space(
-        Costs(Circuit(places), math.inf), np.arange(len(places), dtype=np.int32), endless()
+        Costs(Circuit(data_of(places)), math.inf), np.arange(len(places), dtype=np.int32), endless()
     )
 
 

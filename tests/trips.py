@@ -4,9 +4,10 @@ import math
 from functools import cache
 
 import numpy as np
-from support import exactly, full_matrix, make
+from support import exactly, full_matrix, make, places_of
 
 from icosian import Places
+from icosian.core.problem import data_of
 from icosian.places.metrics import Metric
 
 
@@ -33,7 +34,7 @@ def fixing(rng, metric, data):
     edges = np.c_[order, np.roll(order, 1)][rng.random(n) < rng.choice([0.15, 0.5, 0.95])]
     if n > 1 and rng.random() < 0.2:
         edges = np.vstack([edges, rng.permutation(n)[:2]])
-    return Places._of(metric, data, fixed=edges if n > 1 else ())
+    return places_of(metric, data, fixed_edges=edges if n > 1 else ())
 
 
 COSTS = {
@@ -75,10 +76,10 @@ def shortest_length(places, start=None, end=None, open=False):
     """Or inf. It walks every order, and shares the work on orders that end alike."""
     costs, everyone = exactly(full_matrix(places)), frozenset(range(len(places)))
     closed = not open if end is None else start == end
-    fixed = set(map(tuple, places._fixed.tolist()))
+    fixed = set(map(tuple, data_of(places).fixed_edges.tolist()))
 
     def taken(a, b):
-        return {(a, b), (b, a)} & fixed if places._symmetric else {(a, b)} & fixed
+        return {(a, b), (b, a)} & fixed if data_of(places).is_symmetric else {(a, b)} & fixed
 
     @cache
     def rest(first, here, left, owed):

@@ -24,15 +24,15 @@ if TYPE_CHECKING:
     from icosian.core.errors import WorkerError as WorkerError
     from icosian.core.solver import Interrupted as Interrupted
     from icosian.core.solver import Progress as Progress
-    from icosian.places.along_streets import along_roads as along_roads
-    from icosian.places.model import Places as Places
-    from icosian.places.read import read_places as read_places
+    from icosian.places.problem import Places as Places
+    from icosian.places.problem import read_places as read_places
+    from icosian.problems import along_roads as along_roads
     from icosian.problems import check as check
     from icosian.routes.answer import Route as Route
     from icosian.routes.answer import Trails as Trails
     from icosian.routes.engine.trails import euler_trail as euler_trail
     from icosian.routes.engine.trails import fewest_trails as fewest_trails
-    from icosian.routes.model import Network as Network
+    from icosian.routes.problem import Network as Network
     from icosian.routes.problem import read_network as read_network
     from icosian.routes.solve import postman_route as postman_route
     from icosian.tiles.answer import Tiling as Tiling
@@ -55,9 +55,9 @@ _HOMES = {
     "Cover": "boxes.answer",
     "InputError": "core.errors",
     "Interrupted": "core.solver",
-    "Network": "routes.model",
+    "Network": "routes.problem",
     "Placement": "tiles.model",
-    "Places": "places.model",
+    "Places": "places.problem",
     "Progress": "core.solver",
     "Puzzle": "tiles.model",
     "Route": "routes.answer",
@@ -67,7 +67,7 @@ _HOMES = {
     "Tour": "tours.answer",
     "Trails": "routes.answer",
     "WorkerError": "core.errors",
-    "along_roads": "places.along_streets",
+    "along_roads": "problems",
     "check": "problems",
     "count_tilings": "tiles.solve",
     "euler_trail": "routes.engine.trails",
@@ -77,7 +77,7 @@ _HOMES = {
     "make_puzzle": "tiles.engine.make",
     "postman_route": "routes.solve",
     "read_network": "routes.problem",
-    "read_places": "places.read",
+    "read_places": "places.problem",
     "read_puzzle": "tiles.read",
     "read_scene": "boxes.problem",
     "shortest_tour": "tours.solve",

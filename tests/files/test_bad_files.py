@@ -23,6 +23,7 @@ from icosian import (
     read_puzzle,
     read_scene,
 )
+from icosian.core.problem import data_of
 from icosian.files.json import read_answer
 
 STORED = ROOT / "tests" / "stored" / "format-1"
@@ -117,7 +118,7 @@ def test_too_many_lines_are_not_split(file, monkeypatch):
 
 def test_a_vast_number_on_the_diagonal_is_ignored(file):
     vast = read_places(file(TSPLIB.replace("\n0\n", "\n1e308\n")))
-    assert vast._digest == read_places(file(TSPLIB))._digest
+    assert data_of(vast).digest == data_of(read_places(file(TSPLIB))).digest
 
 
 def check_proof(proof):
@@ -149,7 +150,7 @@ def test_deep_branching_takes_little_memory(file):
 
 def test_a_bound_beyond_any_float(file):
     places = Places.from_matrix([[0.5 if a + b == 1 else None for a in range(4)] for b in range(4)])
-    known = {"format": 1, "problem": "tour", "input": places._digest}
+    known = {"format": 1, "problem": "tour", "input": data_of(places).digest}
     head = known | {"order": [0, 1, 2, 3], "scale": 2.0**-1000, "margin": 0.5, "bound": 2**59}
     step = {"step": "bound", "sites": [0, 0, 0, 2**58], "cuts": [], "weights": []}
     report = check(places, known | {"status": "infeasible"}, proof=file(packed_lines(head, step)))

@@ -9,6 +9,7 @@ from samples import SAMPLES, TABLES, WITH_HEADER, outcome, read_matrix
 from support import ROOT
 
 from icosian import check, read_network, read_places
+from icosian.core.problem import data_of
 
 SAVED = {
     "BOM": lambda text: text.encode("utf-8-sig"),
@@ -87,7 +88,7 @@ def test_a_chosen_encoding_holds_for_graphml(file):
 def test_the_separator_is_found_beside_long_cells_and_in_wide_rows(file):
     shape = ", ".join(["1.5 2.5"] * 5000)
     assert len(read_places(file("shape;x;y\n" + f'"{shape}";1,5;2\n' * 5))) == 5
-    assert read_matrix(file((";".join(["1,25"] * 510) + "\n") * 510))._data[0, 1] == 1.25
+    assert data_of(read_matrix(file((";".join(["1,25"] * 510) + "\n") * 510))).array[0, 1] == 1.25
 
 
 def test_full_width_digits_are_no_name(file):
@@ -103,4 +104,4 @@ def test_full_width_digits_are_no_name(file):
     ],
 )
 def test_a_doubtful_first_row_gives_a_warning(file, read, text, warning):
-    assert warning in read(file(text))._source.warnings[0]
+    assert warning in data_of(read(file(text))).warnings[0]

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from icosian import InputError, Network
+from icosian.core.problem import data_of
 
 ROWS = [(1, 2, 0.5), (2, 3, 4)]
 COLUMNS = {"weight": [0.5, 4], "to": [2, 3], "from": [1, 2]}
@@ -43,7 +44,10 @@ def test_arguments_take_the_place_of_columns():
         COLUMNS, lengths=[7, 8], oneway=[True, False], required=[0, 1], names=[np.nan, "x"]
     )
     assert (network.lengths, network.names) == ((7, 8), ("", "x"))
-    assert (network._oneway.tolist(), network._required.tolist()) == ([1, 0], [False, True])
+    assert (data_of(network).oneway.tolist(), data_of(network).required.tolist()) == (
+        [1, 0],
+        [False, True],
+    )
 
 
 @pytest.mark.parametrize(
@@ -81,7 +85,7 @@ def test_networkx(kind):
     graph.add_node("lone")
     network = Network.from_networkx(graph)
     assert (network.vertices, network.lengths) == (((0, 0), "q", "lone"), (2,))
-    assert network._oneway.tolist() == [graph.is_directed()]
+    assert data_of(network).oneway.tolist() == [graph.is_directed()]
     assert Network.from_networkx(graph, length="time").lengths == (9,)
 
 

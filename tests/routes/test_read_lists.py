@@ -3,6 +3,7 @@ import gzip
 import pytest
 
 from icosian import InputError, Network, postman_route, read_network
+from icosian.core.problem import data_of
 
 TRIANGLE = Network.from_edges([("p", "Café", 1200.5), ("Café", "r", 4), ("r", "p", 5)])
 ROWS = "p,Café,1200.5\nCafé,r,4\nr,p,5\n"
@@ -66,16 +67,16 @@ def test_a_vertex_may_be_called_as_a_column_is(file):
 @pytest.mark.parametrize(
     ("heading", "cells", "rule", "expected"),
     [
-        ("oneway", ["Yes", "", "-1"], "_oneway", [1, 0, -1]),
-        ("One Way", ["TRUE", "false", "x"], "_oneway", [1, 0, 1]),
-        ("required", ["1", "", "1"], "_required", [1, 0, 1]),
-        ("required", ["no", "", ""], "_required", [0, 1, 1]),
-        ("optional", ["y", "", "n"], "_required", [0, 1, 1]),
+        ("oneway", ["Yes", "", "-1"], "oneway", [1, 0, -1]),
+        ("One Way", ["TRUE", "false", "x"], "oneway", [1, 0, 1]),
+        ("required", ["1", "", "1"], "required", [1, 0, 1]),
+        ("required", ["no", "", ""], "required", [0, 1, 1]),
+        ("optional", ["y", "", "n"], "required", [0, 1, 1]),
     ],
 )
 def test_switches(file, heading, cells, rule, expected):
     text = f"from,to,{heading}\n" + "".join(f"p,q,{cell}\n" for cell in cells)
-    assert getattr(read_network(file(text)), rule).tolist() == expected
+    assert getattr(data_of(read_network(file(text))), rule).tolist() == expected
 
 
 def test_chosen_columns_win(file):
@@ -105,7 +106,7 @@ def test_lengths_from_coordinates(file, text, length, unit):
         ("from,to,length\n1,2,1\n2,3,1\n3,n/a,1\n", "'n/a' counts as a vertex"),
         ("here,there\np,q\nq,p\n", "line 1 counts as an edge; if it is a header"),
         ("3 2\n1 2\n2 3\n", "line 1 counts as an edge; remove it"),
-        ("from,to,effort\np,q,3\n", "each edge counts 1; to use one, choose it with --length"),
+        ("from,to,effort\np,q,3\n", "each edge counts 1; to use one, choose it with `length`"),
     ],
 )
 def test_doubts_are_told(file, text, warning):
@@ -129,7 +130,7 @@ def test_doubts_are_told(file, text, warning):
         ("from,to,oneway\np,q,no\nq,r,maybe\n", 3, "neither yes nor no"),
         ("from,to,required\np,q,1\nq,r,0\nr,p,\n", 4, "blank"),
         ("name,lat,lon\nA,1,2\nB,2,3\n", 1, "no header names from and to"),
-        ("from,to,length,len\np,q,1,2\n", None, "choose with --length"),
+        ("from,to,length,len\np,q,1,2\n", None, "choose with `length`"),
         ("3\n1 2\n2 3\n", 1, "3 pieces are announced, but 2 follow"),
         ("2\n1 2\n2 3 4\n", 3, "two labels"),
         ("# nothing\n", None, "only comments"),
@@ -147,7 +148,7 @@ def test_refusals(file, text, line, cause):
     ("options", "cause"),
     [
         ({"length": "nope"}, "no single column is called 'nope'"),
-        ({"source": "from"}, "both the source and the target"),
+        ({"source": "from"}, "both `source` and `target`"),
         ({"source": "x", "target": "y"}, "no header names 'x' and 'y'"),
         ({"mode": "fly"}, "walk, bike or drive"),
     ],

@@ -7,6 +7,7 @@ import osmium
 import pytest
 
 from icosian import InputError, Network, check, postman_route, read_network
+from icosian.core.problem import data_of
 
 STEP = 111.19508  # metres in a thousandth of a degree
 NODES = {1: (0, 0), 2: (1, 0), 3: (2, 0), 4: (1, 1), 5: (5, 5), 6: (5, 6)}
@@ -88,12 +89,12 @@ def test_modes(file, tags, walk, bike, drive):
     path = file(osm(((1, 2), "residential"), ((2, 3), tags)))
     for mode, oneway in {"walk": walk, "bike": bike, "drive": drive}.items():
         expected = [0] if oneway is None else [0, oneway]
-        assert read_network(path, mode=mode)._oneway.tolist() == expected
+        assert data_of(read_network(path, mode=mode)).oneway.tolist() == expected
 
 
 def test_directed_makes_an_edge_of_each_direction(file):
     path = file(osm(((1, 2), "residential"), ((2, 3), "residential oneway=yes")))
-    assert read_network(path, directed=True)._oneway.tolist() == [1, -1, 1]
+    assert data_of(read_network(path, directed=True)).oneway.tolist() == [1, -1, 1]
 
 
 def test_a_way_is_broken_at_a_missing_node(file):
@@ -149,7 +150,7 @@ def test_the_two_arcs_of_a_street_are_one_edge(file, mode, oneway):
     graph.add_edge("2", "1", length=7, oneway=True, geometry="LINESTRING (1 0, 0.5 1, 0 0)")
     network = read_network(file(graphml(graph)), mode=mode)
     assert (network.lengths, network.names) == ((5, 7), ("A / B", ""))
-    assert network._oneway.tolist() == oneway
+    assert data_of(network).oneway.tolist() == oneway
     assert network == Network.from_networkx(graph, mode=mode)
 
 
@@ -169,7 +170,7 @@ SWAPPED = {"type": "LineString", "coordinates": [[40, 120], [41, 120]]}
         ("<graphml>\n<graph></graphml>", "line 2: it is not valid XML"),
         (graphml(nx.Graph([(1, 2, {"length": 1}), (2, 3)])), "has no 'length'"),
         (osm(*TEE)[:-20], "not a whole OpenStreetMap file"),
-        (osm(((1, 2), "motorway")), "no street that counts with --mode walk"),
+        (osm(((1, 2), "motorway")), "no street that counts with `mode='walk'`"),
         (osm(((98, 99), "path")), "not the nodes"),
     ],
     ids=range(12),

@@ -6,6 +6,7 @@ from support import KINDS, endless, full_matrix, integer_costs, make, meter, spa
 
 from icosian import Places
 from icosian.core.meter import Clock
+from icosian.core.problem import data_of
 from icosian.tours.engine.proof.ascent import Ascent
 from icosian.tours.engine.proof.complete import complete_one_tree
 from icosian.tours.engine.proof.graph import Graph
@@ -44,7 +45,7 @@ def test_integer_costs_are_the_distances_scaled_and_rounded_down(kind):
     space = space_of(places)
     expected = full_matrix(places)[np.ix_(space.places(), space.places())] * space.costs.scale
     found = integer_costs(space) * (1 - np.eye(120))
-    slack = 0 if places._whole else 1e-14 * expected
+    slack = 0 if data_of(places).is_whole else 1e-14 * expected
     assert (found <= expected + slack).all()
     assert (found >= np.floor(expected - slack)).all()
     assert space.costs.dearest * 120 <= 2**59
@@ -155,7 +156,7 @@ def test_crossover_takes_the_good_half_of_each_parent():
 
 def test_merging_keeps_one_site_for_each_position():
     places = make("grid", 300, 0)
-    layout = Layout(Costs(Circuit(places), 100), endless(), merge=True)
+    layout = Layout(Costs(Circuit(data_of(places)), 100), endless(), merge=True)
     order = np.random.default_rng(0).permutation(25).astype(np.int32)
     assert layout.space.size == 25
     assert sorted(layout.to_places(order)) == list(range(300))

@@ -7,7 +7,7 @@ import pytest
 from support import KINDS, ROOT, endless, full_matrix, make, meter, space_of, symmetric
 
 from icosian import InputError, Places, check, read_places, shortest_tour
-from icosian.places.model import tour_length
+from icosian.core.problem import data_of
 from icosian.tours.check.replay import proved_bound
 from icosian.tours.engine import effort
 from icosian.tours.engine.proof import prover, subsets
@@ -18,14 +18,16 @@ from icosian.tours.engine.proof.record import CERTIFIED
 from icosian.tours.engine.space.candidates import find_candidates
 from icosian.tours.engine.space.kdtree import Space
 from icosian.tours.engine.space.scale import Costs
-from icosian.tours.model import Circuit
+from icosian.tours.model import Circuit, tour_length
 
 every_kind = pytest.mark.parametrize("kind", KINDS)
 
 
 def prove_alone(places, start):
     """The best tour and the proof of a prover that starts from this tour, and has no search."""
-    space = Space(Costs(Circuit(places), tour_length(places, start)), start, endless())
+    space = Space(
+        Costs(Circuit(data_of(places)), tour_length(data_of(places), start)), start, endless()
+    )
     tour = space.site_numbers()[start]
     one = prover.Prover(space, find_candidates(space, endless()), tour, endless(), records=True)
     while not one.finished:
@@ -36,16 +38,19 @@ def prove_alone(places, start):
 
 
 def assert_exact(places, start):
-    optimum = tour_length(places, subsets.shortest_cycle(Circuit(places), start))
+    optimum = tour_length(data_of(places), subsets.shortest_cycle(Circuit(data_of(places)), start))
     while True:  # As in a solve, a far shorter tour calls for a finer scale.
-        before = tour_length(places, start)
+        before = tour_length(data_of(places), start)
         start, proof = prove_alone(places, start)
-        if tour_length(places, start) * 256 >= before or not optimum:
+        if tour_length(data_of(places), start) * 256 >= before or not optimum:
             break
-    bound, length = proved_bound(Circuit(places), proof), tour_length(places, start)
+    bound, length = (
+        proved_bound(Circuit(data_of(places)), proof),
+        tour_length(data_of(places), start),
+    )
     if optimum >= 1e30:  # A barred link is needed, and 64 bits cannot tell such tours apart.
         assert optimum * (1 - 1e-7) <= bound <= optimum
-    elif places._whole:
+    elif data_of(places).is_whole:
         assert bound == optimum == length
     else:
         assert length * CERTIFIED <= bound <= optimum
@@ -86,7 +91,7 @@ def test_every_cut_holds_for_a_published_optimal_tour(data, optima, name):
     places = read_places(data / "tsplib" / f"{name}.tsp")
     words = (data / "tsplib" / f"{name}.opt.tour").read_text().split("TOUR_SECTION")[1].split()
     best = np.array(words[: len(places)], dtype=np.int32) - 1
-    assert tour_length(places, best) == optima[name]
+    assert tour_length(data_of(places), best) == optima[name]
     space = space_of(places)
     start = space.site_numbers()[list(shortest_tour(places, work_limit=500, threads=1).order)]
     core, tolls = np.c_[start, np.roll(start, 1)], np.zeros(len(places), dtype=np.int64)

@@ -5,6 +5,7 @@ import pytest
 from support import KINDS, endless, make, meter, space_of
 
 from icosian import InputError, Places, check, read_places, shortest_tour
+from icosian.core.problem import data_of
 from icosian.tours.engine.proof import subsets
 from icosian.tours.engine.search import plan
 from icosian.tours.engine.search.assembly.breeder import Breeder
@@ -66,7 +67,7 @@ def test_a_population_finds_the_optimum_of_dynamic_programming(kind):
         search = search_of(places, threads=1 + seed % 3)
         run(search, evolve(search, 12))
         best = search.space.site_numbers()[
-            subsets.shortest_cycle(Circuit(places), search.space.places())
+            subsets.shortest_cycle(Circuit(data_of(places)), search.space.places())
         ]
         assert search.length == search.space.length(best)
 

@@ -13,6 +13,7 @@ from support import KINDS, brute_force, by_subsets, full_matrix, make
 
 import icosian
 from icosian import InputError, Places, shortest_tour
+from icosian.core.problem import data_of
 from icosian.tours.engine import turns
 from icosian.tours.engine.proof import outline, subsets
 
@@ -26,8 +27,10 @@ def idle(number, count, meter):
 def assert_shortest(places, tour, optimum):
     icosian.check(places, tour)
     assert (tour.status, tour.stopped) == ("optimal", "done")
-    assert tour.bound <= optimum * (1 if places._whole else 1 + 1e-14)
-    assert tour.value == (optimum if places._whole else pytest.approx(optimum, rel=1e-6, abs=0))
+    assert tour.bound <= optimum * (1 if data_of(places).is_whole else 1 + 1e-14)
+    assert tour.value == (
+        optimum if data_of(places).is_whole else pytest.approx(optimum, rel=1e-6, abs=0)
+    )
 
 
 @every_kind
@@ -99,7 +102,9 @@ def test_larger_inputs_get_a_valid_tour_near_its_bound(kind):
 
 def test_places_along_a_line_are_proved_without_work():
     places = make("line", 3000, 0)
-    assert_shortest(places, shortest_tour(places, work_limit=0), 2 * np.ptp(places._data[:, 0]))
+    assert_shortest(
+        places, shortest_tour(places, work_limit=0), 2 * np.ptp(data_of(places).array[:, 0])
+    )
 
 
 def test_a_tour_planted_on_a_circle_is_found_and_proved():

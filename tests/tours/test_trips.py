@@ -6,9 +6,11 @@ import re
 
 import numpy as np
 import pytest
+from support import places_of
 from trips import COSTS, SHAPES, make_trip, shortest_length
 
 from icosian import CheckError, InputError, Places, check, read_places, shortest_tour
+from icosian.core.problem import data_of
 from icosian.places.metrics import Metric
 from icosian.tours.engine import effort
 from icosian.tours.engine.proof import prover, subsets
@@ -64,7 +66,7 @@ def test_the_search_and_the_prover_agree_with_brute_force(costs, monkeypatch):
         if seed == len(SHAPES):
             monkeypatch.setattr(effort, "find_obstacle", lambda circuit: None)
         places, ends = make_trip(costs, shape, 8 + seed % 3, seed)
-        if not len(places._fixed) or seed < len(SHAPES):
+        if not len(data_of(places).fixed_edges) or seed < len(SHAPES):
             assert_exact(places, ends)
 
 
@@ -105,7 +107,7 @@ def test_regions_keep_the_ends_and_the_fixed_edges(shape, monkeypatch):
     monkeypatch.setattr(plan, "REGION", 100)
     monkeypatch.setattr(plan, "_populations", lambda search, member: ())
     points = np.random.default_rng(0).integers(0, 10**4, (600, 2)).astype(float)
-    places = Places._of(Metric.EUC, points, fixed=[(2, 3), (3, 4), (5, 6)])
+    places = places_of(Metric.EUC, points, fixed_edges=[(2, 3), (3, 4), (5, 6)])
     tour = shortest_tour(places, **SHAPES[shape](0, 2), work_limit=4000, threads=2)
     check(places, tour)
     assert tour.gap < 0.03
@@ -217,7 +219,7 @@ def test_check_holds_an_answer_to_its_trip(change, message):
 
 
 def test_check_wants_every_fixed_edge_in_its_direction():
-    places = Places._of(Metric.MATRIX, np.arange(16.0).reshape(4, 4), fixed=[(1, 2)])
+    places = places_of(Metric.MATRIX, np.arange(16.0).reshape(4, 4), fixed_edges=[(1, 2)])
     answer = shortest_tour(places).to_dict()
     with pytest.raises(CheckError, match="lacks the fixed edge from 1 to 2"):
         check(places, answer | {"order": [0, 3, 2, 1]})

@@ -8,14 +8,16 @@ import gpxpy
 import numpy as np
 import pytest
 from matplotlib.image import imread
-from support import make
+from support import make, places_of
 
 from icosian import InputError, Places, read_places, shortest_tour
+from icosian.core.problem import data_of
 from icosian.files.output import write_whole
 from icosian.geo.great_circles import best_centre, cut_open
+from icosian.geo.polylines import Polylines
 from icosian.places.metrics import Metric
-from icosian.places.model import Source, tour_length
 from icosian.render.basemap import STREET
+from icosian.tours.model import tour_length
 from icosian.tours.write import FORMATS, refuse_unwritable
 from icosian.tours.write.course import is_on_earth
 from icosian.tours.write.layout import estimated_points
@@ -27,20 +29,18 @@ class Grid:
     """Streets that run east and then north from each place to the next."""
 
     degrees = np.array([(0.0, 0.0), (0.01, 0.02), (0.03, 0.01)])
-    digest = "grid"
+    map_digest = "grid"
+    streets = Polylines.of([np.array([(0, 0.02), (0.02, 0.02)]), np.array([(50.0, 50), (51, 50)])])
 
     def paths(self, stops):
         ends = self.degrees[stops, ::-1]
         return [np.array([a, (b[0], a[1]), b]) for a, b in pairwise(ends)]
 
-    def streets(self):
-        return [np.array([(0, 0.02), (0.02, 0.02)]), np.array([(50.0, 50), (51, 50)])]
-
 
 def in_order(places, closed=True):
     """The trip through the places as they are listed."""
     order = np.arange(len(places), dtype=np.int32)
-    length = tour_length(places, order, closed)
+    length = tour_length(data_of(places), order, closed)
     tour = shortest_tour(Places.from_xy([(0, 0)]))
     found = {"order": tuple(order.tolist()), "closed": closed, "value": length, "bound": length}
     return replace(tour, places=places, unit=places.unit, **found)
@@ -208,7 +208,7 @@ def test_the_line_is_as_long_as_the_tour(kind, n, geography):
     )
     points, parts = geography(tour := in_order(places))
     pieces = [Places.from_latlon(np.array(part)[:, ::-1]) for part in parts]
-    length = sum(tour_length(one, np.arange(len(one)), closed=False) for one in pieces)
+    length = sum(tour_length(data_of(one), np.arange(len(one)), closed=False) for one in pieces)
     assert length == pytest.approx(tour.value, rel=2e-3 if kind == "GEO" else 1e-4, abs=1e-6)
     assert len(points) == len(places)
     assert all(np.abs(np.diff(part, axis=0)[:, 0]).max() <= 180 for part in parts)
@@ -221,11 +221,11 @@ def test_a_map_is_cut_open_where_the_line_does_not_pass():
 
 @pytest.mark.parametrize(("radius", "expected"), [(None, True), (3959, True), (3389.5, False)])
 def test_miles_are_on_earth_and_mars_is_not(radius, expected):
-    assert is_on_earth(Places.from_latlon([(0, 0)], radius=radius)) is expected
+    assert is_on_earth(data_of(Places.from_latlon([(0, 0)], radius=radius))) is expected
 
 
 def test_every_format_follows_the_roads(geography, saved):
-    tour = in_order(Places._of(Metric.MATRIX, np.ones((3, 3)), source=Source(roads=Grid())), False)
+    tour = in_order(places_of(Metric.MATRIX, np.ones((3, 3)), roads=Grid()), False)
     points, (line,) = geography(tour)
     assert points == [[0, 0], [0.02, 0.01], [0.01, 0.03]]
     assert line == [[0, 0], [0.02, 0], [0.02, 0.01], [0.01, 0.01], [0.01, 0.03]]
@@ -263,8 +263,11 @@ def test_a_picture_says_that_it_leaves_out_z(saved):
 @pytest.mark.parametrize("name", ["tour.gpx", "tour.KML", "tour.geojson"])
 def test_geography_needs_latitudes(name, tmp_path):
     places = Places.from_xy([(0, 0), (1, 1)])
-    refuse_unwritable(places, "tour.html")
-    for write in (lambda path: refuse_unwritable(places, path), shortest_tour(places).save):
+    refuse_unwritable(data_of(places), "tour.html")
+    for write in (
+        lambda path: refuse_unwritable(data_of(places), path),
+        shortest_tour(places).save,
+    ):
         with pytest.raises(InputError, match="no latitudes and longitudes"):
             write(tmp_path / name)
 

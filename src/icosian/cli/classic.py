@@ -4,13 +4,13 @@ from typing import Annotated
 
 from typer import Argument
 
-from icosian.cli.judge import Problem, judge
+from icosian.cli.judge import Contest, judge
 from icosian.cli.options import Encoding
 from icosian.files.text import STANDARD_INPUT
 
 
 def classic(
-    problem: Annotated[Problem, Argument(help="Which contest problem the input is.")],
+    problem: Annotated[Contest, Argument(help="Which contest problem the input is.")],
     file: Annotated[
         str, Argument(metavar="[FILE]", help="Its input; - is standard input.")
     ] = STANDARD_INPUT,

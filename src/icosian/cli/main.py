@@ -6,7 +6,7 @@ import sys
 from typing import NoReturn
 
 from icosian.cli.exits import Exit
-from icosian.cli.judge import Problem, judge
+from icosian.cli.judge import Contest, judge
 from icosian.core.errors import InputError, WorkerError, speaks_of_flags
 
 
@@ -55,8 +55,8 @@ def _lose_output(error: OSError) -> NoReturn:
 def _run(arguments: list[str]) -> None:
     match arguments:
         # Domino's judge allows a quarter of a second, and Typer alone takes longer to start.
-        case ["classic", problem, *file] if problem in list(Problem) and _is_one_file(file):
-            judge(Problem(problem), *file)
+        case ["classic", problem, *file] if problem in list(Contest) and _is_one_file(file):
+            judge(Contest(problem), *file)
         case _:
             from icosian.cli.app import app
 

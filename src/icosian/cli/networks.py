@@ -8,7 +8,8 @@ from typer import Argument, Option
 from icosian.cli.options import READING, Mode, column, out
 
 if TYPE_CHECKING:
-    from icosian.routes.model import Network, Walks
+    from icosian.routes.model import NetworkData, Walks
+    from icosian.routes.problem import Network
 
 
 File = Annotated[
@@ -50,34 +51,35 @@ Out = Annotated[
 def read(file: str, paths: list[str], **options: Any) -> "Network":
     """The network, once it is clear that its answer can be written to these files."""
     from icosian.cli.solving import check_outputs
+    from icosian.core.problem import data_of
     from icosian.routes.problem import read_network
     from icosian.routes.write import FORMATS, refuse_unwritable
 
     check_outputs(paths, FORMATS, source=file)
     network = read_network(file, **options)
     for path in paths:
-        refuse_unwritable(network, path)
+        refuse_unwritable(data_of(network), path)
     return network
 
 
-def edges_line(network: "Network") -> str:
+def edges_line(network: "NetworkData") -> str:
     from icosian.cli.solving import line
     from icosian.core.wording import counted, one_line
 
-    kinds = {"one-way": (network._oneway != 0).sum(), "optional": (~network._required).sum()}
+    kinds = {"one-way": (network.oneway != 0).sum(), "optional": (~network.required).sum()}
     parts = [f"{len(network):,} between {counted(len(network.vertices), 'vertex', 'vertices')}"]
     parts += [f"{count:,} {kind}" for kind, count in kinds.items() if count]
-    columns = ", ".join(map(one_line, network._source.columns))
+    columns = ", ".join(map(one_line, network.columns))
     return line("edges", ", ".join(parts) + (f" (columns: {columns})" if columns else ""))
 
 
-def walk_line(label: str, network: "Network", walk: "Walks", more: str) -> str:
+def walk_line(label: str, network: "NetworkData", walk: "Walks", more: str) -> str:
     """One walk: on a map its streets, and else its vertices, each with the edge to it."""
     from icosian.cli.solving import chain_line
-    from icosian.routes.model import is_map, step_ends
+    from icosian.routes.model import step_ends
 
     names = network.names
-    if is_map(network) and names:
+    if network.is_map and names:
         named = filter(None, (names[edge] for edge in walk.edges.tolist()))
         if streets := [street for street, _ in groupby(named)]:
             return chain_line(label, len(streets), streets.__getitem__, more)
@@ -87,7 +89,7 @@ def walk_line(label: str, network: "Network", walk: "Walks", more: str) -> str:
         if number == 0:
             return str(network.vertices[froms[0]])
         edge, here, there = (steps[number - 1] for steps in (walk.edges, froms, tos))
-        tails, heads = network._tails, network._heads
+        tails, heads = network.tails, network.heads
         rivals = ((tails == here) & (heads == there)) | ((tails == there) & (heads == here))
         told = [names[edge]] if names and names[edge] else []
         if sum(not names or names[rival] == names[edge] for rival in rivals.nonzero()[0]) > 1:

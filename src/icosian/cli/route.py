@@ -67,14 +67,17 @@ def route(
 
 def _summary(answer: "Route") -> str:
     from icosian.cli.solving import line, quality_lines
+    from icosian.core.problem import data_of
     from icosian.core.wording import value_text
 
-    lines = [networks.edges_line(answer.network), *quality_lines(answer, "length")]
+    lines = [networks.edges_line(data_of(answer.network)), *quality_lines(answer, "length")]
     if answer.reason:
         lines.append(line("reason", answer.reason))
     if answer.repeated is not None:
         share = f" ({answer.repeated / answer.value:.1%})" if answer.value else ""
         lines.insert(2, line("repeats", value_text(answer.repeated, answer.unit) + share))
     if answer._walks is not None and len(answer._walks.edges):
-        lines.append(networks.walk_line("route", answer.network, answer._walks, "route.csv"))
+        lines.append(
+            networks.walk_line("route", data_of(answer.network), answer._walks, "route.csv")
+        )
     return "\n".join(lines)

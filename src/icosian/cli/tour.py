@@ -11,7 +11,7 @@ from icosian.cli.options import READING, Mode, column
 from icosian.core.errors import InputError
 
 if TYPE_CHECKING:
-    from icosian.places.model import Places
+    from icosian.places.problem import Places
     from icosian.tours.answer import Tour
 
 _FORMATS = ".csv, .geojson, .gpx, .html, .json, .kml, .png, .svg or .tour"
@@ -93,7 +93,8 @@ def tour(
 ) -> None:
     """Find the shortest trip through every place."""
     from icosian.cli import solving
-    from icosian.places.read import read_places
+    from icosian.core.problem import data_of
+    from icosian.places.problem import read_places
     from icosian.tours.solve import shortest_tour
     from icosian.tours.write import FORMATS, refuse_unwritable
 
@@ -126,11 +127,11 @@ def tour(
         encoding=encoding,
     )
     for path in out or []:
-        refuse_unwritable(places, path)
+        refuse_unwritable(data_of(places), path)
     first, last = _place(places, start, start_row, "--start"), _place(places, end, end_row, "--end")
     if roads is not None:
         places = icosian.along_roads(places, roads, mode=(mode or Mode.DRIVE).value)
-    solving.warn(places._source.warnings)
+    solving.warn(data_of(places).warnings)
     answer = solving.solve(
         lambda progress: shortest_tour(
             places,
@@ -150,6 +151,8 @@ def tour(
         quiet=quiet,
     )
 
+    solving.warn(answer.warnings[len(data_of(places).warnings) :])  # those about its ends
+
     def save(path: str) -> None:
         (answer.save_proof if path == proof else answer.save)(path)
 
@@ -168,26 +171,26 @@ def _place(places: "Places", name: str | None, row: int | None, flag: str) -> in
 
 def _summary(answer: "Tour") -> str:
     from icosian.cli.solving import chain_line, line, quality_lines
+    from icosian.core.problem import data_of
     from icosian.core.wording import counted, one_line
-    from icosian.places.model import name_of
 
-    places, source = answer.places, answer.places._source
+    places = data_of(answer.places)
     facts = [f"{len(places):,}"]
-    if source.roads:
-        facts.append(f"along the streets ({source.options['mode']})")
-    elif not places._symmetric:
+    if places.roads:
+        facts.append(f"along the streets ({places.options['mode']})")
+    elif not places.is_symmetric:
         facts.append("with one-way costs")
-    if not places._complete:
+    if not places.is_complete:
         facts.append("with missing links")
-    if len(places._fixed):
-        facts.append(f"with {counted(len(places._fixed), 'fixed edge')}")
-    columns = f" (columns: {', '.join(map(one_line, source.columns))})" if source.columns else ""
+    if len(places.fixed_edges):
+        facts.append(f"with {counted(len(places.fixed_edges), 'fixed edge')}")
+    columns = f" (columns: {', '.join(map(one_line, places.columns))})" if places.columns else ""
     lines = [line("places", ", ".join(facts) + columns), *quality_lines(answer, "length")]
     if answer.reason:
         lines.append(line("reason", answer.reason))
     if answer.order:
         stops = answer.order + answer.order[: answer.closed]
         lines.append(
-            chain_line("stops", len(stops), lambda i: name_of(places, stops[i]), "tour.csv")
+            chain_line("stops", len(stops), lambda i: places.name_of(stops[i]), "tour.csv")
         )
     return "\n".join(lines)

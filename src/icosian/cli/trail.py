@@ -66,8 +66,9 @@ def trail(
 
 def _summary(answer: "Trails") -> str:
     from icosian.cli.solving import line, quality_lines
+    from icosian.core.problem import data_of
 
-    lines = [networks.edges_line(answer.network), *quality_lines(answer, "trails")]
+    lines = [networks.edges_line(data_of(answer.network)), *quality_lines(answer, "trails")]
     if answer.reason:
         lines.append(line("reason", answer.reason))
         is_apart = answer.witness is not None and answer.witness["kind"] == "edges"
@@ -77,7 +78,9 @@ def _summary(answer: "Trails") -> str:
         count = len(walks.starts)
         for number in range(min(count, MOST_TRAILS_SHOWN)):
             label = "trail" if count == 1 else str(number + 1)
-            lines.append(networks.walk_line(label, answer.network, walks.one(number), "trail.csv"))
+            lines.append(
+                networks.walk_line(label, data_of(answer.network), walks.one(number), "trail.csv")
+            )
         if count > MOST_TRAILS_SHOWN:
             lines.append(
                 line("", f"({count - MOST_TRAILS_SHOWN:,} more: --out trail.csv lists all)")

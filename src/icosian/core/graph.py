@@ -1,15 +1,25 @@
-"""`Graph`: bare edges between numbered vertices, and how they hang together."""
+"""Edges between numbered vertices: their numbering, their lengths, and what they connect."""
 
+import hashlib
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import breadth_first_order, connected_components
 
-from icosian.core.arrays import Flags, Indices, Integers
-from icosian.routes.model import Network, step_ends
+from icosian.core.arrays import Flags, Floats, Indices, Integers, as_floats, first, is_whole
+from icosian.core.errors import InputError, excerpt
+
+Directions = NDArray[np.int8]  # 1: only from tail to head; -1: only the other way; 0: both ways
+
+MOST_EDGES = 20_000_000
+# Sums of lengths between these stay far from overflow and underflow.
+LONGEST = 1e100
+SHORTEST = 1e-100
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,11 +32,11 @@ class Graph:
     oneway: Flags
 
     @classmethod
-    def of(cls, network: Network) -> Self:
-        """A network's edges, with those that are one-way backwards turned round."""
-        every = np.arange(len(network), dtype=np.int32)
-        tails, heads = step_ends(network, every, network._oneway >= 0)
-        return cls(len(network.vertices), tails, heads, network._oneway != 0)
+    def of(cls, size: int, tails: Indices, heads: Indices, oneway: Directions) -> Self:
+        """The graph of these edges, with those that are one-way backwards turned round."""
+        is_forward = oneway >= 0
+        ends = np.where(is_forward, tails, heads), np.where(is_forward, heads, tails)
+        return cls(size, *ends, oneway != 0)
 
     def __len__(self) -> int:
         return len(self.tails)
@@ -68,7 +78,7 @@ class Graph:
         labels: Indices = connected_components(self._matrix(self.tails, self.heads), False)[1]
         return labels
 
-    def pieces(self) -> Indices:
+    def strong_components(self) -> Indices:
         """A number for each vertex, shared by those that can each be reached from the other."""
         if self.is_undirected:
             return self.components()
@@ -87,3 +97,79 @@ class Graph:
 
     def _matrix(self, tails: Indices, heads: Indices) -> csr_array:
         return csr_array((np.ones(len(tails)), (tails, heads)), shape=(self.size, self.size))
+
+
+def number_vertices(
+    ends: Sequence[Hashable] | NDArray[Any], lone: Iterable[Hashable] = ()
+) -> tuple[Indices, tuple[Hashable, ...]]:
+    """Each end's number, and the vertices in the order in which the ends first name them.
+
+    `ends` is tail, head, tail, head and so on. The `lone` vertices that it lacks come last.
+    """
+    if len(ends) > 2 * MOST_EDGES:
+        raise InputError(f"{len(ends) // 2:,} edges are more than the limit of {MOST_EDGES:,}")
+    labels = ends.tolist() if isinstance(ends, np.ndarray) else ends
+    numbers: dict[Hashable, int] = {}
+    try:
+        found = np.array([numbers.setdefault(end, len(numbers)) for end in labels], dtype=np.int32)
+    except TypeError as error:
+        raise InputError(f"a vertex must be a number, a text or a tuple ({error})") from None
+    vertices = (*numbers, *(vertex for vertex in lone if vertex not in numbers))
+    if set(map(type, vertices)) not in ({int}, {str}) or "" in numbers:
+        _refuse_unclear(vertices, found)
+    return found, vertices
+
+
+def _refuse_unclear(vertices: Sequence[Hashable], numbers: Indices) -> None:
+    """Answers name vertices by their text, so each needs one of its own."""
+    seen: dict[str, Hashable] = {}
+    for number, vertex in enumerate(vertices):
+        text = str(vertex)
+        if text == "" or is_missing(vertex):
+            cause = "one of this edge's vertices is missing"
+        elif seen.setdefault(text, vertex) is not vertex:
+            cause = f"the vertices {excerpt(seen[text])} and {excerpt(vertex)} differ only in type"
+        else:
+            continue
+        at = first(numbers == number)
+        raise InputError(cause, row=at[0] // 2 if at else None)
+
+
+def checked_lengths(given: ArrayLike | None, count: int) -> Floats:
+    if given is None:
+        return np.ones(count)
+    values = one_each(as_floats(given, "lengths"), count, "lengths")
+    if at := first(~((values == 0) | ((values >= SHORTEST) & (values <= LONGEST)))):
+        length = values[at]
+        if np.isnan(length):
+            raise InputError("the length is missing, or not a number", row=at[0])
+        cause = "negative" if length < 0 else f"not between {SHORTEST:g} and {LONGEST:g}, or 0"
+        raise InputError(f"the length {length:g} is {cause}", row=at[0])
+    if values.max(initial=0) >= 2**53:
+        for row, length in enumerate(np.array(given, dtype=object).tolist()):
+            if is_whole(length) and int(length) != int(values[row]):
+                raise InputError(f"{length} is above 2**53 and cannot be held exactly", row=row)
+    return values
+
+
+def is_missing(entry: object) -> bool:
+    return not isinstance(entry, str) and str(entry) in ("None", "nan", "<NA>")
+
+
+def one_each(values: Floats, count: int, what: str) -> Floats:
+    if values.shape != (count,):
+        raise InputError(f"there are {count} edges, but {what} has the shape {values.shape}")
+    return values
+
+
+def graph_digest(ends: Indices, oneway: Directions, required: Flags, *sizes: NDArray[Any]) -> str:
+    """Identifies the edges, whatever file they came from. Names play no part.
+
+    The `sizes` are the lengths or, where those are measured, the lines that they are measured on:
+    maths libraries differ in the last digit.
+    """
+    arrays: list[NDArray[Any]] = [ends, oneway, required, *sizes]
+    digest = hashlib.sha256(f"network {[array.shape for array in arrays]}\n".encode())
+    for array in arrays:
+        digest.update(array.astype(array.dtype.newbyteorder("<")).tobytes())
+    return f"sha256:{digest.hexdigest()}"

@@ -1,4 +1,4 @@
-"""Finding a place or a vertex by the name that a user typed."""
+"""The names of places, vertices and streets: tidying them, and finding one that a user typed."""
 
 import unicodedata
 from collections.abc import Sequence
@@ -34,3 +34,8 @@ def _plain(name: str) -> str:
     if not letters.isascii():
         letters = "".join(c for c in letters if unicodedata.category(c) not in ("Mn", "Cf"))
     return " ".join(letters.split())
+
+
+def clean_name(text: str) -> str:
+    """The name with plain single spaces, so that two pieces of one street have one name."""
+    return " ".join(unicodedata.normalize("NFC", text.replace("\0", "")).split())

@@ -1,4 +1,4 @@
-"""gzip and bzip2, and how far anything packed may grow."""
+"""gzip, bzip2 and zip archives, such as KMZ files and workbooks, and how far each may grow."""
 
 import bz2
 import gzip
@@ -13,20 +13,20 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 from icosian.core.errors import InputError
 
 MOST_GROWTH = 100  # Tables and maps pack to between a third and a thirtieth.
-# Up to these sizes, in bytes, a file may grow more. The second is for what is wordy by nature.
-SMALL, SMALL_IF_WORDY = 10_000_000, 100_000_000
+# Up to these sizes, in bytes, a file may grow more. The second is for formats that repeat a lot.
+SMALL, SMALL_IF_REPETITIVE = 10_000_000, 100_000_000
 AT_ONCE = 2**20  # bytes
 
 _PACKED: dict[bytes, Callable[[io.BytesIO], Any]] = {b"\x1f\x8b": gzip.open, rb"BZh\d1AY": bz2.open}
 
 
-def check_growth(size: int, packed: int, *, is_wordy: bool = False) -> None:
+def check_growth(size: int, packed: int, *, is_repetitive: bool = False) -> None:
     """Refuse `size` bytes that come from `packed` ones, if no real input packs so well."""
-    small = SMALL_IF_WORDY if is_wordy else SMALL
+    small = SMALL_IF_REPETITIVE if is_repetitive else SMALL
     if size > max(small, MOST_GROWTH * packed):
         raise InputError(
             f"unpacked, it is larger than the limit of {small:,} bytes for what grows more than "
-            f"{MOST_GROWTH} times{'' if is_wordy else '; if that is right, unpack it first'}"
+            f"{MOST_GROWTH} times{'' if is_repetitive else '; if that is right, unpack it first'}"
         )
 
 
@@ -66,17 +66,19 @@ def member_names(data: bytes) -> list[str]:
         return [name for name in archive.namelist() if not name.startswith("__MACOSX/")]
 
 
-def read_members(data: bytes, names: Sequence[str], *, is_wordy: bool = False) -> Iterator[bytes]:
+def read_members(
+    data: bytes, names: Sequence[str], *, is_repetitive: bool = False
+) -> Iterator[bytes]:
     """The content of each. Too much in all is refused before any is unpacked."""
     with _opened(data) as archive:
         members = list(map(archive.getinfo, names))
         size = sum(member.file_size for member in members)
         check_unpacked(size, LARGEST_UNPACKED)
-        check_growth(size, len(data), is_wordy=is_wordy)
+        check_growth(size, len(data), is_repetitive=is_repetitive)
         for member in members:
             if member.flag_bits & 1:
                 raise InputError("it is protected by a password")
-            if member.compress_type not in (ZIP_STORED, ZIP_DEFLATED):  # Others have no brake.
+            if member.compress_type not in (ZIP_STORED, ZIP_DEFLATED):  # Others unpack at once.
                 raise InputError("it is packed by a method that no KMZ file or workbook uses")
             with archive.open(member) as file:
                 # Asked for no size, zipfile would unpack all of a member that understates its own.

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from icosian.core.arrays import Flags, Floats, first
+from icosian.core.arrays import Floats, first
 from icosian.core.errors import InputError, excerpt
+from icosian.geo.sphere import are_degrees
 
 _SINGLE = ("Point", "LineString", "Polygon")
 _MULTIPLE = tuple(f"Multi{kind}" for kind in _SINGLE)
@@ -83,12 +84,6 @@ def is_on_earth(shapes: Sequence[Floats], owners: Sequence[int], document: Any) 
         f"{feature_name(number)} has {points[at].tolist()}, which is no longitude and latitude, "
         f"and the file names no other 'crs'; {hint}"
     )
-
-
-def are_degrees(points: Floats) -> Flags:
-    """Which rows could be (longitude, latitude)."""
-    fits: Flags = (np.abs(points[:, 0]) <= 360) & (np.abs(points[:, 1]) <= 90)
-    return fits
 
 
 def feature_name(number: int) -> str:

@@ -1,4 +1,4 @@
-"""A graph whose vertices and edges have attributes, as in NetworkX and GraphML."""
+"""Graphs whose vertices and edges have attributes, from GraphML and from NetworkX."""
 
 from collections.abc import Hashable, Mapping
 from typing import Any, NamedTuple
@@ -18,7 +18,7 @@ class Arc(NamedTuple):
     data: Mapping[str, Any]
 
 
-class Attributed(NamedTuple):
+class AttributedGraph(NamedTuple):
     data: Mapping[str, Any]
     nodes: Mapping[Any, Mapping[str, Any]]
     arcs: list[Arc]
@@ -29,6 +29,12 @@ def attribute(arcs: list[Arc], *keys: str) -> str | None:
     return next((key for key in keys if any(key in arc.data for arc in arcs)), None)
 
 
+def require_attribute(arcs: list[Arc], key: str | None) -> None:
+    """Refuse an attribute that the user chose, and that no edge has."""
+    if key is not None and not attribute(arcs, key):
+        raise InputError(f"no edge has an attribute {excerpt(key)}")
+
+
 def arc_lengths(arcs: list[Arc], key: str) -> list[Any]:
     for arc in arcs:
         if arc.data.get(key) in (None, ""):
@@ -37,7 +43,7 @@ def arc_lengths(arcs: list[Arc], key: str) -> list[Any]:
     return [arc.data[key] for arc in arcs]
 
 
-def end_positions(graph: Attributed, *keys: str) -> Floats | None:
+def end_positions(graph: AttributedGraph, *keys: str) -> Floats | None:
     """Rows of tail, head, tail and so on, if every vertex with an edge has such a position."""
     ends = (graph.nodes.get(end, {}) for arc in graph.arcs for end in arc[:2])
     try:
@@ -48,8 +54,9 @@ def end_positions(graph: Attributed, *keys: str) -> Floats | None:
     return points if (np.abs(points) < 1e100).all() else None
 
 
-def read_graphml(content: bytes | str) -> Attributed:
-    root, _ = parse_xml(content)
+def read_graphml(text: str) -> AttributedGraph:
+    """The edges keep the file's order and directions, which NetworkX would not."""
+    root, _ = parse_xml(text)
     graphs = root.findall(".//graph")
     if len(graphs) != 1 or root.find(".//hyperedge") is not None:
         raise InputError("GraphML must hold exactly one graph, with no groups or hyperedges")
@@ -79,4 +86,16 @@ def read_graphml(content: bytes | str) -> Attributed:
             raise InputError(f"an edge lacks its source or target: {excerpt(edge.attrib)}", row=row)
         is_directed = edge.get("directed", usually) in ("true", "1")
         arcs.append(Arc(tail, head, is_directed, attributes(edge, "edge")))
-    return Attributed(attributes(graph, "graph"), nodes, arcs)
+    return AttributedGraph(attributes(graph, "graph"), nodes, arcs)
+
+
+def is_networkx(graph: object) -> bool:
+    return hasattr(graph, "is_multigraph")
+
+
+def from_networkx(graph: Any) -> AttributedGraph:
+    if not is_networkx(graph):
+        raise InputError(f"expected a NetworkX graph, not {type(graph).__name__}")
+    is_directed = graph.is_directed()
+    arcs = [Arc(tail, head, is_directed, data) for tail, head, data in graph.edges(data=True)]
+    return AttributedGraph(graph.graph, dict(graph.nodes(data=True)), arcs)

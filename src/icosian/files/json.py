@@ -1,4 +1,4 @@
-"""JSON and JSON Lines."""
+"""JSON and JSON Lines in, and answers as JSON both ways."""
 
 import json
 import re
@@ -7,7 +7,7 @@ from typing import Any
 from icosian.core.answer import Answer
 from icosian.core.claims import Claims, require_answer
 from icosian.core.errors import InputError, excerpt, in_file
-from icosian.files.text import FilePath, decode, display_name, read_bytes
+from icosian.files.text import FilePath, display_name, read_text
 
 DEEPEST = 100  # levels of lists and objects, or of XML elements
 
@@ -76,5 +76,4 @@ def answer_json(answer: Answer) -> str:
 
 def read_answer(path: FilePath) -> Claims:
     with in_file(display_name(path)):
-        data = read_bytes(path)
-        return require_answer(parse_json(decode(data, json.detect_encoding(data))))
+        return require_answer(parse_json(read_text(path, None)))

@@ -1,4 +1,4 @@
-"""Numbers as people type them and as spreadsheets save them."""
+"""Cells of numbers, angles and positions, as people type them and as spreadsheets save them."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -8,6 +8,7 @@ import numpy as np
 from icosian.core.arrays import Floats
 from icosian.core.errors import InputError, excerpt
 from icosian.core.wording import INVISIBLE
+from icosian.geo.angles import LONGEST, Angle, angle_in, position_in, tidy_angles
 
 Locate = Callable[[int], tuple[int, str]]  # from a cell's index to its line, and a name for it
 
@@ -108,3 +109,44 @@ def _tidy(cell: str) -> str:
     if _SPACED_THOUSANDS.fullmatch(cell):
         return re.sub(r"[\s'\u2019]", "", cell)
     return cell
+
+
+def position_in_cell(cell: str) -> tuple[Angle, Angle] | None:
+    """As `position_in`, except that in a table 48,85 is one number."""
+    return None if len(cell) > LONGEST or is_number(cell) else position_in(cell)
+
+
+def holds_angle(cell: str) -> bool:
+    """Whether the cell is a number, or an angle in any notation."""
+    return is_number(cell) or angle_in(tidy_angles(cell)) is not None
+
+
+def parse_angles(cells: Sequence[str], locate: Locate, axes: Sequence[str]) -> Floats:
+    """Rows of degrees. The cells go through these `axes`, each "lat" or "lon", again and again."""
+    if (numbers := plain_floats(cells)) is not None:
+        return numbers.reshape(-1, len(axes))
+    angles = {}
+    for index in (index for index, cell in enumerate(cells) if not is_number(cell)):
+        if (angle := angle_in(tidy_angles(cells[index]))) is None:
+            cause = "which is not a number, nor an angle such as 48°51'24\"N"
+            raise refusal(cells, index, locate, cause)
+        if fault := angle.fault(axes[index % len(axes)]):
+            raise refusal(cells, index, locate, fault)
+        angles[index] = angle.degrees
+    numbers = parse_numbers(["0" if i in angles else cell for i, cell in enumerate(cells)], locate)
+    numbers[list(angles)] += list(angles.values())
+    return numbers.reshape(-1, len(axes))
+
+
+def parse_positions(cells: Sequence[str], locate: Locate, *, lon_first: bool = False) -> Floats:
+    """Rows of (lat, lon). `lon_first` is the order in cells that do not show their own."""
+    rows = []
+    for index, cell in enumerate(cells):
+        if (pair := position_in_cell(cell)) is None:
+            cause = "which is not a latitude and a longitude, such as 48.85, 2.35"
+            raise refusal(cells, index, locate, cause)
+        lat, lon = pair[::-1] if lon_first and not pair[0].letter else pair
+        if fault := lat.fault("lat") or lon.fault("lon"):
+            raise refusal(cells, index, locate, fault)
+        rows.append((lat.degrees, lon.degrees))
+    return np.array(rows, dtype=np.float64).reshape(-1, 2) + 0.0

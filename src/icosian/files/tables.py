@@ -1,12 +1,14 @@
-"""Delimited text as rows of cells."""
+"""Tables: delimited text as rows of cells, and data frames as columns."""
 
 import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from icosian.core.errors import InputError, excerpt
 from icosian.core.wording import INVISIBLE
@@ -150,3 +152,28 @@ def fit(headings: Row, lines: list[int], rows: list[Row], *, has_header: bool = 
             )
         fitted.append(row[:width] + ("",) * (width - len(row)))
     return Table(headings, fitted)
+
+
+class Frame:
+    """Columns with headings, as a program holds them."""
+
+    def __init__(self, table: Any) -> None:
+        self._table = table
+        self.labels = list(table.columns if hasattr(table, "columns") else table.keys())
+        self.headings = [str(label) for label in self.labels]
+
+    def column(self, index: int) -> Any:
+        """The column as the table gives it: a list, an array or a series."""
+        if self.labels.count(self.labels[index]) > 1:
+            raise InputError(f"two columns are called {excerpt(self.headings[index])}")
+        return self._table[self.labels[index]]
+
+
+def as_frame(table: Any) -> Frame | None:
+    """For a data frame, a mapping of columns, a structured array or a list of mappings."""
+    if isinstance(table, np.ndarray) and table.dtype.names:
+        return Frame({name: table[name] for name in table.dtype.names})
+    if isinstance(table, list | tuple) and table and all(isinstance(one, Mapping) for one in table):
+        keys = dict.fromkeys(key for row in table for key in row)
+        return Frame({key: [row.get(key) for row in table] for key in keys})
+    return Frame(table) if isinstance(table, Mapping) or hasattr(table, "columns") else None

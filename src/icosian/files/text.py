@@ -1,4 +1,4 @@
-"""From a file, or standard input, to text."""
+"""From a file, or standard input, to text and its lines. Only `decode` turns bytes into text."""
 
 import io
 import os
@@ -7,7 +7,7 @@ import sys
 from contextlib import nullcontext
 from pathlib import Path
 
-from icosian.core.errors import InputError
+from icosian.core.errors import InputError, argument
 from icosian.core.wording import INVISIBLE
 from icosian.files.compression import AT_ONCE, unpacked
 
@@ -62,16 +62,20 @@ def decode(data: bytes, encoding: str | None) -> str:
     if encoding is None:
         import chardet
 
-        found = chardet.detect(data, max_bytes=max(len(data), 1), include_encodings=_ENCODINGS)
-        encoding = found["encoding"]
+        encoding = chardet.detect(
+            data,
+            max_bytes=max(len(data), 1),  # One accent at the very end must count.
+            # XML may declare any encoding, and chardet heeds that only if it is a candidate.
+            include_encodings=None if b"<?xml" in data[:1000] else _ENCODINGS,
+            exclude_encodings=("utf-7", "hz"),  # These two would change plain ASCII.
+        )["encoding"]
+    remedy = f"name its encoding with {argument('encoding')}"
     if encoding is None:
-        raise InputError("it is not a text file; if it is, name its encoding with --encoding")
+        raise InputError(f"it is not a text file; if it is, {remedy}")
     try:
         text = data.decode(encoding)
     except UnicodeError as error:
-        raise InputError(
-            f"it is not {encoding} text; name its encoding with --encoding ({error})"
-        ) from None
+        raise InputError(f"it is not {encoding} text; {remedy} ({error})") from None
     except (LookupError, ValueError):
         raise InputError(f"{encoding!r} is not a known text encoding") from None
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

@@ -11,7 +11,7 @@ import numpy as np
 from icosian.core.arrays import Floats
 from icosian.files.output import plain_text
 from icosian.geo.great_circles import cut_open, great_circles, near_longitude
-from icosian.geo.polylines import Lines
+from icosian.geo.polylines import Polylines
 
 GEO_FORMATS = (".geojson", ".gpx", ".kml")
 _LAST_GPX_LONGITUDE = 179.9999999  # Its schema allows -180, but not 180.
@@ -108,10 +108,10 @@ def _decimal(degrees: float) -> str:
 
 
 def _positions(waypoints: Sequence[Feature]) -> list[list[float]]:
-    return list(near_longitude(Lines.of([one.points for one in waypoints]).points).tolist())
+    return list(near_longitude(Polylines.of([one.points for one in waypoints]).points).tolist())
 
 
 def _parts(track: Feature) -> list[list[list[float]]]:
     """Along great circles, cut at the date line (RFC 7946, 3.1.9), with two points or more each."""
-    parts = cut_open(great_circles(Lines.of([track.points])).points)
+    parts = cut_open(great_circles(Polylines.of([track.points])).points)
     return [np.repeat(part, 2 if len(part) == 1 else 1, axis=0).tolist() for part in parts]

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from datetime import timedelta
 from typing import TYPE_CHECKING
 
-from icosian.core.errors import InputError, excerpt
+from icosian.core.errors import InputError, argument, excerpt
 from icosian.core.wording import some_of
 from icosian.files.columns import column_called
 from icosian.files.compression import is_archive, member_names, read_members
@@ -43,7 +43,7 @@ def open_sheet(data: bytes, name: str | None) -> Iterator[Sheet]:
     except InputError as error:
         if not sheet.warnings:
             raise
-        cause = f"{error.cause} ({sheet.warnings[0]}: see --sheet)"
+        cause = f"{error.cause} ({sheet.warnings[0]}: see {argument('sheet')})"
         raise InputError(cause, line=error.line) from None
 
 
@@ -51,7 +51,7 @@ def _read_sheet(data: bytes, name: str | None) -> Sheet:
     from python_calamine import CalamineError, CalamineWorkbook, PasswordError
 
     if is_archive(data):
-        for content in read_members(data, member_names(data), is_wordy=True):
+        for content in read_members(data, member_names(data), is_repetitive=True):
             _refuse_far_cells(*_xlsx_reach(content))
             _refuse_far_cells(*_ods_reach(content))
     try:

@@ -1,14 +1,13 @@
-"""Latitudes and longitudes as people type them: decimals, or degrees, minutes and seconds."""
+"""Angles and positions as people type them: decimals, or degrees, minutes and seconds."""
 
 import re
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from icosian.core.arrays import Floats
+from icosian.core.arrays import is_real
+from icosian.core.errors import InputError, argument, excerpt
 from icosian.core.wording import INVISIBLE
-from icosian.files.numbers import Locate, is_number, parse_numbers, plain_floats, refusal
 
 LONGEST = 100  # characters of a position
 
@@ -29,7 +28,7 @@ _ANGLE = re.compile(
 
 
 class Angle(NamedTuple):
-    """As it was written."""
+    """An angle in the parts in which it was written."""
 
     sign: str
     parts: tuple[float, ...]  # degrees, and any minutes and seconds
@@ -37,7 +36,7 @@ class Angle(NamedTuple):
 
     @property
     def axis(self) -> str | None:
-        """What the letter shows it to be."""
+        """Whether the letter shows it to be a latitude or a longitude."""
         return {"N": "lat", "S": "lat", "E": "lon", "W": "lon"}.get(self.letter)
 
     @property
@@ -57,7 +56,7 @@ class Angle(NamedTuple):
 
 
 def tidy_angles(cell: str) -> str:
-    """In capitals, with plain marks and single spaces."""
+    """The text in capitals, with plain marks and single spaces."""
     text = " ".join(cell.translate(_TIDY).upper().split()).removeprefix("'").replace("''", '"')
     text = re.sub(r"(?<=\d) ?(DEGREES|DEG|D)(?![A-Z])", "°", text)
     return re.sub(r"NORTH|SOUTH|EAST|WEST", lambda word: word[0][0], text)
@@ -79,25 +78,6 @@ def angle_in(text: str) -> Angle | None:
     return Angle(sign, tuple(float(part.replace(",", ".")) for part in parts), before + after)
 
 
-def parse_degrees(cells: Sequence[str], locate: Locate) -> Floats:
-    """Rows of (lat, lon), from cells that are a latitude and a longitude in turn."""
-    if (numbers := plain_floats(cells)) is not None:
-        return numbers.reshape(-1, 2)
-    angles = {i: _degrees(cells, i, locate) for i, cell in enumerate(cells) if not is_number(cell)}
-    numbers = parse_numbers(["0" if i in angles else cell for i, cell in enumerate(cells)], locate)
-    numbers[list(angles)] += list(angles.values())
-    return numbers.reshape(-1, 2)
-
-
-def _degrees(cells: Sequence[str], index: int, locate: Locate) -> float:
-    if (angle := angle_in(tidy_angles(cells[index]))) is None:
-        cause = "which is not a number, nor an angle such as 48°51'24\"N"
-        raise refusal(cells, index, locate, cause)
-    if fault := angle.fault(("lat", "lon")[index % 2]):
-        raise refusal(cells, index, locate, fault)
-    return angle.degrees
-
-
 _WKT_NUMBER = r"([+-]?(?:\d+\.?\d*|\.\d+)(?:E[+-]?\d+)?)"
 _WKT = re.compile(
     rf"(?:SRID=4326; ?)?POINT ?Z?M? ?\( ?{_WKT_NUMBER} {_WKT_NUMBER}(?: {_WKT_NUMBER})* ?\)",
@@ -107,12 +87,12 @@ _BETWEEN = re.compile(r" ?[,;/] ?| |(?<=[NSEW])(?=\d)|(?<=[\d°'\"])(?=[NSEW])")
 
 
 def position_in(cell: str) -> tuple[Angle, Angle] | None:
-    """The cell's two angles, if it splits into two in just one way. Latitude is first, if marked.
+    """The two angles, if the text splits into two in just one way. Latitude is first, if marked.
 
     >>> [angle.degrees for angle in position_in("2°30'W 48°N")]
     [48.0, -2.5]
     """
-    if len(cell) > LONGEST or is_number(cell):  # 48,85 is one number.
+    if len(cell) > LONGEST:
         return None
     text = tidy_angles(cell)
     if point := _WKT.fullmatch(text):
@@ -126,18 +106,26 @@ def position_in(cell: str) -> tuple[Angle, Angle] | None:
     return (other, one) if one.axis == "lon" else (one, other)
 
 
-def parse_positions(cells: Sequence[str], locate: Locate, *, lon_first: bool = False) -> Floats:
-    """Rows of (lat, lon). `lon_first` is the order in cells that do not show their own."""
-    rows = []
-    for index, cell in enumerate(cells):
-        if (pair := position_in(cell)) is None:
-            cause = "which is not a latitude and a longitude, such as 48.85, 2.35"
-            raise refusal(cells, index, locate, cause)
-        lat, lon = pair[::-1] if lon_first and not pair[0].letter else pair
-        if fault := lat.fault("lat") or lon.fault("lon"):
-            raise refusal(cells, index, locate, fault)
-        rows.append((lat.degrees, lon.degrees))
-    return np.array(rows, dtype=np.float64).reshape(-1, 2) + 0.0
+def as_position(given: object, option: str) -> tuple[float, float] | None:
+    """The latitude and longitude that the user gave for an option, or None if it is no position.
+
+    It is a pair of numbers, or a text in any spelling that a file may have.
+
+    >>> as_position("51.5 N, 0.1 W", "start"), as_position("Quay", "start")
+    ((51.5, -0.1), None)
+    """
+    if isinstance(given, tuple | list | np.ndarray) and len(given) == 2:
+        is_finite = all(is_real(number) and abs(number) < 1e6 for number in given)
+        return (float(given[0]), float(given[1])) if is_finite else None
+    if not isinstance(given, str):
+        return None
+    # NumPy prints 51.0 as "51.", which no file has.
+    if (pair := position_in(re.sub(r"(?<=\d)\.(?!\d)", "", given))) is None:
+        return None
+    lat, lon = pair
+    if fault := lat.fault("lat") or lon.fault("lon"):
+        raise InputError(f"{argument(option)} is {excerpt(given)}, {fault}")
+    return lat.degrees, lon.degrees
 
 
 def _marked(degrees: float, letters: str) -> Angle:

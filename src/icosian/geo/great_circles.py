@@ -3,7 +3,8 @@
 import numpy as np
 
 from icosian.core.arrays import Floats
-from icosian.geo.polylines import Lines, without_repeats
+from icosian.geo.polylines import Polylines, without_repeats
+from icosian.geo.sphere import lonlat_of
 
 # A piece of a great circle is drawn straight, so it spans no more than this many degrees of arc.
 # Near a pole a short arc still bends, so the degrees of longitude are limited as well.
@@ -32,7 +33,7 @@ def near_longitude(points: Floats, centre: float = 0) -> Floats:
     return points - np.outer(turns, (360, 0))
 
 
-def great_circles(lines: Lines) -> Lines:
+def great_circles(lines: Polylines) -> Polylines:
     """The same lines, with points added wherever a straight piece would leave the shortest way."""
     lon, lat = np.radians(lines.points).T
     vectors = np.column_stack([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)])
@@ -52,18 +53,17 @@ def great_circles(lines: Lines) -> Lines:
     firsts = np.append(0, np.cumsum(pieces))
     leg = np.repeat(np.arange(len(pieces)), pieces)
     turned = ((np.arange(len(leg)) - firsts[leg]) * (angle / pieces)[leg])[:, None]
-    x, y, z = (vectors[leg] * np.cos(turned) + heading[leg] * np.sin(turned)).T
-    points = np.degrees([np.arctan2(y, x), np.arctan2(z, np.hypot(x, y))]).T.round(7)
+    points = lonlat_of(vectors[leg] * np.cos(turned) + heading[leg] * np.sin(turned)).round(7)
     points[firsts[:-1]] = lines.points
-    return Lines(points, firsts[lines.starts])
+    return Polylines(points, firsts[lines.starts])
 
 
-def unwrapped(lines: Lines, centre: float) -> Lines:
+def unwrapped(lines: Polylines, centre: float) -> Polylines:
     """Each line starts within 180 degrees of `centre`, and runs on past the map's side."""
     points = near_longitude(lines.points, centre)
     turns = np.cumsum(np.round(np.diff(points[:, 0], prepend=centre) / 360))
     turns -= np.repeat(turns[lines.starts[:-1]], np.diff(lines.starts))
-    return Lines(points - np.outer(turns, (360, 0)), lines.starts)
+    return Polylines(points - np.outer(turns, (360, 0)), lines.starts)
 
 
 def cut_open(line: Floats, centre: float = 0) -> list[Floats]:

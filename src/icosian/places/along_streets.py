@@ -1,122 +1,120 @@
-"""`along_roads`: the same places, with the distances between them on a street map."""
+"""The same places, with the distances between them on a street map as their costs."""
 
 import hashlib
-import os
 from collections.abc import Callable
-from contextlib import nullcontext
-from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from icosian.core.arrays import Flags, Floats
-from icosian.core.errors import InputError, in_file
+from icosian.core.errors import InputError
 from icosian.core.wording import one_line, some_of
-from icosian.files.text import FilePath, display_name
-from icosian.geo.sphere import EARTH_RADIUS_KM
-from icosian.places import validate
+from icosian.geo.sphere import EARTH_RADIUS_KM, FAR
 from icosian.places.metrics import Metric
-from icosian.places.model import Places, degrees_of, name_of
-from icosian.routes.model import Network
-from icosian.routes.read.options import Reading
-from icosian.routes.read.trip import FAR
-from icosian.streets.graph import Streets
-from icosian.streets.oldread import read_map
-from icosian.streets.paths import StopsOnStreets
+from icosian.places.model import PlacesData, check_count, make_places
+from icosian.streets.graph import StreetGraph
+from icosian.streets.map import StreetMap
+from icosian.streets.paths import Adjacency, StreetPaths, cut_at
 from icosian.streets.snap import SAME, Segments, Snaps, snap_to_one_piece
 
-
-def along_roads(places: Places, roads: FilePath | Network | Any, *, mode: str = "drive") -> Places:
-    """The same places, with the shortest distances along the streets, in km, as their costs.
-
-    `roads` is the path of a street file that `read_network` reads, a `Network` or an OSMnx graph.
-    `mode` says which streets count, and whether one-way rules apply: "walk", "bike" or "drive".
-    Each place is taken to the nearest point of the nearest street, within one piece of the map in
-    which all can be reached and left. That takes one run of Dijkstra's algorithm for each place.
-
-    Raises `InputError` if the places or the roads have no latitudes and longitudes, or if every
-    place is far from the map.
-    """
-    degrees = _degrees(places)
-    Reading(mode=mode)  # Refuses an unknown mode, which is no fault of the file.
-    path = os.fspath(roads) if isinstance(roads, str | os.PathLike) else None
-    with in_file(display_name(path)) if path else nullcontext():
-        streets, map_digest, map_warnings = read_map(roads, mode)
-        nearest = _nearest(streets, degrees)
-        used = snap_to_one_piece(streets, degrees, nearest)
-    warnings = [f"{display_name(path) if path else 'the roads'}: {told}" for told in map_warnings]
-    warnings += stop_warnings(places, nearest.away, used.away)
-
-    stops = StopsOnStreets(degrees, streets, used, _digest(places, degrees, map_digest), warnings)
-    source = replace(
-        places._source,
-        roads=stops,
-        warnings=(*_own_warnings(places), *warnings),
-        options={**places._source.options, "roads": path, "mode": mode},
-    )
-    along = Places._of(
-        Metric.MATRIX, stops.km, names=places.names, fixed=places._fixed, source=source
-    )
-    if len(places._fixed) and not along._symmetric:
-        raise InputError("fixed edges have no direction, and so do not fit one-way streets")
-    return along
+# With no stop within this many metres of a street, the map is not theirs.
+WRONG_MAP = 20_000
+# More stops than this with one fault share one warning.
+MOST_SINGLE = 3
+# A usual street's length over that of its line. Miles and feet fall outside these.
+STRAIGHTEST, MOST_WINDING = 0.95, 1.55
 
 
-def _degrees(places: Places) -> Floats:
-    if not isinstance(places, Places):
-        raise InputError(
-            f"expected Places, not {type(places).__name__}: make them with Places.from_latlon or "
-            "read_places"
-        )
-    degrees = degrees_of(places)
-    if degrees is None:
-        has = "a matrix of costs" if places._metric is Metric.MATRIX else "x and y"
+def stop_degrees(places: PlacesData) -> Floats:
+    """The places' rows of (lat, lon), once it is clear that they can go on a map."""
+    if (degrees := places.degrees) is None:
+        has = "a matrix of costs" if places.metric is Metric.MATRIX else "x and y"
         raise InputError(f"a tour along roads needs latitudes and longitudes, not {has}")
-    if places._radius != EARTH_RADIUS_KM:
+    if places.radius != EARTH_RADIUS_KM:
         raise InputError("roads lie on the Earth, so the places cannot have another radius")
-    validate.count(len(places), as_matrix=True)
+    check_count(len(places), as_matrix=True)
     return degrees
 
 
-def _nearest(streets: Streets, degrees: Floats) -> Snaps:
-    segments = Segments(streets.shapes, np.ones(len(streets.km), dtype=bool))
+def along_streets(
+    places: PlacesData, street_map: StreetMap, mode: str, map_name: str
+) -> PlacesData:
+    """Snap each place to a street, and find the shortest path from each to each."""
+    degrees = stop_degrees(places)
+    if not street_map.lines.on_earth:
+        raise InputError("the roads need latitudes and longitudes, and these have only x and y")
+    obey_oneway = mode != "walk" and bool(street_map.oneway.any())
+    km, unit_warnings = _km(street_map)
+    graph = StreetGraph.of(street_map, km, obey_oneway=obey_oneway).without_twins()
+    nearest = _nearest(graph, degrees)
+    used = snap_to_one_piece(graph, degrees, nearest)
+    warnings = [f"{map_name}: {told}" for told in (*street_map.warnings, *unit_warnings)]
+    warnings += _stop_warnings(places, nearest.away, used.away)
+    graph, junctions = cut_at(graph, used)
+    adjacency = Adjacency(graph)
+    roads = StreetPaths(
+        degrees=degrees,
+        km=adjacency.matrix(junctions),
+        map_digest=_map_digest(street_map, obey_oneway),
+        warnings=tuple(warnings),
+        streets=graph.lines,
+        points=used.points,
+        junctions=junctions,
+        adjacency=adjacency,
+    )
+    stale = places.roads.warnings if places.roads else ()  # about a map that they were on before
+    return make_places(
+        Metric.MATRIX,
+        roads.km,
+        unit="km",
+        names=places.names,
+        fixed_edges=places.fixed_edges,
+        roads=roads,
+        options=places.options,
+        warnings=(*(told for told in places.warnings if told not in stale), *warnings),
+        table=places.table,
+        columns=places.columns,
+    )
+
+
+def _km(street_map: StreetMap) -> tuple[Floats, list[str]]:
+    """Each street's km, and any warning. An edge list's lengths may be anything, even minutes."""
+    lengths = street_map.lengths
+    if street_map.unit == "m":
+        return lengths / 1000, []
+    measured = street_map.lines.lengths() / 1000
+    if (lengths == 1).all() or not measured.any():
+        return measured, []
+    per_km = np.median(lengths[measured > 0] / measured[measured > 0])
+    for unit, size in (("metres", 1000), ("km", 1)):
+        if STRAIGHTEST <= per_km / size <= MOST_WINDING:
+            return lengths / size, [f"the lengths are taken as {unit}, which fits the positions"]
+    return measured, ["the lengths seem to be neither metres nor km, so the lines are measured"]
+
+
+def _map_digest(street_map: StreetMap, obey_oneway: bool) -> str:
+    """A map with lengths of its own leaves its lines out of its digest, but here they count."""
+    heading = f"{street_map.digest} {street_map.unit == 'm'} {obey_oneway}\n"
+    digest = hashlib.sha256(heading.encode())
+    digest.update(np.ascontiguousarray(street_map.lines.starts, dtype="<i8").data)
+    digest.update(np.ascontiguousarray(street_map.lines.points, dtype="<f8").data)
+    return digest.hexdigest()
+
+
+def _nearest(graph: StreetGraph, degrees: Floats) -> Snaps:
+    """The nearest point of the nearest street to each stop, unless the map is not theirs."""
+    segments = Segments(graph.lines, np.ones(len(graph.km), dtype=bool))
     nearest = segments.snap(degrees)
-    require_near(segments, degrees, nearest.away)
-    return nearest
-
-
-def _own_warnings(places: Places) -> list[str]:
-    """Without those about a map that the places were on before."""
-    before = places._source.roads
-    stale = before.warnings if isinstance(before, StopsOnStreets) else ()
-    return [told for told in places._source.warnings if told not in stale]
-
-
-def _digest(places: Places, degrees: Floats, map_digest: str) -> str:
-    """Of what was given, and of nothing that a maths library has computed."""
-    digest = hashlib.sha256(f"roads {len(places)} {map_digest}\n".encode())
-    digest.update(np.ascontiguousarray(degrees, dtype="<f8").data)
-    digest.update(places._fixed.astype("<i4").tobytes())
-    return f"sha256:{digest.hexdigest()}"
-
-
-# With no stop within this many metres of a street, the map is not theirs.
-TOO_FAR = 20_000
-# More stops than this with one fault share one warning.
-MOST_SINGLE = 3
-
-
-def require_near(segments: Segments, degrees: Floats, away: Floats) -> None:
-    if away.min() <= TOO_FAR:
-        return
+    if (least := nearest.away.min()) <= WRONG_MAP:
+        return nearest
     hint = "is it the right map, and are latitude and longitude the right way round?"
-    if np.abs(degrees[:, 1]).max() <= 90 and segments.snap(degrees[:, ::-1]).away.min() <= TOO_FAR:
+    may_be_swapped = np.abs(degrees[:, 1]).max() <= 90
+    if may_be_swapped and segments.snap(degrees[:, ::-1]).away.min() <= WRONG_MAP:
         hint = "latitude and longitude seem to be swapped, in the stops or in the map"
-    raise InputError(f"every stop is {_distance(away.min())} or more from its streets: {hint}")
+    raise InputError(f"every stop is {_distance(least)} or more from its streets: {hint}")
 
 
-def stop_warnings(places: Places, nearest: Floats, used: Floats) -> list[str]:
-    """From each stop's metres to its nearest street, and to the street that is used."""
+def _stop_warnings(places: PlacesData, nearest: Floats, used: Floats) -> list[str]:
+    """Warnings, from each stop's metres to its nearest street, and to the street that is used."""
     is_moved = used > nearest + SAME
 
     def told(flags: Flags, one: Callable[[str, str], str], many: str) -> list[str]:
@@ -139,8 +137,8 @@ def stop_warnings(places: Places, nearest: Floats, used: Floats) -> list[str]:
     )
 
 
-def _name(places: Places, stop: int) -> str:
-    name = one_line(name_of(places, stop))
+def _name(places: PlacesData, stop: int) -> str:
+    name = one_line(places.name_of(stop))
     return name if places.names and places.names[stop] else f"stop {name}"
 
 

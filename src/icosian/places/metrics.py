@@ -1,7 +1,7 @@
 """How far apart two places are, for each kind of input.
 
 These functions define the problem: values are computed, and answers checked, with them alone.
-The kernels repeat the same arithmetic in `space/metric.pxd`, and tests hold the two together.
+The kernels repeat the same arithmetic in `metric.pxd`, and tests check that the two agree.
 """
 
 from enum import StrEnum
@@ -9,6 +9,7 @@ from enum import StrEnum
 import numpy as np
 
 from icosian.core.arrays import Floats
+from icosian.geo.sphere import angles_between, unit_vectors
 
 GEO_RADIUS = 6378.388
 GEO_PI = 3.141592
@@ -38,7 +39,7 @@ TRUE_METRICS = (Metric.EUCLIDEAN, Metric.SPHERE)
 def distances(metric: Metric, a: Floats, b: Floats, radius: float) -> Floats:
     """The distance from each row of coordinates in `a` to the same row of `b`."""
     if metric is Metric.SPHERE:
-        return radius * _angles(unit_vectors(a), unit_vectors(b))
+        return radius * angles_between(unit_vectors(a), unit_vectors(b))
     if metric is Metric.GEO:
         return _geo_distances(geo_radians(a), geo_radians(b))
     return flat_distances(metric, np.abs(a - b))
@@ -67,14 +68,6 @@ def flat_distances(metric: Metric, apart: Floats) -> Floats:
     raise ValueError(f"{metric} is not flat")
 
 
-def unit_vectors(latlon: Floats) -> Floats:
-    """Points on the unit sphere. One position gives one vector, at a pole or the date line too."""
-    lat, lon = latlon[:, 0], latlon[:, 1]
-    lon = np.radians(np.where(lon >= 180, lon - 360, np.where(lon < -180, lon + 360, lon)))
-    across = np.where(np.abs(lat) == 90, 0.0, np.cos(np.radians(lat)))
-    return np.column_stack([across * np.cos(lon), across * np.sin(lon), np.sin(np.radians(lat))])
-
-
 def geo_degrees(written: Floats) -> Floats:
     """Degrees from TSPLIB's DDD.MM. The published optima need truncating, not rounding."""
     degrees = np.trunc(written)
@@ -83,11 +76,6 @@ def geo_degrees(written: Floats) -> Floats:
 
 def geo_radians(written: Floats) -> Floats:
     return GEO_PI * geo_degrees(written) / 180
-
-
-def _angles(a: Floats, b: Floats) -> Floats:
-    """Angles between unit vectors. Unlike an arc cosine, this is accurate near 0 and near pi."""
-    return 2 * np.arctan2(np.sqrt(_squares(a - b)), np.sqrt(_squares(a + b)))
 
 
 def _geo_distances(a: Floats, b: Floats) -> Floats:

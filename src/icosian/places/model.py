@@ -1,259 +1,251 @@
-"""`Places`: the places of a tour and the cost of going from one to another."""
+"""`PlacesData`: places and the costs between them, checked once so that kernels need not."""
 
 import hashlib
-import math
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
-from typing import Any, Protocol, Self
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from icosian.core.arrays import Floats, Indices
-from icosian.core.errors import InputError
-from icosian.core.problem import Frozen
+from icosian.core.arrays import Floats, Indices, first, is_real, is_whole
+from icosian.core.errors import InputError, argument, arguments, excerpt, speaks_of_flags
+from icosian.core.names import called, suggestion
+from icosian.core.problem import ProblemData
+from icosian.core.wording import some_of
 from icosian.files.tables import Table
-from icosian.geo.sphere import EARTH_RADIUS_KM
-from icosian.places import validate
+from icosian.geo.angles import as_position
+from icosian.geo.sphere import EARTH_RADIUS_KM, nearest_point, unit_vectors
 from icosian.places.metrics import Metric, distances, geo_degrees
 
-WAYS_TO_MAKE = "with Places.from_latlon, from_xy or from_matrix, or with read_places"
+if TYPE_CHECKING:
+    from icosian.streets.paths import StreetPaths
+
+MOST_PLACES = 10_000_000
+MOST_MATRIX_PLACES = 15_000
+# Squares and sums of these stay far from overflow and underflow.
+LARGEST = 1e100
+SMALLEST_EXTENT = 1e-100
+# TSPLIB's distances are whole numbers, which a float holds exactly only up to 2**53.
+LARGEST_TSPLIB_COORDINATE = 1e13
+# The two ways of computing one real distance may differ by this part of it, from rounding.
+ROUNDING = 1e-9
 
 
-class Roads(Protocol):
-    """The streets along which the costs of a matrix were measured."""
+@dataclass(frozen=True, kw_only=True, eq=False)
+class PlacesData(ProblemData):
+    """The data inside `Places`. `make_places` makes it."""
 
-    @property
-    def degrees(self) -> Floats:
-        """A row of (lat, lon) for each place, as it was given."""
-
-    @property
-    def digest(self) -> str:
-        """Identifies the places and the streets, which the last digits of a cost must not."""
-
-    def paths(self, stops: Indices) -> list[Floats]:
-        """The way from each of these places to the next, as rows of (lon, lat)."""
-
-    def streets(self) -> list[Floats]:
-        """The lines of the whole map, in the same form."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class Source:
-    """What a file said besides the problem itself, and how it was read."""
-
-    options: Mapping[str, Any] = field(default_factory=dict)
-    table: Table | None = None  # the user's own rows, one a place
-    columns: tuple[str, ...] = ()  # the headings that coordinates and names came from
-    layout: Floats | None = None  # where to draw the places of a matrix
-    roads: Roads | None = None
-    warnings: tuple[str, ...] = ()
-
-
-class Places(Frozen):
-    """Places to visit, and the costs of going between them. Immutable and picklable.
-
-    Make one with `from_latlon`, `from_xy`, `from_matrix` or `icosian.read_places`. `len(places)`
-    is their number; `names` and `unit` are public, and the other attributes are not.
-
-    >>> len(Places.from_xy([(0, 0), (3, 4)], names=["home", "work"]))
-    2
-    """
-
+    metric: Metric
+    array: Floats  # A row of coordinates for each place, or the matrix, with inf for no link.
+    unit: str | None  # of the costs
+    radius: float  # of the sphere, in that unit
     names: tuple[str, ...] | None
-    unit: str | None
-    _metric: Metric
-    _data: Floats  # a row of coordinates for each place, or the matrix, with inf for no link
-    _radius: float
-    _fixed: Indices  # rows of two places that must follow one another
-    _symmetric: bool  # whether every cost is the same both ways
-    _complete: bool  # whether no link is missing
-    _whole: bool  # whether every cost is an integer
-    _digest: str
-    _source: Source
-
-    def __init__(self, *_: object, **__: object) -> None:
-        raise InputError(f"make Places {WAYS_TO_MAKE}")
-
-    @classmethod
-    def _of(
-        cls,
-        metric: Metric,
-        data: Floats,
-        *,
-        names: Iterable[object] | None = None,
-        radius: float | None = None,
-        fixed: ArrayLike = (),
-        one_way: bool = False,
-        source: Source | None = None,
-    ) -> Self:
-        """Check `data` and take it over.
-
-        A `fixed` edge must be travelled in its own direction if the costs differ by direction, or
-        if the matrix is said to be `one_way`.
-        """
-        source, symmetric, complete = source or Source(), True, True
-        labels = None if names is None else tuple(map(str, names))
-        validate.size(metric, data, labels)
-        data = np.ascontiguousarray(data)  # as the kernels need it
-        if metric is Metric.MATRIX:
-            np.fill_diagonal(data, 0)
-            validate.matrix(data, labels)
-            symmetric = not one_way and validate.symmetrised(data)
-            complete = bool(data.max() < np.inf)
-            whole = not source.roads and all((row == np.floor(row)).all() for row in data)
-        else:
-            validate.coordinates(metric, data)
-            whole = metric not in (Metric.EUCLIDEAN, Metric.SPHERE)
-        # A radius among the reading options is in km. Any other has a unit that we are not told.
-        in_km = metric is Metric.SPHERE and (radius is None or "radius" in source.options)
-        radius = EARTH_RADIUS_KM if radius is None else validate.radius(radius)
-        edges = validate.fixed_edges(fixed, len(data), symmetric=symmetric)
-        kind = f"{metric} one-way" if len(edges) and not symmetric else metric
-        sphere = f" {radius.hex()}" if metric is Metric.SPHERE else ""
-        heading = f"{kind} {data.shape[0]} {data.shape[1]}{sphere}\n"
-        places = cls.__new__(cls)
-        places.__setstate__(
-            {
-                "names": labels,
-                "unit": "km" if in_km or source.roads or metric is Metric.GEO else None,
-                "_metric": metric,
-                "_data": data,
-                "_radius": radius,
-                "_fixed": edges,
-                "_symmetric": symmetric,
-                "_complete": complete,
-                "_whole": bool(whole),
-                "_digest": source.roads.digest if source.roads else _digest(heading, data, edges),
-                "_source": source,
-            }
-        )
-        return places
-
-    @classmethod
-    def from_latlon(
-        cls,
-        lat: ArrayLike,
-        lon: ArrayLike | None = None,
-        *,
-        names: Iterable[object] | None = None,
-        radius: float | None = None,
-    ) -> Self:
-        """Places on a sphere, in degrees: two columns, or one table of (lat, lon) rows.
-
-        A data frame's columns are found by their headings. Lengths are great-circle km on the
-        Earth, or in the unit of `radius` if that is given.
-        """
-        from icosian.places.read.columns import from_frame
-
-        pairs, found = from_frame(lat, ("lat", "lon")) if lon is None else (None, None)
-        data = validate.points(lat if pairs is None else pairs, [lon], widths=(2,))
-        return cls._of(Metric.SPHERE, data, names=found if names is None else names, radius=radius)
-
-    @classmethod
-    def from_xy(
-        cls,
-        x: ArrayLike,
-        y: ArrayLike | None = None,
-        z: ArrayLike | None = None,
-        *,
-        names: Iterable[object] | None = None,
-    ) -> Self:
-        """Places in the plane or in space: columns, or one table of (x, y) or (x, y, z) rows.
-
-        Distances are straight lines, and are not rounded.
-        """
-        if y is None and z is not None:
-            raise InputError("a column of z needs columns of x and y")
-        from icosian.places.read.columns import from_frame
-
-        rows, found = from_frame(x, ("x", "y")) if y is None else (None, None)
-        data = validate.points(x if rows is None else rows, [y, z], widths=(2, 3))
-        return cls._of(Metric.EUCLIDEAN, data, names=found if names is None else names)
-
-    @classmethod
-    def from_matrix(cls, costs: ArrayLike, *, names: Iterable[object] | None = None) -> Self:
-        """Places with a matrix of costs, from each row to each column. None is negative.
-
-        None, NaN and inf mean that there is no link, and the diagonal is ignored.
-        A data frame's column labels are the names, unless others are given.
-        """
-        costs, labels = validate.aligned(costs)
-        data = validate.exact_floats(costs)
-        return cls._of(Metric.MATRIX, data, names=labels if names is None else names)
+    fixed_edges: Indices  # Rows of two places that must follow one another.
+    is_symmetric: bool  # Whether every cost is the same both ways.
+    is_complete: bool  # Whether no link is missing.
+    is_whole: bool  # Whether every cost is an integer.
+    table: Table | None = None  # The user's own rows, one for each place.
+    columns: tuple[str, ...] = ()  # The headings that the coordinates and names came from.
+    layout: Floats | None = None  # Where to draw the places of a matrix.
+    roads: "StreetPaths | None" = None  # The streets along which a matrix was measured.
 
     def __len__(self) -> int:
-        return len(self._data)
+        return len(self.array)
 
-    def __repr__(self) -> str:
-        return f"<Places: {len(self)}, {self._metric}>"
+    @property
+    def labels(self) -> tuple[str, ...] | None:
+        return self.names
 
-    def __eq__(self, other: object) -> bool:
-        if not isinstance(other, Places):
-            return NotImplemented
-        return (self._digest, self.names) == (other._digest, other.names)
+    @property
+    def degrees(self) -> Floats | None:
+        """A row of (lat, lon) for each place, if they have those."""
+        if self.roads:
+            return self.roads.degrees
+        if self.metric is Metric.GEO:
+            return geo_degrees(self.array)
+        return self.array if self.metric is Metric.SPHERE else None
 
-    def __hash__(self) -> int:
-        return hash(self._digest)
+    def name_of(self, index: int) -> str:
+        """A place's name or, without one, its number from 1."""
+        return (self.names and self.names[index]) or str(index + 1)
 
+    def costs(self, a: Indices, b: Indices) -> Floats:
+        """The cost from each place in `a` to the one beside it in `b`."""
+        if self.metric is Metric.MATRIX:
+            return self.array[a, b]
+        tails, heads = self.array.take(a, axis=0), self.array.take(b, axis=0)
+        costs = distances(self.metric, tails, heads, self.radius)
+        costs[a == b] = 0  # GEO's formula gives 1.
+        return costs
 
-def name_of(places: Places, index: int) -> str:
-    """A place's name or, without one, its number from 1."""
-    return (places.names and places.names[index]) or str(index + 1)
-
-
-def degrees_of(places: Places) -> Floats | None:
-    """A row of (lat, lon) for each place, if they have those."""
-    if places._source.roads:
-        return places._source.roads.degrees
-    if places._metric is Metric.GEO:
-        return geo_degrees(places._data)
-    return places._data if places._metric is Metric.SPHERE else None
-
-
-def cost_array(places: Places, a: Indices, b: Indices) -> Floats:
-    """The cost from each place in `a` to the one beside it in `b`."""
-    if places._metric is Metric.MATRIX:
-        return places._data[a, b]
-    tails, heads = places._data.take(a, axis=0), places._data.take(b, axis=0)
-    costs = distances(places._metric, tails, heads, places._radius)
-    costs[a == b] = 0  # GEO's formula gives 1.
-    return costs
-
-
-def exact(costs: Floats, whole: bool) -> list[float]:
-    """As a list, in which whole costs are ints. A missing link stays inf."""
-    if whole and costs.max(initial=0) >= 2**62:
-        return [cost if cost == math.inf else int(cost) for cost in costs.tolist()]
-    return list(costs.astype(np.int64 if whole else np.float64).tolist())
-
-
-def total(costs: Floats, whole: bool) -> float:
-    """Exact for whole costs, and independent of their order otherwise."""
-    return sum(exact(costs, whole)) if whole else math.fsum(costs.tolist())
-
-
-def stops_of(order: Indices, closed: bool) -> Indices:
-    """The places in the order of arrival: a closed trip comes back to its first."""
-    return np.append(order, order[0]) if closed else order
+    def find(self, place: Any, option: str, warnings: list[str]) -> int | None:
+        """The place that the user gave for an option: by its index, its name or a position."""
+        if place is None:
+            return None
+        if is_whole(place) and 0 <= place < len(self):
+            return int(place)
+        names = list(map(self.name_of, range(len(self))))
+        found = called(names, place) if isinstance(place, str) else []
+        if len(found) == 1:
+            return found[0]
+        if found:
+            rows = some_of([index + 1 for index in found])
+            one = {f"{option}_row": found[0] + 1} if speaks_of_flags.get() else {option: found[0]}
+            cause = f"is the name of the places {rows}; choose one, as in {arguments(**one)}"
+        elif (degrees := self.degrees) is not None and (position := as_position(place, option)):
+            return nearest_point(degrees[:, ::-1], position, option, "place", warnings)
+        elif isinstance(place, str):
+            cause = f"is not among the places; {suggestion(names, place)}"
+        else:
+            allowed = f"a name, or an index from 0 to {len(self) - 1}"
+            raise InputError(f"{argument(option)} must be {allowed}, not {excerpt(place)}")
+        raise InputError(f"{argument(option)} {excerpt(place)} {cause}")
 
 
-def leg_costs(places: Places, order: Indices, closed: bool = True) -> Floats:
-    stops = stops_of(order, closed)
-    return cost_array(places, stops[:-1], stops[1:])
+def make_places(
+    metric: Metric,
+    array: Floats,
+    *,
+    unit: str | None = None,
+    names: Iterable[object] | None = None,
+    radius: float | None = None,
+    fixed_edges: ArrayLike = (),
+    one_way: bool = False,
+    roads: "StreetPaths | None" = None,
+    **details: Any,
+) -> PlacesData:
+    """Check the array and take it over. The `details` are further fields, such as `warnings`.
+
+    A fixed edge must be travelled in its own direction if the costs differ by direction, or if the
+    matrix is said to be `one_way`.
+    """
+    labels = None if names is None else tuple(map(str, names))
+    _check_size(metric, array, labels)
+    array = np.ascontiguousarray(array)  # as the kernels need it
+    if metric is Metric.MATRIX:
+        np.fill_diagonal(array, 0)
+        _check_matrix(array, labels)
+        is_symmetric = not one_way and _symmetrise(array)
+        is_complete = bool(array.max() < np.inf)
+        are_whole = not roads and all((row == np.floor(row)).all() for row in array)
+    else:
+        _check_coordinates(metric, array)
+        is_symmetric = is_complete = True
+        are_whole = metric not in (Metric.EUCLIDEAN, Metric.SPHERE)
+    radius = EARTH_RADIUS_KM if radius is None else checked_radius(radius)
+    edges = _checked_edges(fixed_edges, len(array), symmetric=is_symmetric)
+    kind = f"{metric} one-way" if len(edges) and not is_symmetric else metric
+    sphere = f" {radius.hex()}" if metric is Metric.SPHERE else ""
+    heading = f"{kind} {array.shape[0]} {array.shape[1]}{sphere}"
+    if roads:  # The last digits of a measured cost differ between machines, and must not count.
+        digest = _digest(f"roads {len(array)} {roads.map_digest}", roads.degrees, edges)
+    else:
+        digest = _digest(heading, array, edges)
+    return PlacesData(
+        digest=digest,
+        metric=metric,
+        array=array,
+        unit=unit,
+        radius=radius,
+        names=labels,
+        fixed_edges=edges,
+        is_symmetric=is_symmetric,
+        is_complete=is_complete,
+        is_whole=bool(are_whole),
+        roads=roads,
+        **details,
+    )
 
 
-def legs(places: Places, order: Indices, closed: bool = True) -> list[float]:
-    return exact(leg_costs(places, order, closed), places._whole)
-
-
-def tour_length(places: Places, order: Indices, closed: bool = True) -> float:
-    return total(leg_costs(places, order, closed), places._whole)
-
-
-def _digest(heading: str, data: Floats, fixed: Indices) -> str:
+def _digest(heading: str, array: Floats, fixed_edges: Indices) -> str:
     """Identifies the costs, whatever file they came from. Names play no part."""
-    digest = hashlib.sha256(heading.encode())
-    digest.update(np.ascontiguousarray(data, dtype="<f8").data)
-    digest.update(fixed.astype("<i4").tobytes())
+    digest = hashlib.sha256(f"{heading}\n".encode())
+    digest.update(np.ascontiguousarray(array, dtype="<f8").data)
+    digest.update(fixed_edges.astype("<i4").tobytes())
     return f"sha256:{digest.hexdigest()}"
+
+
+def check_count(places: int, *, as_matrix: bool) -> None:
+    """Readers call this before they allocate anything."""
+    most, kind = (MOST_MATRIX_PLACES, " in a matrix") if as_matrix else (MOST_PLACES, "")
+    if places > most:
+        raise InputError(f"{places:,} places are more than the limit of {most:,}{kind}")
+    if places < 1:
+        raise InputError("there are no places")
+
+
+def _check_size(metric: Metric, data: Floats, names: Sequence[str] | None) -> None:
+    check_count(len(data) if data.ndim else 0, as_matrix=metric is Metric.MATRIX)
+    if metric is Metric.MATRIX and data.shape != (len(data), len(data)):
+        raise InputError(f"a matrix of costs must be square, not of shape {data.shape}")
+    if names is not None and len(names) != len(data):
+        raise InputError(f"there are {len(data)} places but {len(names)} names")
+
+
+def _check_coordinates(metric: Metric, data: Floats) -> None:
+    if at := first(~np.isfinite(data)):
+        raise InputError(f"a coordinate is {data[at]}, not a finite number", row=at[0])
+    if metric is Metric.SPHERE:
+        _check_degrees(data[:, 0], data[:, 1])
+    largest = {Metric.EUCLIDEAN: LARGEST, Metric.GEO: 360}.get(metric, LARGEST_TSPLIB_COORDINATE)
+    if at := first(np.abs(data) > largest):
+        raise InputError(f"the coordinate {data[at]:g} is past the limit of {largest:g}", row=at[0])
+    points = unit_vectors(data) if metric is Metric.SPHERE else data
+    if 0 < np.ptp(points, axis=0).max() < SMALLEST_EXTENT:
+        raise InputError(f"the places all lie within {SMALLEST_EXTENT:g}: use a smaller unit")
+
+
+def _check_degrees(lat: Floats, lon: Floats) -> None:
+    if at := first(np.abs(lat) > 90):
+        cause = f"the latitude {lat[at]:.10g} is not between -90 and 90"
+        if np.abs(lon).max() <= 90 and np.abs(lat).max() <= 360:
+            cause += "; every longitude is, so the two may be swapped"
+        raise InputError(cause, row=at[0])
+    if at := first(np.abs(lon) > 360):
+        raise InputError(f"the longitude {lon[at]:.10g} is not between -360 and 360", row=at[0])
+
+
+def checked_radius(value: float) -> float:
+    if not (is_real(value) and SMALLEST_EXTENT <= value <= LARGEST):
+        raise InputError(
+            f"{argument('radius')} must be from {SMALLEST_EXTENT:g} to {LARGEST:g}, not {value!r}"
+        )
+    return float(value)
+
+
+def _check_matrix(costs: Floats, names: Sequence[str] | None) -> None:
+    """Check the costs, and write each missing link as inf."""
+    costs[np.isnan(costs)] = np.inf
+    are_links = costs < np.inf
+    if at := first((costs < 0) | (costs > LARGEST) & are_links):
+        ends = [repr(names[end]) if names else f"place {end + 1}" for end in at]
+        raise InputError(
+            f"the cost from {ends[0]} to {ends[1]} is {costs[at]:g}: costs must be from 0 to "
+            f"{LARGEST:g}, or blank or inf for a missing link",
+            row=at[0],
+        )
+    if 0 < costs.max(where=are_links, initial=0) < SMALLEST_EXTENT:
+        raise InputError(f"the costs are all below {SMALLEST_EXTENT:g}: use a smaller unit")
+
+
+def _symmetrise(costs: Floats) -> bool:
+    """Whether the two ways only ever differ by rounding. If so, each link keeps the smaller."""
+    uneven = np.flatnonzero((costs != costs.T).any(axis=1)).tolist()
+    for a in uneven:
+        there, back = costs[a], costs[:, a]
+        both_whole = (there == np.floor(there)) & (back == np.floor(back))
+        allowed = np.minimum(there, back) * np.where(both_whole, 1, 1 + ROUNDING)
+        if (np.maximum(there, back) > allowed).any():
+            return False
+    for a in uneven:
+        costs[a] = costs[:, a] = np.minimum(costs[a], costs[:, a])
+    return True
+
+
+def _checked_edges(edges: ArrayLike, size: int, *, symmetric: bool) -> Indices:
+    """The fixed edges, each once and sorted. The solver says whether a tour can hold them all."""
+    ends = np.array(edges, dtype=np.int64).reshape(-1, 2)
+    if at := first((ends < 0) | (ends >= size) | (ends == ends[:, ::-1])):
+        raise InputError(f"a fixed edge must join two of the {size:,} places", row=at[0])
+    return np.unique(np.sort(ends, axis=1) if symmetric else ends, axis=0).astype(np.int32)

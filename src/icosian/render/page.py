@@ -17,7 +17,7 @@ from icosian.core.arrays import Floats
 from icosian.core.wording import bound_text, gap_text, value_text
 from icosian.files.output import plain_text
 from icosian.geo import great_circles as globe
-from icosian.geo.polylines import Lines
+from icosian.geo.polylines import Polylines
 from icosian.render import basemap as maps
 from icosian.render.pictures import INK, ROUTE, START
 
@@ -36,7 +36,7 @@ class Band(NamedTuple):
     label: str
     colour: str
     width: float
-    lines: Lines
+    lines: Polylines
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,12 +50,12 @@ class Chart:
     stops: Floats  # in visiting order
     names: Sequence[str]
     details: Mapping[str, Sequence[str]]  # under each label, a text for each stop
-    legs: Lines  # the way on from each stop; the last may have none
+    legs: Polylines  # the way on from each stop; the last may have none
     has_end: bool  # whether the last stop is an end that differs from the start
     walks: Sequence[int] = (0,)  # the stops at which a walk starts, and the numbers start again
     colours: Sequence[str] = (ROUTE,)  # which the walks take in turn
     bands: Sequence[Band] = ()
-    streets: Lines | None = None  # shown where there are no map tiles
+    streets: Polylines | None = None  # shown where there are no map tiles
 
 
 def quality_facts(answer: Answer, value_name: str) -> dict[str, str]:
@@ -112,7 +112,7 @@ def _data(chart: Chart) -> dict[str, object]:
     def near(points: Floats) -> Floats:
         return points if is_flat else globe.near_longitude(points, centre)
 
-    def packed(lines: Lines) -> dict[str, list[int]]:
+    def packed(lines: Polylines) -> dict[str, list[int]]:
         lines = lines if is_flat else globe.unwrapped(globe.great_circles(lines), centre)
         return _packed(lines, project)
 
@@ -125,7 +125,7 @@ def _data(chart: Chart) -> dict[str, object]:
         "grid": GRID,
         "palette": {"ink": INK, "start": START, "sea": maps.SEA, "land": maps.LAND}
         | {"street": maps.STREET, "walks": list(chart.colours)},
-        "stops": _packed(Lines.of([near(chart.stops)]), project),
+        "stops": _packed(Polylines.of([near(chart.stops)]), project),
         "names": list(map(plain_text, chart.names)),
         "details": {label: list(map(plain_text, texts)) for label, texts in chart.details.items()},
         "legs": packed(chart.legs),
@@ -134,12 +134,12 @@ def _data(chart: Chart) -> dict[str, object]:
         "bands": [
             band._asdict() | {"lines": packed(band.lines)} for band in chart.bands if band.lines
         ],
-        "streets": packed(chart.streets or Lines.of([])),
-        "coasts": {kind: _packed(Lines.of(rings), project) for kind, rings in coasts.items()},
+        "streets": packed(chart.streets or Polylines.of([])),
+        "coasts": {kind: _packed(Polylines.of(rings), project) for kind, rings in coasts.items()},
     }
 
 
-def _packed(lines: Lines, project: Projection) -> dict[str, list[int]]:
+def _packed(lines: Polylines, project: Projection) -> dict[str, list[int]]:
     """Each point as the step from the one before, which takes few digits."""
     cells = np.round(project(lines.points) * GRID).astype(np.int64)
     steps = np.diff(cells, axis=0, prepend=0)

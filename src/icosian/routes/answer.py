@@ -9,16 +9,11 @@ from typing import Any, ClassVar
 import numpy as np
 
 from icosian.core.answer import Answer
+from icosian.core.problem import data_of
 from icosian.files.text import FilePath
 from icosian.routes.check.duals import Duals
-from icosian.routes.model import (
-    Network,
-    Walks,
-    edge_sources,
-    is_map,
-    step_ends,
-    total_length,
-)
+from icosian.routes.model import Walks, edge_sources, step_ends, total_length
+from icosian.routes.problem import Network
 
 Step = tuple[int, bool]
 
@@ -32,7 +27,9 @@ class NetworkAnswer(Answer):
 
     def to_dict(self) -> dict[str, Any]:
         """The answer as `--json` prints it."""
-        edges = {"edges": edge_sources(self.network)} if is_map(self.network) else {}
+        edges = (
+            {"edges": edge_sources(data_of(self.network))} if data_of(self.network).is_map else {}
+        )
         return super().to_dict() | edges
 
     def save(self, path: FilePath) -> None:
@@ -98,7 +95,7 @@ class Route(NetworkAnswer):
         """The vertices in walking order, from the start to the end."""
         if self._walks is None:
             return None
-        froms, tos = step_ends(self.network, self._walks.edges, self._walks.forward)
+        froms, tos = step_ends(data_of(self.network), self._walks.edges, self._walks.forward)
         return tuple(map(self.network.vertices.__getitem__, np.append(froms[:1], tos).tolist()))
 
     @cached_property
@@ -106,7 +103,7 @@ class Route(NetworkAnswer):
         """The length of the steps along edges that have been walked before."""
         if self._walks is None:
             return None
-        return total_length(self.network, self._walks.edges[self._walks.repeats()])
+        return total_length(data_of(self.network), self._walks.edges[self._walks.repeats()])
 
     def to_dict(self) -> dict[str, Any]:
         """The answer as `--json` prints it."""

@@ -1,21 +1,182 @@
-"""`read_network`: from a file in any known format to a `Network`."""
+"""`Network` and `read_network`: the public face of networks."""
 
-import re
+from collections.abc import Hashable, Iterable
+from functools import cached_property
+from typing import Any
 
-from icosian.core.errors import InputError, in_file
-from icosian.files.graphs import read_graphml
-from icosian.files.json import is_json, parse_json
-from icosian.files.tables import split_rows
-from icosian.files.text import FilePath, decode, display_name, read_bytes
-from icosian.files.workbooks import is_workbook, open_sheet
-from icosian.files.xml import xml_root
-from icosian.routes.model import Network
-from icosian.routes.read.domino import is_domino, read_domino
-from icosian.routes.read.graph import read_attributed
-from icosian.routes.read.options import Reading
-from icosian.routes.read.table import read_table
-from icosian.streets.read.geojson import read_geojson
-from icosian.streets.read.osm import read_osm
+import numpy as np
+from numpy.typing import ArrayLike
+
+from icosian.core.errors import InputError, argument, in_file
+from icosian.core.problem import Problem, wrap
+from icosian.files.document import Document
+from icosian.files.graphs import from_networkx, is_networkx
+from icosian.files.text import FilePath, display_name
+from icosian.routes.model import NetworkData, lengths_of
+from icosian.routes.read import read_document
+from icosian.routes.read.edge_list import read_rows
+from icosian.routes.read.graph import read_graph
+from icosian.routes.read.options import NetworkOptions
+
+_WAYS_TO_MAKE = "with Network.from_edges or from_networkx, or with read_network"
+
+
+class Network(Problem[NetworkData]):
+    """Edges between vertices. They may be one-way or optional, loops or parallel.
+
+    Make one with `from_edges`, `from_networkx` or `icosian.read_network`. It is immutable and
+    picklable, and `len(network)` is the number of its edges.
+
+    Attributes
+    ----------
+    edges : tuple of pairs
+        Each edge's two vertices. A forward step goes from the first to the second.
+    lengths : tuple of numbers
+        Each edge's length.
+    names : tuple of str or None
+        Each edge's name, if any has one.
+    vertices : tuple
+        The vertices, in the order in which the edges first name them.
+    unit : str or None
+        The unit of the lengths: "m", or None if the input does not say.
+
+    Examples
+    --------
+    >>> Network.from_edges([("a", "b", 2), ("b", "c", 3)]).vertices
+    ('a', 'b', 'c')
+    """
+
+    def __init__(self, *_: object, **__: object) -> None:
+        raise InputError(f"make a Network {_WAYS_TO_MAKE}")
+
+    @classmethod
+    def from_edges(
+        cls,
+        edges: Any,
+        *,
+        lengths: ArrayLike | None = None,
+        directed: bool = False,
+        oneway: ArrayLike | None = None,
+        required: ArrayLike | None = None,
+        names: Iterable[object] | None = None,
+    ) -> "Network":
+        """A network from a list or a table of its edges.
+
+        Parameters
+        ----------
+        edges : iterable or data frame
+            Rows of (from, to) or (from, to, length). A data frame's columns are found by their
+            headings, as in a file, and so are those of a dict of columns, a list of dicts or a
+            structured array.
+        lengths : array_like, optional
+            Each edge's length. Without any lengths, each edge counts 1.
+        directed : bool, default False
+            Whether every edge is one-way.
+        oneway : array_like, optional
+            For each edge: true if it leads only forward, and -1 if only backward.
+        required : array_like, optional
+            For each edge: whether a route must walk it. By default, all are required.
+        names : iterable, optional
+            Each edge's name.
+
+        Returns
+        -------
+        Network
+
+        Raises
+        ------
+        InputError
+            If a row is no edge, a length is negative, or the arguments differ in length.
+
+        Examples
+        --------
+        >>> Network.from_edges([("gate", "pond"), ("pond", "hill")], lengths=[3, 4]).lengths
+        (3, 4)
+        """
+        given = {"length": lengths, "oneway": oneway, "required": required, "name": names}
+        return wrap(Network, read_rows(edges, given, directed=directed))
+
+    @classmethod
+    def from_networkx(
+        cls, graph: Any, *, length: str | None = None, directed: bool = False, mode: str = "walk"
+    ) -> "Network":
+        """A network from any NetworkX graph, with its edges in the graph's order.
+
+        A graph made by OSMnx is read as a map, in which the two arcs of a street are one edge.
+
+        Parameters
+        ----------
+        graph : networkx.Graph
+            The graph. The edges of a directed one are one-way.
+        length : str, optional
+            The attribute that holds the lengths. By default, "length", "weight" or "distance".
+        directed : bool, default False
+            Whether every edge is one-way. On a map, each direction of a street is then an edge.
+        mode : {"walk", "bike", "drive"}, default "walk"
+            On a map: which streets count, and whether one-way rules apply.
+
+        Returns
+        -------
+        Network
+
+        Raises
+        ------
+        InputError
+            If this is no graph, or an edge lacks its length.
+
+        Examples
+        --------
+        >>> import networkx
+        >>> Network.from_networkx(networkx.cycle_graph(4))
+        <Network: 4 edges, 4 vertices>
+        """
+        chosen = {} if length is None else {"length": length}
+        options = NetworkOptions(directed=directed, mode=mode, chosen=chosen)
+        return wrap(Network, read_graph(from_networkx(graph), options))
+
+    @cached_property
+    def edges(self) -> tuple[tuple[Hashable, Hashable], ...]:
+        """Each edge's two vertices."""
+        data = self._data
+        tails, heads = (
+            map(data.vertices.__getitem__, ends.tolist()) for ends in (data.tails, data.heads)
+        )
+        return tuple(zip(tails, heads, strict=True))
+
+    @cached_property
+    def lengths(self) -> tuple[float, ...]:
+        """Each edge's length."""
+        return tuple(lengths_of(self._data, np.arange(len(self), dtype=np.int32)))
+
+    @property
+    def names(self) -> tuple[str, ...] | None:
+        """Each edge's name, if any has one."""
+        return self._data.names
+
+    @property
+    def vertices(self) -> tuple[Hashable, ...]:
+        """The vertices, in the order in which the edges first name them."""
+        return self._data.vertices
+
+    @property
+    def unit(self) -> str | None:
+        """The unit of the lengths, if it is known."""
+        return self._data.unit
+
+    def __len__(self) -> int:
+        return len(self._data)
+
+    def __repr__(self) -> str:
+        return f"<Network: {len(self)} edges, {len(self.vertices)} vertices>"
+
+
+def as_network(network: Any) -> Network:
+    """Solvers and `check` also take a NetworkX graph as it is."""
+    if isinstance(network, Network):
+        return network
+    if is_networkx(network):
+        return Network.from_networkx(network)
+    raise InputError(f"expected a Network, not {type(network).__name__}: make one {_WAYS_TO_MAKE}")
 
 
 def read_network(
@@ -23,49 +184,60 @@ def read_network(
     *,
     directed: bool = False,
     mode: str = "walk",
-    source: str | None = None,
-    target: str | None = None,
-    length: str | None = None,
-    name: str | None = None,
+    source: str | int | None = None,
+    target: str | int | None = None,
+    length: str | int | None = None,
+    name: str | int | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
 ) -> Network:
-    """Read an edge list, the Domino format, GraphML, GeoJSON or OpenStreetMap XML or PBF.
+    """Read a network from an edge list, a workbook, or a Domino, GraphML, GeoJSON or OSM file.
 
-    The format is told from the content, and `-` is standard input. `directed` makes each edge of a
-    list one-way, and each direction of a map's streets an edge. `mode` says which of a map's ways
-    count, and whether one-way rules apply: "walk", "bike" or "drive". `source`, `target`, `length`
-    and `name` choose columns by heading, where the usual headings do not, and `sheet` names a
-    workbook's sheet. Raises `InputError`, which gives the file, the line and the cause.
+    The format is told from the content. A column is chosen by its heading or by its number from 1,
+    which is needed only where the usual headings do not say what it holds.
+
+    Parameters
+    ----------
+    path : str or path-like
+        The file, or "-" for standard input.
+    directed : bool, default False
+        Whether every edge is one-way. On a map, each direction of a street is then an edge.
+    mode : {"walk", "bike", "drive"}, default "walk"
+        On a map: which streets count, and whether one-way rules apply.
+    source, target : str or int, optional
+        The columns of the vertices that edges lead from and to. Give both, or neither.
+    length : str or int, optional
+        The column of lengths, or a graph's attribute for them.
+    name : str or int, optional
+        The column of the edges' names, or a graph's attribute or a map's tag for them.
+    sheet : str, optional
+        The sheet of a workbook. By default, the first that holds anything.
+    encoding : str, optional
+        The text encoding, such as "cp1252". By default, it is detected.
+
+    Returns
+    -------
+    Network
+
+    Raises
+    ------
+    InputError
+        If the file cannot be read as a network. It gives the file, the line and the cause.
+
+    Examples
+    --------
+    >>> read_network("examples/koenigsberg.csv")
+    <Network: 7 edges, 4 vertices>
     """
     given = {"source": source, "target": target, "length": length, "name": name}
-    chosen = {role: str(heading) for role, heading in given.items() if heading is not None}
     if (source is None) != (target is None):
-        raise InputError("choose both the source and the target column, or neither")
-    sheet = None if sheet is None else str(sheet)
-    reading = Reading(directed=directed, mode=mode, chosen=chosen, sheet=sheet, encoding=encoding)
+        raise InputError(f"choose both {argument('source')} and {argument('target')}, or neither")
+    options = NetworkOptions(
+        directed=directed,
+        mode=mode,
+        chosen={role: str(column) for role, column in given.items() if column is not None},
+        sheet=None if sheet is None else str(sheet),
+        encoding=encoding,
+    )
     with in_file(display_name(path)):
-        data = read_bytes(path)
-        if is_workbook(data, reading.sheet):
-            with open_sheet(data, reading.sheet) as rows:
-                return read_table(rows, reading)
-        if b"\x0a\x09OSMHeader" in data[:32]:
-            return read_osm(data, "pbf", reading)
-        if root := xml_root(data, ("osm", "graphml")):  # XML states its own encoding.
-            return _read_xml(data if encoding is None else decode(data, encoding), root, reading)
-        text = decode(data, encoding)
-        if is_json(text):
-            return read_geojson(parse_json(text), reading)
-        if is_domino(text):
-            return read_domino(text, reading)
-        return read_table(split_rows(text), reading)
-
-
-def _read_xml(content: bytes | str, root: str, reading: Reading) -> Network:
-    if root == "osm":
-        if isinstance(content, str):  # Without a declaration, it is UTF-8.
-            content = re.sub(r"^\s*<\?xml[^>]*>", "", content).encode(errors="replace")
-        return read_osm(content.lstrip(), "osm", reading)
-    if root == "graphml":
-        return read_attributed(read_graphml(content), reading)
-    raise InputError(f"it is XML of the kind <{root}>, and neither GraphML nor OpenStreetMap")
+        return wrap(Network, read_document(Document(path, encoding), options))

@@ -10,6 +10,7 @@ from icosian.core.answer import REAL_TOLERANCE, Status, proves_optimal
 from icosian.core.arrays import Flags
 from icosian.core.errors import InputError
 from icosian.core.limits import Budget
+from icosian.core.problem import data_of
 from icosian.core.solver import Interrupted, Progress, supervise
 from icosian.routes.answer import Route
 from icosian.routes.check.duals import Duals
@@ -19,7 +20,8 @@ from icosian.routes.engine.obstacles import Obstacle, survey
 from icosian.routes.engine.reasons import no_route
 from icosian.routes.engine.search.moves import Moves
 from icosian.routes.engine.search.searcher import Searcher
-from icosian.routes.model import Network, Walks, as_network, total_length
+from icosian.routes.model import NetworkData, Walks, total_length
+from icosian.routes.problem import Network, as_network
 from icosian.routes.read.trip import Trip, plan_trip
 
 MOST_PROVER_EDGES = 200_000  # Past this, one linear program takes longer than anyone waits.
@@ -53,14 +55,15 @@ def postman_route(
     >>> print(route.status, route.value, *route.vertices)
     optimal 6 a b c b a
     """
-    network = as_network(network)
-    is_pure = (network._oneway == 0).all() or network._oneway.all()
+    public = as_network(network)
+    network = data_of(public)
+    is_pure = (network.oneway == 0).all() or network.oneway.all()
     budget = Budget(
         time_limit=time_limit,
         work_limit=work_limit,
         seed=seed,
         threads=threads,
-        runs_to_end=bool(is_pure and network._required.all()),
+        runs_to_end=bool(is_pure and network.required.all()),
         items=len(network),
     )
     trip = plan_trip(network, start, end, bool(open))
@@ -80,9 +83,9 @@ def postman_route(
         bound=None if solve.value is None else solve.bound,
         unit=network.unit,
         stopped="interrupt" if interrupted else solve.stopped or "done",
-        input=network._digest,
+        input=network.digest,
         options={
-            **network._source.options,
+            **network.options,
             "start": first,
             "end": None if trip.is_closed else last,
             "open": not trip.is_closed,
@@ -91,7 +94,7 @@ def postman_route(
         witness=witness,
         warnings=trip.warnings,
         left_out=tuple(trip.left_out.tolist()),
-        network=network,
+        network=public,
         _walks=solve.walks,
         _duals=None if solve.value is None else solve.duals,
         seconds=budget.clock.seconds,
@@ -105,14 +108,14 @@ def postman_route(
 class _Solve:
     """The best route and bound so far, in the user's terms, and the work of improving them."""
 
-    def __init__(self, network: Network, trip: Trip, budget: Budget) -> None:
+    def __init__(self, network: NetworkData, trip: Trip, budget: Budget) -> None:
         self._network, self._trip, self._budget = network, trip, budget
         self._meter = budget.meter()
-        self._lengths = network._lengths[trip.edges]
+        self._lengths = network.lengths[trip.edges]
         self._best: Cover | None = None
         self._duals_bound: float = -1
         self.value: float | None = None
-        self.bound: float = 0 if network._whole else 0.0
+        self.bound: float = 0 if network.is_whole else 0.0
         self.duals: Duals | None = None
         self.obstacle: Obstacle | None = None
         self.walks: Walks | None = None
@@ -151,7 +154,7 @@ class _Solve:
 
         An optional edge that is much longer than the whole route would make the scale too coarse.
         """
-        scale = Scale.fit(self._lengths, is_whole=self._network._whole, longest=longest)
+        scale = Scale.fit(self._lengths, is_whole=self._network.is_whole, longest=longest)
         moves = Moves(self._trip, scale.costs, self._meter)
         relaxed = self._relax(moves, scale)
         if relaxed is None:

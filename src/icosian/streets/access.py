@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from icosian.core.errors import InputError, argument, excerpt
+
 Tags = Mapping[str, str]
 
 _MAIN = {
@@ -19,15 +21,15 @@ _SHUT = {"no", "private", "use_sidepath", "agricultural", "forestry", "military"
 _DIRECTIONS = {"yes": 1, "true": 1, "1": 1, "-1": -1, "reverse": -1}
 
 
-class Mode(NamedTuple):
+class Profile(NamedTuple):
     highways: set[str]  # those that count unless they are shut to it
     access: tuple[str, ...]  # the keys that can shut a way, the most specific first
 
 
 MODES = {
-    "walk": Mode(_ROADS | _PATHS | _FOOTWAYS, ("foot", "access")),
-    "bike": Mode(_ROADS | _PATHS | {"cycleway"}, ("bicycle", "vehicle", "access")),
-    "drive": Mode(_ROADS | _MOTORWAYS, ("motorcar", "motor_vehicle", "vehicle", "access")),
+    "walk": Profile(_ROADS | _PATHS | _FOOTWAYS, ("foot", "access")),
+    "bike": Profile(_ROADS | _PATHS | {"cycleway"}, ("bicycle", "vehicle", "access")),
+    "drive": Profile(_ROADS | _MOTORWAYS, ("motorcar", "motor_vehicle", "vehicle", "access")),
 }
 
 
@@ -66,6 +68,6 @@ def direction(tags: Tags, mode: str) -> int:
     )
 
 
-def traffic_mode(mode: str, directed: bool) -> str:
-    """The mode whose one-way rules apply. Directions that are asked for on foot are a car's."""
-    return "drive" if directed and mode == "walk" else mode
+def check_mode(mode: object) -> None:
+    if not isinstance(mode, str) or mode not in MODES:
+        raise InputError(f"{argument('mode')} must be walk, bike or drive, not {excerpt(mode)}")

@@ -1,34 +1,107 @@
-"""From the streets of a map to a `Network`, whatever format they came in."""
+"""`StreetMap`: the streets of a map that count for one mode of travel, between their junctions."""
 
 from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from icosian.core.arrays import Floats, Indices, Integers
-from icosian.core.errors import InputError
-from icosian.geo.polylines import Shapes
-from icosian.routes.model import Network, Source
-from icosian.routes.read.labels import clean_name
-from icosian.routes.read.options import Reading
+from icosian.core.errors import InputError, arguments
+from icosian.core.graph import Directions, checked_lengths, graph_digest, number_vertices
+from icosian.geo.polylines import Polylines
 
 
-class Street(NamedTuple):
-    """What the edges of one way or feature have in common."""
+@dataclass(frozen=True, kw_only=True)
+class MapOptions:
+    """The options with which a map is read."""
 
-    origin: object
+    mode: str  # Whose streets count.
+    traffic: str  # The mode whose one-way rules apply.
+    name: str | None = None  # The tag that holds the streets' names, if the user chose one.
+    length: str | None = None  # The same for a graph's lengths.
+
+
+class Way(NamedTuple):
+    """What the streets of one OpenStreetMap way or GeoJSON feature have in common."""
+
+    origin: object  # Its id or its index.
     name: str
     oneway: int
     required: bool = True
 
 
-class Pieces(NamedTuple):
-    shapes: Shapes
+@dataclass(frozen=True, kw_only=True, eq=False)
+class StreetMap:
+    """A street leads from the junction at its tail to that at its head, and passes no other."""
+
+    junctions: tuple[Hashable, ...]  # Their ids, in the order in which the streets first name them.
+    tails: Indices
+    heads: Indices
+    lines: Polylines
+    lengths: Floats
+    unit: str | None  # of the lengths
+    oneway: Directions
+    digest: str
+    warnings: tuple[str, ...] = ()
+    # The rest matters only to a route along every street.
+    is_measured: bool = False  # Whether the lengths are those of the lines, and not the file's own.
+    ways: Sequence[Way] = ()  # The way that each street is a part of.
+    origin: str | None = None  # What the file calls those: "way" or "feature".
+    repeated_lines: int = 0  # How many lines the file draws again over the same points.
+
+    def __len__(self) -> int:
+        return len(self.tails)
+
+
+def make_street_map(
+    ends: Sequence[Hashable],
+    lines: Polylines,
+    ways: Sequence[Way],
+    options: MapOptions,
+    *,
+    origin: str,
+    lengths: Floats | None = None,
+    unit: str | None = None,
+    warnings: Sequence[str] = (),
+    repeated_lines: int = 0,
+) -> StreetMap:
+    """`ends` is tail, head, tail, head and so on. Without `lengths`, the lines are measured."""
+    if not ways:
+        raise InputError(f"it has no street that counts with {arguments(mode=options.mode)}")
+    numbers, junctions = number_vertices(ends)
+    if is_measured := lengths is None:
+        lengths, unit = lines.lengths(), "m" if lines.on_earth else None
+    lengths = checked_lengths(lengths, len(ways))
+    oneway = np.array([way.oneway for way in ways], dtype=np.int8)
+    required = np.array([way.required for way in ways], dtype=bool)
+    sizes = (lines.starts, lines.points) if is_measured else (lengths,)
+    return StreetMap(
+        junctions=junctions,
+        tails=numbers[0::2].copy(),
+        heads=numbers[1::2].copy(),
+        lines=lines,
+        lengths=lengths,
+        unit=unit,
+        oneway=oneway,
+        digest=graph_digest(numbers, oneway, required, *sizes),
+        warnings=tuple(warnings),
+        is_measured=is_measured,
+        ways=ways,
+        origin=origin,
+        repeated_lines=repeated_lines,
+    )
+
+
+class SplitLines(NamedTuple):
+    """The pieces into which lines are cut."""
+
+    pieces: Polylines
     lines: Indices  # the line that each piece is part of
     ends: Integers  # for each piece, the indices of its first and last point among those given
 
 
-def split_lines(points: Floats, nodes: Integers, lines: Indices, *, on_earth: bool) -> Pieces:
+def split_lines(points: Floats, nodes: Integers, lines: Indices, *, on_earth: bool) -> SplitLines:
     """Cut lines wherever they share a node. Each point has its node and its line, in order."""
     is_first = np.diff(lines, prepend=-1) != 0
     kept = np.flatnonzero(is_first | (nodes != np.roll(nodes, 1)))
@@ -41,44 +114,6 @@ def split_lines(points: Floats, nodes: Integers, lines: Indices, *, on_earth: bo
     counts = ends[:, 1] - ends[:, 0] + 1
     starts = np.append(0, np.cumsum(counts))
     picked = np.arange(starts[-1]) + np.repeat(ends[:, 0] - starts[:-1], counts)
-    return Pieces(Shapes(points[kept[picked]], starts, on_earth), lines[ends[:, 0]], kept[ends])
-
-
-def map_network(
-    ends: Sequence[Hashable],
-    shapes: Shapes,
-    streets: Sequence[Street],
-    reading: Reading,
-    *,
-    origin: str,
-    lengths: Floats | None = None,
-    unit: str | None = None,
-    warnings: Sequence[str] = (),
-) -> Network:
-    """There is a street for each edge. If `directed`, each direction of it is an edge."""
-    if not streets:
-        raise InputError(f"it has no street that counts with --mode {reading.mode}")
-    oneway = np.array([street.oneway for street in streets])
-    if reading.directed:
-        edges = np.repeat(np.arange(len(streets), dtype=np.int32), 2 - np.abs(oneway))
-        is_second = np.diff(edges, prepend=-1) == 0
-        oneway = np.where(is_second | (oneway[edges] < 0), -1, 1)
-        ends = [ends[2 * edge + side] for edge in edges.tolist() for side in (0, 1)]
-        shapes = shapes.along(edges, np.ones(len(edges), dtype=bool))
-        streets = [streets[edge] for edge in edges.tolist()]
-        lengths = None if lengths is None else lengths[edges]
-    return Network._of(
-        ends,
-        lengths=lengths,
-        oneway=oneway,
-        required=[street.required for street in streets],
-        names=[clean_name(street.name) for street in streets],
-        shapes=shapes,
-        unit=unit,
-        source=Source(
-            options=reading.options,
-            warnings=tuple(warnings),
-            origin=origin,
-            origins=tuple(street.origin for street in streets),
-        ),
+    return SplitLines(
+        Polylines(points[kept[picked]], starts, on_earth), lines[ends[:, 0]], kept[ends]
     )

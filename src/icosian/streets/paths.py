@@ -1,6 +1,6 @@
-"""Shortest ways between the junctions of a map, by SciPy's Dijkstra."""
+"""Shortest paths between stops on a map. Each stop becomes a junction, for SciPy's Dijkstra."""
 
-from dataclasses import replace
+from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
@@ -8,9 +8,8 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
 from icosian.core.arrays import Flags, Floats, Indices, Integers
-from icosian.core.problem import Frozen
-from icosian.geo.polylines import Shapes
-from icosian.streets.graph import Streets
+from icosian.geo.polylines import Polylines
+from icosian.streets.graph import StreetGraph
 from icosian.streets.snap import SAME, Snaps
 
 # Distances held at once. More saves little time, and delays Ctrl-C.
@@ -19,10 +18,10 @@ BATCH_CELLS = 1_000_000
 SLACK = 1 + 1e-6
 
 
-class Arcs:
+class Adjacency:
     """The cheapest step from each junction to each neighbour. Step 2e + 1 is street e backwards."""
 
-    def __init__(self, streets: Streets) -> None:
+    def __init__(self, streets: StreetGraph) -> None:
         ends = np.column_stack([streets.tails, streets.heads])
         tails, heads, km = ends.ravel(), ends[:, ::-1].ravel(), streets.km.ravel()
         self.size = streets.size
@@ -39,7 +38,7 @@ class Arcs:
     def matrix(self, junctions: Indices) -> Floats:
         """The distance from each of these to each. They must lie in one piece of the map."""
         sources, source_of = np.unique(junctions, return_inverse=True)
-        # No way is longer than that through one of the stops. So the searches for a town's stops
+        # No path is longer than that through one of the stops. So the searches for a town's stops
         # stay near that town, however large the map is.
         onward = dijkstra(self.graph, indices=sources[0])[sources].max()
         limits = SLACK * (dijkstra(self.graph.T, indices=sources[0])[sources] + onward)
@@ -52,8 +51,8 @@ class Arcs:
             costs[rows] = found[:, junctions][source_of[rows] - low]
         return costs
 
-    def way(self, source: int, target: int, km: float) -> tuple[Indices, Flags]:
-        """The streets of a shortest way that is known to be so long, and which go forward."""
+    def path(self, source: int, target: int, km: float) -> tuple[Indices, Flags]:
+        """The streets of a shortest path that is known to be so long, and which go forward."""
         limit = SLACK * km
         before = dijkstra(self.graph, indices=[source], limit=limit, return_predecessors=True)[1][0]
         backwards = [target]
@@ -64,9 +63,9 @@ class Arcs:
         return (steps // 2).astype(np.int32), steps % 2 == 0
 
 
-def cut_at(streets: Streets, snaps: Snaps) -> tuple[Streets, Indices]:
+def cut_at(streets: StreetGraph, snaps: Snaps) -> tuple[StreetGraph, Indices]:
     """The same map with more junctions, and the junction of each stop."""
-    posts, starts, edges = streets.mileposts(), streets.shapes.starts, snaps.edges
+    posts, starts, edges = streets.mileposts(), streets.lines.starts, snaps.edges
     along = posts[snaps.rows] + snaps.onward
     at_tail = along - posts[starts[edges]] < SAME
     at_head = posts[starts[edges + 1] - 1] - along < SAME
@@ -79,66 +78,45 @@ def cut_at(streets: Streets, snaps: Snaps) -> tuple[Streets, Indices]:
     return _cut(streets, snaps, between[is_new]), junctions
 
 
-def _cut(streets: Streets, snaps: Snaps, stops: Integers) -> Streets:
+def _cut(streets: StreetGraph, snaps: Snaps, stops: Integers) -> StreetGraph:
     """These stops lie apart, in the order of the lines, and become the next junctions."""
     edges, rows, count = snaps.edges[stops], snaps.rows[stops] + 1, len(stops)
-    old, added = streets.shapes, streets.size + np.arange(count)
+    old, added = streets.lines, streets.size + np.arange(count)
     # Each new point comes twice: it ends one line and starts the next.
     points = np.insert(old.points, rows.repeat(2), snaps.points[stops].repeat(2, axis=0), axis=0)
     moved = old.starts + 2 * np.searchsorted(rows, old.starts)
-    shapes = Shapes(points, np.insert(moved, edges + 1, rows + 2 * np.arange(count) + 1), True)
+    lines = Polylines(points, np.insert(moved, edges + 1, rows + 2 * np.arange(count) + 1), True)
 
     # A street's cost, which may be the file's own, is shared in proportion to the parts' lines.
     owners = np.insert(np.arange(len(streets.km)), edges, edges)
     km, parts = streets.km[owners], np.flatnonzero(np.isin(owners, edges))
-    metres = shapes.along(parts.astype(np.int32), np.ones(len(parts), dtype=bool)).lengths()
+    metres = lines.along(parts.astype(np.int32), np.ones(len(parts), dtype=bool)).lengths()
     km[parts] *= (metres / np.bincount(owners[parts], metres)[owners[parts]])[:, None]
     tails, heads = (
         np.insert(streets.tails, edges + 1, added),
         np.insert(streets.heads, edges, added),
     )
-    return Streets(streets.size + count, tails, heads, km, shapes)
+    return StreetGraph(streets.size + count, tails, heads, km, lines)
 
 
-class StopsOnStreets(Frozen):
-    """The `Roads` of `tours.problem`. Its `km` is the places' own matrix, not a copy."""
+@dataclass(frozen=True, kw_only=True, eq=False)
+class StreetPaths:
+    """What places keep of their map, to draw and export the paths between them."""
 
-    degrees: Floats
-    digest: str
-    km: Floats
-    warnings: tuple[str, ...]  # those of the places' warnings that are about this map
-    _points: Floats  # where each stop meets its street
-    _junctions: Indices
-    _shapes: Shapes
-    _arcs: Arcs
-
-    def __init__(
-        self, degrees: Floats, streets: Streets, snaps: Snaps, digest: str, warnings: list[str]
-    ) -> None:
-        streets, junctions = cut_at(streets, snaps)
-        arcs = Arcs(streets)
-        self.__setstate__(
-            {
-                "degrees": degrees,
-                "digest": digest,
-                "warnings": tuple(warnings),
-                "_points": snaps.points,
-                "_junctions": junctions,
-                "_shapes": streets.shapes,
-                "_arcs": arcs,
-            }
-        )
-        # Still writeable: `Places` evens out its rounding, and then freezes it.
-        self.__dict__["km"] = arcs.matrix(junctions)
+    degrees: Floats  # A row of (lat, lon) for each stop, as it was given.
+    km: Floats  # From each stop to each. It is the places' own matrix, and not a copy.
+    map_digest: str
+    warnings: tuple[str, ...]  # Those of the places' warnings that are about this map.
+    streets: Polylines  # The whole map, cut at the stops.
+    points: Floats  # Where each stop meets its street.
+    junctions: Indices  # The junction at that point.
+    adjacency: Adjacency
 
     def paths(self, stops: Indices) -> list[Floats]:
-        """Each has at least two points, which are the same if the stops meet the street at one."""
+        """The path from each of these stops to the next, as two or more rows of (lon, lat)."""
         return [self._path(a, b) for a, b in pairwise(np.asarray(stops).tolist())]
 
-    def streets(self) -> list[Floats]:
-        return replace(self._shapes, points=self._shapes.points.copy()).lines()
-
     def _path(self, a: int, b: int) -> Floats:
-        edges, forward = self._arcs.way(self._junctions[a], self._junctions[b], self.km[a, b])
-        line = self._shapes.along(edges, forward).joined()
-        return line if len(line) > 1 else self._points[[a, a]]
+        edges, forward = self.adjacency.path(self.junctions[a], self.junctions[b], self.km[a, b])
+        line = self.streets.along(edges, forward).joined()
+        return line if len(line) > 1 else self.points[[a, a]]

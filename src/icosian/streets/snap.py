@@ -7,10 +7,9 @@ from scipy.spatial import KDTree
 
 from icosian.core.arrays import Flags, Floats, Integers
 from icosian.core.errors import InputError
-from icosian.geo.polylines import Shapes
-from icosian.geo.sphere import EARTH_RADIUS_KM
-from icosian.places.metrics import unit_vectors
-from icosian.streets.graph import Streets
+from icosian.geo.polylines import Polylines
+from icosian.geo.sphere import EARTH_RADIUS_KM, angles_between, lonlat_of, unit_vectors
+from icosian.streets.graph import StreetGraph
 
 RADIUS = 1000 * EARTH_RADIUS_KM
 # Maths libraries differ by nanometres, which must not choose the street or, on a one-way street,
@@ -24,7 +23,7 @@ class Snaps(NamedTuple):
     """Where each stop meets its street."""
 
     edges: Integers
-    rows: Integers  # the row of the shapes' points at which the segment starts
+    rows: Integers  # the row of the lines' points at which the segment starts
     onward: Floats  # metres from there
     points: Floats  # (lon, lat)
     away: Floats  # metres from the stop
@@ -38,12 +37,12 @@ class Segments:
     Lengths are angles at the centre of the Earth.
     """
 
-    def __init__(self, shapes: Shapes, among: Flags) -> None:
-        is_start = np.repeat(among, np.diff(shapes.starts))
-        is_start[shapes.starts[1:] - 1] = False
-        self.shapes, self.rows = shapes, np.flatnonzero(is_start)
-        self.tails = unit_vectors(shapes.points[self.rows, ::-1])
-        heads = unit_vectors(shapes.points[self.rows + 1, ::-1])
+    def __init__(self, lines: Polylines, among: Flags) -> None:
+        is_start = np.repeat(among, np.diff(lines.starts))
+        is_start[lines.starts[1:] - 1] = False
+        self.lines, self.rows = lines, np.flatnonzero(is_start)
+        self.tails = unit_vectors(lines.points[self.rows, ::-1])
+        heads = unit_vectors(lines.points[self.rows + 1, ::-1])
         self.tangents, self.lengths = _arcs(self.tails, heads)
 
         # At this spacing there are at most twice as many samples as segments.
@@ -62,15 +61,15 @@ class Segments:
         segments = np.concatenate([self._nearest(batch) for batch in batches])
         angles, away = self._project(stops, segments)
         rows, onward = self.rows[segments], angles * RADIUS
-        points = _lonlat(self._at(segments, angles))
+        points = lonlat_of(self._at(segments, angles))
         for end, gap in enumerate([onward, self.lengths[segments] * RADIUS - onward]):
-            points[gap < SAME] = self.shapes.points[rows[gap < SAME] + end]
-        edges = np.searchsorted(self.shapes.starts, rows, side="right") - 1
+            points[gap < SAME] = self.lines.points[rows[gap < SAME] + end]
+        edges = np.searchsorted(self.lines.starts, rows, side="right") - 1
         return Snaps(edges, rows, onward, points, away)
 
     def _nearest(self, stops: Floats) -> Integers:
         # The tree measures chords. Near the antipodes they hardly grow, so `reach` is an arc.
-        arcs = _angles(stops, self.tree.data[self.tree.query(stops)[1]]) + self.reach
+        arcs = angles_between(stops, self.tree.data[self.tree.query(stops)[1]]) + self.reach
         radii = 2 * np.sin(np.minimum(arcs, np.pi) / 2) + TIE / RADIUS
         found: Any = self.tree.query_ball_point(stops, radii, return_sorted=False)
         counts = np.array([len(samples) for samples in found])
@@ -85,7 +84,7 @@ class Segments:
         angles = np.arctan2(_dot(stops - tails, self.tangents[segments]), _dot(stops, tails))
         # Counted from the middle, so that the far side of the Earth goes to the nearer end too.
         angles = np.where(angles - half < -np.pi, angles + 2 * np.pi, angles).clip(0, 2 * half)
-        return angles, RADIUS * _angles(stops, self._at(segments, angles))
+        return angles, RADIUS * angles_between(stops, self._at(segments, angles))
 
     def _at(self, segments: Integers, angles: Floats) -> Floats:
         points: Floats = self.tails[segments] * np.cos(angles)[:, None]
@@ -103,21 +102,9 @@ def _arcs(tails: Floats, heads: Floats) -> tuple[Floats, Floats]:
     return tangents, np.arctan2(sines, _dot(tails, heads)) * has_direction
 
 
-def _angles(one: Floats, other: Floats) -> Floats:
-    apart, together = np.linalg.norm(one - other, axis=1), np.linalg.norm(one + other, axis=1)
-    angles: Floats = 2 * np.arctan2(apart, together)
-    return angles
-
-
 def _dot(one: Floats, other: Floats) -> Floats:
     products: Floats = np.einsum("ij,ij->i", one, other)
     return products
-
-
-def _lonlat(vectors: Floats) -> Floats:
-    x, y, z = vectors.T
-    points: Floats = np.column_stack([np.arctan2(y, x), np.arctan2(z, np.hypot(x, y))])
-    return np.degrees(points)
 
 
 # How many to try of the longest pieces, and of those that are nearest for the most stops.
@@ -128,7 +115,7 @@ EASY_WALK = 100
 LEEWAY = 1.05
 
 
-def snap_to_one_piece(streets: Streets, degrees: Floats, nearest: Snaps) -> Snaps:
+def snap_to_one_piece(streets: StreetGraph, degrees: Floats, nearest: Snaps) -> Snaps:
     """Snap to the piece that is nearest to the stops, by the geometric mean of their distances.
 
     Between two towns that is a vote, which one stray stop cannot swing. But a car park that is
@@ -149,6 +136,6 @@ def snap_to_one_piece(streets: Streets, degrees: Floats, nearest: Snaps) -> Snap
     is_tried = np.arange(len(votes)) < LONGEST
     favourites = np.argsort(-votes, kind="stable")[:NEAREST]
     is_tried[favourites] |= votes[favourites] > 0
-    tried = [Segments(streets.shapes, pieces == one).snap(degrees) for one in by_length[is_tried]]
+    tried = [Segments(streets.lines, pieces == one).snap(degrees) for one in by_length[is_tried]]
     means = np.exp([np.log(snaps.away + EASY_WALK).mean() for snaps in tried])
     return tried[np.argmax(means <= LEEWAY * means.min())]

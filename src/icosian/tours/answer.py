@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 from icosian.core.answer import Answer
 from icosian.core.errors import InputError
 from icosian.files.text import FilePath
-from icosian.places.model import Places
+from icosian.places.problem import Places
 from icosian.tours.read import Proof
 
 

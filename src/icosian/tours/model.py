@@ -15,7 +15,7 @@ from functools import cached_property
 import numpy as np
 
 from icosian.core.arrays import Flags, Floats, Indices, Integers, first
-from icosian.places.model import Places, cost_array, total
+from icosian.places.model import PlacesData
 from icosian.tours.problem import Trip
 
 NO_HUB = -1
@@ -28,20 +28,22 @@ class Circuit:
     leaves p and node m + p arrives at it. Such a hub is a place like the others, and `hub` is none.
     """
 
-    def __init__(self, places: Places, trip: Trip | None = None) -> None:
+    def __init__(self, places: PlacesData, trip: Trip | None = None) -> None:
         self.places, self.trip = places, trip or Trip()
-        self.metric, self.whole = places._metric, places._whole
-        self.is_one_way = not places._symmetric
+        self.metric, self.whole = places.metric, places.is_whole
+        self.is_one_way = not places.is_symmetric
         self.size = len(places) + (not self.trip.closed)
-        self.hub, self.table = NO_HUB, places._data
+        self.hub, self.table = NO_HUB, places.array
         self.offset: float = 0
         if self.is_one_way:
             self.table = _one_way_table(places, self.trip)
             self.pins = np.arange(2 * self.size, dtype=np.int32).reshape(2, -1).T.copy()
             self.size *= 2
             return
-        self.pins = places._fixed if len(places) > 2 else places._fixed[:0]  # Two always meet.
-        self.offset = total(cost_array(places, *self.pins.T), self.whole)
+        self.pins = (
+            places.fixed_edges if len(places) > 2 else places.fixed_edges[:0]
+        )  # Two always meet.
+        self.offset = total(places.costs(*self.pins.T), self.whole)
         if not self.trip.closed:
             self.hub = len(places)
             ends = [(end, self.hub) for end in (self.trip.start, self.trip.end) if end is not None]
@@ -50,7 +52,7 @@ class Circuit:
     @property
     def is_complete(self) -> bool:
         """Whether every two nodes are linked."""
-        return self.places._complete and not self.is_one_way
+        return self.places.is_complete and not self.is_one_way
 
     @cached_property
     def special(self) -> Indices:
@@ -75,9 +77,9 @@ class Circuit:
             is_link = (low < rows) & (high >= rows)
             return np.where(is_link, self.table[low % rows, high % rows], np.inf)
         if not len(self.special):
-            return cost_array(self.places, a, b)
+            return self.places.costs(a, b)
         last = len(self.places) - 1
-        costs = cost_array(self.places, np.minimum(a, last), np.minimum(b, last))
+        costs = self.places.costs(np.minimum(a, last), np.minimum(b, last))
         costs[(a == self.hub) | (b == self.hub) | self.are_pins(a, b)] = 0
         return costs
 
@@ -136,8 +138,8 @@ class Circuit:
             return None
         if at := first(np.bincount(self.pins.ravel()) > 2):
             return at[0]
-        fixed = self.places._fixed
-        if at := first(cost_array(self.places, *fixed.T) == np.inf):
+        fixed = self.places.fixed_edges
+        if at := first(self.places.costs(*fixed.T) == np.inf):
             return int(fixed[at][0])
         paths = self._pinned_paths()
         ends = np.array([(path[0], path[-1]) for path in paths], dtype=np.int32)
@@ -161,15 +163,45 @@ class Circuit:
         return paths
 
 
-def _one_way_table(places: Places, trip: Trip) -> Floats:
+def _one_way_table(places: PlacesData, trip: Trip) -> Floats:
     """The costs, with any hub's, and without the links that a fixed edge or end rules out."""
-    if trip.closed and not len(places._fixed):
-        return places._data
-    table, hub = np.pad(places._data, (0, int(not trip.closed))), len(places)
+    if trip.closed and not len(places.fixed_edges):
+        return places.array
+    table, hub = np.pad(places.array, (0, int(not trip.closed))), len(places)
     ends = [] if trip.closed else [(hub, trip.start), (trip.end, hub)]
-    for tail, head in [*places._fixed.tolist(), *(arc for arc in ends if None not in arc)]:
+    for tail, head in [*places.fixed_edges.tolist(), *(arc for arc in ends if None not in arc)]:
         cost = table[tail, head]
         table[tail] = table[:, head] = np.inf
         table[tail, head] = cost
     np.fill_diagonal(table, 0)
     return table
+
+
+def exact(costs: Floats, whole: bool) -> list[float]:
+    """The costs as a list, in which whole costs are ints. A missing link stays inf."""
+    if whole and costs.max(initial=0) >= 2**62:
+        return [cost if cost == math.inf else int(cost) for cost in costs.tolist()]
+    return list(costs.astype(np.int64 if whole else np.float64).tolist())
+
+
+def total(costs: Floats, whole: bool) -> float:
+    """The sum: exact for whole costs, and independent of their order otherwise."""
+    return sum(exact(costs, whole)) if whole else math.fsum(costs.tolist())
+
+
+def stops_of(order: Indices, closed: bool) -> Indices:
+    """The places in the order of arrival: a closed trip comes back to its first."""
+    return np.append(order, order[0]) if closed else order
+
+
+def leg_costs(places: PlacesData, order: Indices, closed: bool = True) -> Floats:
+    stops = stops_of(order, closed)
+    return places.costs(stops[:-1], stops[1:])
+
+
+def legs(places: PlacesData, order: Indices, closed: bool = True) -> list[float]:
+    return exact(leg_costs(places, order, closed), places.is_whole)
+
+
+def tour_length(places: PlacesData, order: Indices, closed: bool = True) -> float:
+    return total(leg_costs(places, order, closed), places.is_whole)

@@ -15,11 +15,11 @@ from icosian.core.limits import Budget
 from icosian.core.solver import Interrupted, Progress, supervise
 from icosian.files.json import read_answer
 from icosian.files.text import FilePath
-from icosian.places.model import WAYS_TO_MAKE, Places, tour_length
+from icosian.places.problem import Places, places_data
 from icosian.tours.answer import Tour
 from icosian.tours.check import checked_order
 from icosian.tours.engine.effort import Effort
-from icosian.tours.model import Circuit
+from icosian.tours.model import Circuit, tour_length
 from icosian.tours.problem import plan_trip
 from icosian.tours.read import MOST_PLACES
 
@@ -29,8 +29,8 @@ Initial = Tour | Mapping[str, Any] | FilePath | ArrayLike
 def shortest_tour(
     places: Places,
     *,
-    start: int | str | None = None,
-    end: int | str | None = None,
+    start: int | str | tuple[float, float] | None = None,
+    end: int | str | tuple[float, float] | None = None,
     open: bool = False,
     initial: Initial | None = None,
     search_only: bool = False,
@@ -65,8 +65,7 @@ def shortest_tour(
     >>> shortest_tour(square, start=2, end=0).order
     (2, 1, 3, 0)
     """
-    if not isinstance(places, Places):
-        raise InputError(f"expected Places, not {type(places).__name__}: make them {WAYS_TO_MAKE}")
+    data = places_data(places)
     budget = Budget(
         time_limit=time_limit, work_limit=work_limit, seed=seed, threads=threads, items=len(places)
     )
@@ -76,7 +75,7 @@ def shortest_tour(
         raise InputError(f"a proof can cover {MOST_PLACES:,} places, not {len(places):,}")
     if proof and search_only:
         raise InputError("a search alone gives no bound, and so no proof")
-    circuit = Circuit(places, plan_trip(places, start, end, open))
+    circuit = Circuit(data, plan_trip(data, start, end, open))
     cycle = circuit.first_cycle() if initial is None else _initial_cycle(circuit, initial)
     solve = Effort(circuit, cycle, budget, bounds=not search_only, records=bool(proof))
 
@@ -92,10 +91,10 @@ def shortest_tour(
         **_findings(circuit, solve, search_only),
         unit=places.unit,
         stopped="interrupt" if interrupted else solve.stopped,
-        input=places._digest,
-        options={**places._source.options, **circuit.trip.options},
+        input=data.digest,
+        options={**data.options, **circuit.trip.options},
         closed=circuit.trip.closed,
-        warnings=places._source.warnings,
+        warnings=(*data.warnings, *circuit.trip.warnings),
         places=places,
         _proof=solve.proof,
         seconds=budget.clock.seconds,

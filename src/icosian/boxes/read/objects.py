@@ -65,7 +65,7 @@ def read_frame(table: Any, label: str | None, want: object, chosen: list[str] | 
         return keys[column]
 
     if label is None:
-        usual = usual_column(headings, LABEL_HEADINGS, flag="label")
+        usual = usual_column(headings, LABEL_HEADINGS, option="label")
         label = "label" if usual is None else headings[usual]
     label, left_out = key_of(label), []
     if chosen is None:

@@ -44,7 +44,7 @@ def _find_header(sheet: Sheet, label: str | None) -> tuple[int, int]:
     top = sheet.rows[:MOST_TITLE_ROWS]
     for index, row in enumerate(top):
         found = (
-            usual_column(row, LABEL_HEADINGS, flag="label")
+            usual_column(row, LABEL_HEADINGS, option="label")
             if label is None
             else column_called(row, label)
         )

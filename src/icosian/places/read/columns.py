@@ -1,13 +1,25 @@
-"""Which columns of a table hold the coordinates and the names."""
+"""Which columns hold the coordinates and the names: by their headings, or else by their cells."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any
+from typing import NamedTuple
 
-from icosian.core.errors import InputError, excerpt
-from icosian.files.columns import LATITUDE, LONGITUDE, column_called, listed, plain, usual_column
-from icosian.files.numbers import is_number
-from icosian.files.tables import SAMPLE_ROWS, Table
+import numpy as np
+
+from icosian.core.arrays import Floats
+from icosian.core.errors import InputError, argument, arguments, excerpt
+from icosian.files.columns import (
+    LATITUDE,
+    LONGITUDE,
+    chosen_column,
+    plain,
+    require_column,
+    usual_column,
+)
+from icosian.files.numbers import holds_angle, is_number, position_in_cell
+from icosian.files.tables import SAMPLE_ROWS, Row, Table
+from icosian.geo.angles import angle_in, tidy_angles
 
 ROLES = {
     "lat": "latitude",
@@ -46,19 +58,12 @@ POSITION = {
 _LENGTHS = {"mm", "cm", "m", "km", "in", "ft", "mi"}
 
 
-def column_number(chosen: str, width: int) -> int | None:
-    """The index that a column's number from 1 stands for. Anything else is a heading."""
-    is_in_range = re.fullmatch(r"[0-9]{1,9}", chosen) and 1 <= int(chosen) <= width
-    return int(chosen) - 1 if is_in_range else None
-
-
 def find_column(headings: Sequence[str], role: str, chosen: str | None = None) -> int | None:
     """The index of the `chosen` column or, without that, the one that `role` usually has."""
     if chosen is not None:
-        number = column_number(chosen, len(headings))
-        return column_called(headings, chosen) if number is None else number
-    flag = role if role in ("lat", "lon", "x", "y", "z") else None
-    return usual_column(headings, HEADINGS[role], flag=flag)
+        return chosen_column(headings, chosen, number_wins=True)
+    option = role if role in ("lat", "lon", "x", "y", "z") else None
+    return usual_column(headings, HEADINGS[role], option=option)
 
 
 def find_coordinates(headings: Sequence[str], chosen: Mapping[str, str]) -> dict[str, int] | None:
@@ -85,8 +90,8 @@ def _prefixed(headings: Sequence[str]) -> dict[str, int] | None:
             pairs.append((prefix, {role: list(ends)[index] for role, index in pair.items()}))
     if len(pairs) > 1 and pairs[0][0].count(".") == pairs[1][0].count("."):
         rivals = " and ".join(excerpt(headings[min(pair.values())]) for _, pair in pairs[:2])
-        flags = " and ".join(f"--{role}" for role in pairs[0][1])
-        raise InputError(f"both {rivals} could be a coordinate; choose with {flags}")
+        options = " and ".join(map(argument, pairs[0][1]))
+        raise InputError(f"both {rivals} could be a coordinate; choose with {options}")
     return pairs[0][1] if pairs else None
 
 
@@ -124,16 +129,14 @@ def _refuse_other_notation(table: Table, columns: Mapping[str, int]) -> None:
         if len({unit for found in units for unit in found} & _LENGTHS) > 1:
             cause = "the coordinates have different units"
     if cause:
-        raise InputError(f"{cause}; to use two columns as they are, give --{one} and --{other}")
+        both = f"{argument(one)} and {argument(other)}"
+        raise InputError(f"{cause}; to use two columns as they are, give {both}")
 
 
 def name_column(table: Table, coordinates: Collection[int], chosen: str | None) -> int | None:
     """The chosen or the usual column; else the text that best tells places apart; else an id."""
     if chosen is not None:
-        if (column := find_column(table.headings, "name", chosen)) is None:
-            cause = f"no single column is called {excerpt(chosen)}; {listed(table.headings)}"
-            raise InputError(cause)
-        return column
+        return require_column(table.headings, chosen, "name", number_wins=True)
     headings = ["" if i in coordinates else one for i, one in enumerate(table.headings)]
     for spelling in (headings, [one.rpartition(".")[2] for one in headings]):  # as in tags.name
         if (column := find_column(spelling, "name")) is not None:
@@ -148,13 +151,151 @@ def name_column(table: Table, coordinates: Collection[int], chosen: str | None) 
     return find_column(headings, "id")
 
 
-def from_frame(frame: Any, roles: tuple[str, str]) -> tuple[Any, list[str] | None]:
-    """A data frame's columns of coordinates, with any z, and its names. None if not found."""
-    labels = list(getattr(frame, "columns", ()))
-    headings = [str(label) for label in labels]
-    one, other, name = (find_column(headings, role) for role in (*roles, "name"))
-    if one is None or other is None:
-        return None, None
-    z = find_column(headings, "z") if "x" in roles else None
-    names = None if name is None else [str(value) for value in frame[labels[name]]]
-    return frame[[labels[index] for index in (one, other, z) if index is not None]], names
+# Far more than it takes to tell a column's kind, as a file may be sorted by a coordinate.
+_JUDGED_ROWS = 2000
+
+
+class Guess(NamedTuple):
+    columns: dict[str, int]
+    is_sure: bool = False  # whether the cells say what they are, under whatever heading
+    warning: str | None = None
+    refusal: str | None = None  # why the guess is too unsafe to use
+
+
+def guess_columns(rows: Sequence[Row], *, lat_first: bool) -> Guess | None:
+    if _is_matrix(rows):
+        raise InputError(
+            "it has no header, and looks like a square table of costs: use "
+            f"{arguments(matrix=True)}, or else choose columns by number, as in "
+            f"{arguments(x=1, y=2)}"
+        )
+    kinds = _kinds(rows[:SAMPLE_ROWS])
+    if marked := _marked(kinds):
+        return Guess(marked, is_sure=True)
+    angles = [index for index, kind in enumerate(kinds) if kind == "angle"]
+    pair = angles or _pair_of_numbers(rows, kinds)
+    if len(pair) != 2:
+        return None
+    sample = rows[:: 1 + len(rows) // _JUDGED_ROWS]
+    cells = [[_cell(row, index) for index in pair] for row in sample]
+    cells = [two for two in cells if all(map(holds_angle, two))]
+    return _meaning(pair, cells, bool(angles), "text" in kinds, lat_first) if cells else None
+
+
+def marked_columns(rows: Sequence[Row]) -> dict[str, int] | None:
+    """The one column of whole positions, or the two whose letters say what they are."""
+    return _marked(_kinds(rows[:SAMPLE_ROWS]))
+
+
+def _marked(kinds: list[str]) -> dict[str, int] | None:
+    if kinds.count("lat") == kinds.count("lon") == 1:
+        return {"lat": kinds.index("lat"), "lon": kinds.index("lon")}
+    return {"position": kinds.index("position")} if kinds.count("position") == 1 else None
+
+
+def _cell(row: Row, index: int) -> str:
+    return row[index] if index < len(row) else ""
+
+
+def _kinds(rows: Sequence[Row]) -> list[str]:
+    """What most cells of each column are. In a tie the lower rows count, as a header is above."""
+    width = Counter(map(len, reversed(rows))).most_common(1)[0][0]
+    columns = ([_cell(row, index) for row in reversed(rows)] for index in range(width))
+    counts = (Counter(map(_kind, filter(None, cells))) for cells in columns)
+    return [count.most_common(1)[0][0] if count else "empty" for count in counts]
+
+
+def _kind(cell: str) -> str:
+    text = tidy_angles(cell)
+    # 9:30 is rather a time, 12 N a flat or N7 a road, and (3, 4) may be x and y.
+    if (angle := angle_in(text)) and (re.search(r"[°.,]", text) or angle.parts[1:]):
+        if angle.axis:
+            return angle.axis
+        if "°" in text:
+            return "angle"
+    if is_number(cell):
+        return "number"
+    return (
+        "position" if re.search(r"[°.NS]|\d,\d+\D+\d", text) and position_in_cell(cell) else "text"
+    )
+
+
+def _is_matrix(rows: Sequence[Row]) -> bool:
+    """Square, apart from any names down the side, and the same all along its diagonal."""
+    width = max(map(len, rows))
+    side = int(not any(is_number(row[0]) for row in rows))
+    diagonal = {_cell(row, index + side) for index, row in enumerate(rows)}
+    return len(rows) > 1 and width - side == len(rows) and len(diagonal) == 1
+
+
+def _pair_of_numbers(rows: Sequence[Row], kinds: list[str]) -> list[int]:
+    """The columns of numbers, without those that count the rows or stand beside clear degrees."""
+    numbers = [index for index, kind in enumerate(kinds) if kind == "number"]
+    if len(numbers) <= 2:
+        return numbers
+    cells = {
+        index: [cell for row in rows[:SAMPLE_ROWS] if is_number(cell := _cell(row, index))]
+        for index in numbers
+    }
+    counter = cells[numbers[0]]
+    if any(counter == [str(n + base) for n in range(len(counter))] for base in (0, 1)):
+        numbers = numbers[1:]
+    if len(numbers) > 2 and "text" in kinds:
+        real = [index for index in numbers if not all(map(str.isdecimal, cells[index]))]
+        if len(real) == 2 and all(_are_fine(cells[index]) for index in real):
+            # Beside a larger pair, a third number could well be z.
+            sizes = [abs(_rough(cell)) for index in real for cell in cells[index]]
+            return real if max(sizes) <= 180 else numbers
+    return numbers
+
+
+def _are_fine(cells: list[str]) -> bool:
+    """Whether most have the four decimals, or more, with which maps give degrees."""
+    return 2 * sum(bool(re.search(r"[.,]\d{4}", cell)) for cell in cells) > len(cells)
+
+
+def _rough(cell: str) -> float:
+    """Its value in degrees. A number that no angle is spelt like counts as too large for one."""
+    angle = angle_in(tidy_angles(cell))
+    return angle.degrees if angle else 1e9
+
+
+def _meaning(
+    pair: list[int], cells: list[list[str]], are_angles: bool, are_named: bool, lat_first: bool
+) -> Guess:
+    """Whether two columns are latitude and longitude, the reverse, or x and y."""
+    one, other = pair
+    readings = [{"lat": one, "lon": other}, {"lat": other, "lon": one}, {"x": one, "y": other}]
+    usual, swapped, plane = readings
+    values = np.array([list(map(_rough, two)) for two in cells])
+    fit, fit_swapped = ((np.abs(values) <= most).all(axis=1) for most in ([90, 180], [180, 90]))
+    flat = [cell for two in cells for cell in two]
+    is_geographic = are_angles or are_named or (_are_fine(flat) and _is_one_region(values))
+    choice = None
+    if not are_angles and ((values % 1 == 0).all() or (fit | fit_swapped).mean() < 0.5):
+        choice = plane
+    elif is_geographic and fit.all() and (lat_first or not fit_swapped.all()):
+        choice = usual
+    elif is_geographic and fit_swapped.all() and fit.mean() < 0.75:  # Else one row is mistyped.
+        choice = swapped
+    if choice is None:
+        ways = ", or ".join(map(_as_arguments, readings))
+        return Guess(
+            usual,
+            refusal=f"it has no header, and columns {one + 1} and {other + 1} could be degrees in "
+            f"either order, or x and y: say which with {ways}",
+        )
+    others = " or ".join(_as_arguments(reading) for reading in readings if reading is not choice)
+    warning = (
+        f"it has no header, so it is read as with {_as_arguments(choice)}; if wrong, give {others}"
+    )
+    return Guess(choice, warning=warning)
+
+
+def _is_one_region(values: Floats) -> bool:
+    """Whether the points are nearer to each other than to (0, 0), where made-up ones start."""
+    return bool(np.ptp(values, axis=0).max() < np.abs(values).max(axis=1).min())
+
+
+def _as_arguments(columns: dict[str, int]) -> str:
+    return arguments(**{role: index + 1 for role, index in columns.items()})

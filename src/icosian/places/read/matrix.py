@@ -10,22 +10,21 @@ from icosian.core.arrays import Floats
 from icosian.core.errors import InputError, excerpt, on_lines
 from icosian.files.numbers import is_number, parse_amounts
 from icosian.files.tables import Row, Sheet
-from icosian.places import validate
 from icosian.places.metrics import Metric
-from icosian.places.model import Places, Source
-from icosian.places.read.options import Reading
+from icosian.places.model import PlacesData, check_count, make_places
+from icosian.places.read.options import PlacesOptions
 
 
-def read_matrix(sheet: Sheet, reading: Reading) -> Places:
-    reading.refuse_columns("a matrix")
-    reading.refuse_radius("a matrix")
+def read_matrix(sheet: Sheet, options: PlacesOptions) -> PlacesData:
+    options.refuse_columns("a matrix")
+    options.refuse_radius("a matrix")
     lines, rows = sheet.lines, sheet.rows
     while is_title(rows):
         lines, rows = lines[1:], rows[1:]
-    top, side, doubts = label_layout(rows)
+    top, side, layout_warnings = label_layout(rows)
     header, header_line, lines, rows = rows[0], lines[0], lines[top:], rows[top:]
     size = len(rows)
-    validate.count(size, as_matrix=True)
+    check_count(size, as_matrix=True)
     across = [cell for cell in header if cell]
     names = [row[0] for row in rows] if side else across[-size:] if top else None
     if top and side:
@@ -39,7 +38,7 @@ def read_matrix(sheet: Sheet, reading: Reading) -> Places:
         return lines[index // size], f"the cost in column {index % size + side + 1}"
 
     costs = parse_amounts(cells, locate, sheet.delimiter).reshape(size, size)
-    warnings = [*sheet.warnings, *doubts, *_cost_warnings(costs)]
+    warnings = [*sheet.warnings, *layout_warnings, *_cost_warnings(costs)]
     if _is_triangle(costs):
         if not top:
             _refuse_lost_diagonal([row[side:] for row in rows], lines)
@@ -52,8 +51,9 @@ def read_matrix(sheet: Sheet, reading: Reading) -> Places:
         warnings.append("empty cells are missing links, and so is any cell that shows an error")
     costs[np.isnan(costs)] = np.inf
     with on_lines(lines):
-        source = Source(options=reading.options, warnings=tuple(warnings))
-        return Places._of(Metric.MATRIX, costs, names=names, source=source)
+        return make_places(
+            Metric.MATRIX, costs, names=names, options=options.stored, warnings=tuple(warnings)
+        )
 
 
 def _cells(rows: list[Row], lines: list[int]) -> list[str]:
@@ -133,12 +133,12 @@ def label_layout(rows: list[Row]) -> tuple[int, int, list[str]]:
     if is_number(corner):
         return 0, 0, []
     if corner != diagonal:
-        doubt = (
+        warning = (
             f"the first row and column are read as names, as the corner is {excerpt(corner)}; if "
             "they hold costs, write 0 there"
         )
         is_cost = corner.startswith("#") or any(map(str.isdecimal, corner))
-        return 1, 1, [doubt] if corner and (is_cost or not _are_rising(down)) else []
+        return 1, 1, [warning] if corner and (is_cost or not _are_rising(down)) else []
     return 0, 0, _margin_warnings(down) if list(rows[0][1 : len(rows)]) == down else []
 
 
@@ -152,7 +152,7 @@ def _is_even(rows: list[Row]) -> bool:
 
 
 def _margin_warnings(margin: list[str]) -> list[str]:
-    """About costs, along both the top and the side, that could be the places' numbers."""
+    """Warnings about costs, along both the top and the side, that could be the places' numbers."""
     if len(margin) < 3 or not _are_rising(margin):
         return []
     fix = "write 0 on the diagonal, and leave the corner blank only if they are numbers"

@@ -1,36 +1,31 @@
-"""`Reading`: the options with which places are read."""
+"""The options with which places are read."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
-from icosian.core.errors import InputError
-from icosian.places import validate
+from icosian.core.errors import InputError, argument
+from icosian.files.columns import TableOptions
+from icosian.places.model import checked_radius
 
 _WAYS = [{"lat", "lon"}, {"x", "y", "z"}, {"position"}]  # in which columns give coordinates
 
 
 @dataclass(frozen=True, kw_only=True)
-class Reading:
+class PlacesOptions(TableOptions):
     matrix: bool = False
-    chosen: Mapping[str, str] = field(default_factory=dict)  # a heading or a number for a role
-    sheet: str | None = None
     radius: float | None = None
-    encoding: str | None = None
 
     def __post_init__(self) -> None:
         if sum(not way.isdisjoint(self.chosen) for way in _WAYS) > 1:
-            raise InputError(
-                "choose latitude and longitude columns, or x and y columns, or one column of "
-                "positions, and not more than one of these"
-            )
+            raise InputError(f"choose {ways_to_choose()}, and not more than one of these")
         if self.radius is not None:
-            validate.radius(self.radius)
+            checked_radius(self.radius)
 
     @property
-    def options(self) -> dict[str, Any]:
-        """As an answer stores them, and as `read_places` takes them."""
+    def stored(self) -> dict[str, Any]:
+        """The options as an answer stores them, and as `read_places` takes them."""
         options = {"matrix": bool(self.matrix), "encoding": self.encoding, **self.chosen}
         if self.sheet is not None:
             options["sheet"] = self.sheet
@@ -41,18 +36,20 @@ class Reading:
         """The chosen columns that hold coordinates."""
         return {role: column for role, column in self.chosen.items() if role != "name"}
 
-    def refuse_columns(self, what: str, *, but: tuple[str, ...] = ()) -> None:
-        for role in self.chosen:
-            if role not in but:
-                raise InputError(f"{what} has no {role} column to choose")
-
     def refuse_radius(self, what: str) -> None:
         if self.radius is not None:
-            raise InputError(f"a radius is only for latitudes and longitudes, not for {what}")
+            raise InputError(
+                f"{argument('radius')} is only for latitudes and longitudes, not for {what}"
+            )
 
     def refuse_matrix(self, what: str) -> None:
         if self.matrix:
-            raise InputError(f"{what} holds no matrix of costs: leave out --matrix")
+            raise InputError(f"{what} holds no matrix of costs: leave out {argument('matrix')}")
+
+
+def ways_to_choose() -> str:
+    """The options that choose the columns of coordinates, for a message."""
+    return "{} and {}, {} and {} or {}".format(*map(argument, ("lat", "lon", "x", "y", "position")))
 
 
 @contextmanager

@@ -8,22 +8,25 @@ from icosian.core.errors import InputError, excerpt
 from icosian.core.wording import some_of
 from icosian.files.columns import heading_key, listed
 from icosian.files.tables import SAMPLE_ROWS, Table, sheet_of
-from icosian.places import validate
-from icosian.places.model import Places
-from icosian.places.read.columns import LAT_FIRST, LON_FIRST, find_coordinates, whole_position
-from icosian.places.read.guess import marked_columns
+from icosian.places.model import PlacesData, check_count
+from icosian.places.read.columns import (
+    LAT_FIRST,
+    LON_FIRST,
+    find_coordinates,
+    marked_columns,
+    whole_position,
+)
 from icosian.places.read.matrix import read_matrix
-from icosian.places.read.options import Reading, numbered
-from icosian.places.read.rows import Located, places_of
-from icosian.places.read.table import read_table
+from icosian.places.read.options import PlacesOptions, numbered, ways_to_choose
+from icosian.places.read.table import Located, places_of, read_table
 from icosian.places.read.waypoints import cell_text, table_of
 
 DEEPEST = 6  # levels of objects that are looked into
 
 
-def read_records(document: Any, reading: Reading) -> Places:
-    items, warnings = _items(document, reading)
-    validate.count(len(items), as_matrix=reading.matrix)
+def read_records(document: Any, options: PlacesOptions) -> PlacesData:
+    items, warnings = _items(document, options)
+    check_count(len(items), as_matrix=options.matrix)
     kind = list if isinstance(items[0], list) else dict
     with numbered("row" if kind is list else "record"):
         for index, item in enumerate(items):
@@ -32,20 +35,19 @@ def read_records(document: Any, reading: Reading) -> Places:
         if kind is list:
             sheet = sheet_of(enumerate(map(cell_text, row) for row in items))
             sheet = sheet._replace(warnings=warnings)
-            if reading.matrix:
-                return read_matrix(sheet, reading)
-            return read_table(sheet, reading, lat_first=False)
-        reading.refuse_matrix("a list of records")
+            if options.matrix:
+                return read_matrix(sheet, options)
+            return read_table(sheet, options, lat_first=False)
+        options.refuse_matrix("a list of records")
         table = _table(items)
-        if (columns := _columns(table, reading)) is None:
-            wanted = " and ".join(map(excerpt, reading.axes.values()))
+        if (columns := _columns(table, options)) is None:
+            wanted = " and ".join(map(excerpt, options.axes.values()))
             raise InputError(
                 f"no fields are called {wanted or 'lat and lon, or x and y'}; "
-                f"{listed(table.headings)}. Choose them with --lat and --lon, --x and --y or "
-                "--position"
+                f"{listed(table.headings)}. Choose them with {ways_to_choose()}"
             )
-        columns = columns if reading.axes else whole_position(table, columns)
-        return places_of(Located(table, range(len(items)), columns, warnings=warnings), reading)
+        columns = columns if options.axes else whole_position(table, columns)
+        return places_of(Located(table, range(len(items)), columns, warnings=warnings), options)
 
 
 def _is_row(item: object) -> bool:
@@ -54,15 +56,15 @@ def _is_row(item: object) -> bool:
     return any(map(cell_text, item)) and not any(isinstance(one, list | dict) for one in item)
 
 
-def _items(document: Any, reading: Reading) -> tuple[list[Any], tuple[str, ...]]:
+def _items(document: Any, options: PlacesOptions) -> tuple[list[Any], tuple[str, ...]]:
     """The list that holds the places, and a warning of any place outside it."""
     if isinstance(document, list):
         return document, ()
     lists = dict(_lists(document))
-    located = {key: items for key, items in lists.items() if _has_places(items, reading)}
+    located = {key: items for key, items in lists.items() if _has_places(items, options)}
     if len(located) > 1:
         raise InputError(f"{some_of(list(map(excerpt, located)))} each hold a list: keep only one")
-    alone = [key for key, value in document.items() if _has_places([value], reading, rows=False)]
+    alone = [key for key, value in document.items() if _has_places([value], options, rows=False)]
     if located or (len(lists) == 1 and not alone):
         key, items = (located or lists).popitem()
         outside = some_of([excerpt(one) for one in alone])
@@ -71,7 +73,7 @@ def _items(document: Any, reading: Reading) -> tuple[list[Any], tuple[str, ...]]
     if all(isinstance(value, dict) for value in values):  # a record under each name
         return [{"key": key} | value for key, value in document.items()], ()
     if all(isinstance(value, list) for value in values):
-        if not find_coordinates(list(document), reading.axes):  # a pair under each name
+        if not find_coordinates(list(document), options.axes):  # a pair under each name
             return [[key, *value] for key, value in document.items()], ()
         if len(set(map(len, values))) > 1:
             raise InputError("its lists, which are taken for columns, differ in length")
@@ -88,16 +90,16 @@ def _lists(value: dict[str, Any], path: str = "") -> Iterator[tuple[str, list[An
             yield from _lists(inner, f"{path}{key}.")
 
 
-def _has_places(items: list[Any], reading: Reading, *, rows: bool = True) -> bool:
+def _has_places(items: list[Any], options: PlacesOptions, *, rows: bool = True) -> bool:
     if isinstance(items[0], list):
         return rows and any(map(is_real, items[0]))
     records = [item for item in items[:SAMPLE_ROWS] if isinstance(item, dict)]
-    return bool(records) and not reading.matrix and _columns(_table(records), reading) is not None
+    return bool(records) and not options.matrix and _columns(_table(records), options) is not None
 
 
-def _columns(table: Table, reading: Reading) -> dict[str, int] | None:
-    columns = find_coordinates(table.headings, reading.axes)
-    return columns if columns or reading.axes else marked_columns(table.rows)
+def _columns(table: Table, options: PlacesOptions) -> dict[str, int] | None:
+    columns = find_coordinates(table.headings, options.axes)
+    return columns if columns or options.axes else marked_columns(table.rows)
 
 
 def _table(records: list[dict[str, Any]]) -> Table:

@@ -1,38 +1,80 @@
-"""A table with a place on each row, with or without a header."""
+"""A table with a place on each row, with or without a header. Most formats end up as one."""
 
 import re
-from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
-from icosian.core.errors import InputError, excerpt
-from icosian.files.columns import MOST_TITLE_ROWS, heading_key, listed
-from icosian.files.numbers import is_number
-from icosian.files.tables import SAMPLE_ROWS, Row, Sheet, fit
-from icosian.geo.angles import position_in
-from icosian.places.model import Places
-from icosian.places.read.columns import POSITION, column_number, find_coordinates, whole_position
-from icosian.places.read.guess import guess_columns, holds_coordinate
-from icosian.places.read.options import Reading
-from icosian.places.read.rows import Located, places_of
+import numpy as np
+
+from icosian.core.arrays import Floats
+from icosian.core.errors import InputError, arguments, excerpt, on_lines
+from icosian.core.wording import INVISIBLE
+from icosian.files.columns import (
+    Columns,
+    cells_in,
+    column_number,
+    find_header,
+    fullest_row,
+    header_over,
+    heading_key,
+    listed,
+)
+from icosian.files.numbers import (
+    holds_angle,
+    is_number,
+    parse_angles,
+    parse_numbers,
+    parse_positions,
+    position_in_cell,
+    refuse_dotted_thousands,
+)
+from icosian.files.tables import SAMPLE_ROWS, Row, Sheet, Table
+from icosian.places.metrics import Metric
+from icosian.places.model import PlacesData, check_count, make_places
+from icosian.places.read.columns import (
+    LAT_FIRST,
+    LON_FIRST,
+    POSITION,
+    ROLES,
+    find_coordinates,
+    guess_columns,
+    name_column,
+    whole_position,
+)
+from icosian.places.read.options import PlacesOptions, ways_to_choose
+
+_INVISIBLE = " " + "".join(map(chr, INVISIBLE))  # Inside a name, some of these matter.
 
 
-def read_table(sheet: Sheet, reading: Reading, *, lat_first: bool = True) -> Places:
+@dataclass(frozen=True)
+class Located:
+    """A table whose columns of coordinates have been found."""
+
+    table: Table
+    lines: Sequence[int]
+    columns: Mapping[str, int]  # for lat and lon; x, y and perhaps z; or position
+    delimiter: str = ""
+    explain: bool = False  # whether the headings leave it unsaid what the columns are
+    warnings: tuple[str, ...] = ()
+
+
+def read_table(sheet: Sheet, options: PlacesOptions, *, lat_first: bool = True) -> PlacesData:
     """`lat_first` says whether that order is the custom where this table comes from."""
     sheet = _with_whole_positions(sheet)
     width = max(map(len, sheet.rows[:SAMPLE_ROWS]))
-    numbers = {role: column_number(text, width) for role, text in reading.axes.items()}
+    numbers = {role: column_number(text, width) for role, text in options.axes.items()}
     columns = {role: index for role, index in numbers.items() if index is not None}
     if columns == numbers and ("position" in columns or len(columns.keys() - {"z"}) == 2):
         found = _by_content(sheet, columns, is_sure=True)
-    elif (headed := _by_headings(sheet, reading.axes)) is not None:
+    elif (headed := _by_headings(sheet, options.axes)) is not None:
         found = headed
     elif not numbers and (guess := guess_columns(sheet.rows, lat_first=lat_first)):
-        found = _by_content(sheet, guess.columns, is_sure=guess.is_sure, doubt=guess.doubt)
+        found = _by_content(sheet, guess.columns, is_sure=guess.is_sure, warning=guess.warning)
         if guess.refusal:
             raise InputError(guess.refusal)
     else:
-        raise _no_header(sheet, reading.axes)
-    return places_of(found, reading)
+        raise _no_header(sheet, options.axes)
+    return places_of(found, options)
 
 
 def _with_whole_positions(sheet: Sheet) -> Sheet:
@@ -42,9 +84,9 @@ def _with_whole_positions(sheet: Sheet) -> Sheet:
     between = ", " if sheet.delimiter == "," else " "
     top, sample = sheet.rows[0], sheet.rows[:SAMPLE_ROWS]
     broken = sum(
-        bool(re.search(r"[°NSEW()]", text := between.join(row)) and position_in(text))
+        bool(re.search(r"[°NSEW()]", text := between.join(row)) and position_in_cell(text))
         for row in sample
-        if len(row) > 2 or not all(map(holds_coordinate, row))
+        if len(row) > 2 or not all(map(holds_angle, row))
     )
     if 2 * broken >= len(sample) or (len(top) == 1 and heading_key(top[0]) in POSITION):
         return sheet._replace(rows=[(between.join(row),) for row in sheet.rows])
@@ -52,76 +94,116 @@ def _with_whole_positions(sheet: Sheet) -> Sheet:
 
 
 def _by_headings(sheet: Sheet, chosen: Mapping[str, str]) -> Located | None:
-    """Below the first row that names the coordinates. Only titles may stand above it."""
-    for index, row in enumerate(sheet.rows[:MOST_TITLE_ROWS]):
-        if columns := find_coordinates(row, chosen):
-            for line, above in zip(sheet.lines, sheet.rows[:index], strict=False):
-                if all(map(holds_coordinate, _cells(above, columns))):
-                    raise InputError("this place stands above the header", line=line)
-            lines = sheet.lines[index + 1 :]
-            table = fit(row, lines, sheet.rows[index + 1 :])
-            columns = columns if chosen else whole_position(table, columns)
-            return Located(table, lines, columns, sheet.delimiter, warnings=sheet.warnings)
-    return None
+    """The places below the first row that names the coordinates."""
+    header = find_header(
+        sheet,
+        lambda index: find_coordinates(sheet.rows[index], chosen),
+        lambda row, columns: all(map(holds_angle, cells_in(row, columns))),
+        "place",
+    )
+    if header is None:
+        return None
+    table, lines = header.table(sheet)
+    columns = header.columns if chosen else whole_position(table, header.columns)
+    return Located(table, lines, columns, sheet.delimiter, warnings=sheet.warnings)
 
 
 def _by_content(
-    sheet: Sheet, columns: Mapping[str, int], *, is_sure: bool, doubt: str | None = None
+    sheet: Sheet, columns: Columns, *, is_sure: bool, warning: str | None = None
 ) -> Located:
     """The places start where these columns hold coordinates, or below a header above that."""
-    top = sheet.rows[:MOST_TITLE_ROWS]
-    start = next((i for i, row in enumerate(top) if not _may_be_title(row, columns)), 0)
-    headers = [i for i in range(start) if _may_be_header(top[i], columns)]
-    warnings = [*sheet.warnings, *filter(None, [doubt])]
-    if headers:
+    header, titles = header_over(sheet, columns, _may_be_place)
+    warnings = [*sheet.warnings, *filter(None, [warning]), *titles]
+    if header.is_in_file:
         if not is_sure:  # Its headings are none of the usual ones, so the numbers may be anything.
             raise _no_header(sheet, {})
-        at = max(headers, key=lambda index: sum(map(bool, top[index])))
-        start, headings = at + 1, top[at]
-        if heading_key(_cells(headings, columns)[0]) not in POSITION:
-            warnings.append(f"line {sheet.lines[at]} is taken for the header")
-    else:
-        usual = Counter(map(len, sheet.rows[start:])).most_common(1)[0][0]
-        headings = tuple(f"column {i + 1}" for i in range(max(usual, max(columns.values()) + 1)))
-        warnings += [
-            f"line {line} is taken for a title: {excerpt(' '.join(row).strip())}"
-            for line, row in zip(sheet.lines, top[:start], strict=False)
-            if not row[0].startswith("#")
-        ]
-    table = fit(headings, sheet.lines[start:], sheet.rows[start:], has_header=bool(headers))
+        if heading_key(cells_in(header.headings, columns)[0]) not in POSITION:
+            warnings.append(f"line {sheet.lines[header.start - 1]} is taken for the header")
     ordered = dict(sorted(columns.items()))  # lat before lon, and x before y
-    return Located(table, sheet.lines[start:], ordered, sheet.delimiter, True, tuple(warnings))
+    return Located(*header.table(sheet), ordered, sheet.delimiter, True, tuple(warnings))
 
 
-def _cells(row: Row, columns: Mapping[str, int]) -> list[str]:
-    return [row[index] if index < len(row) else "" for index in columns.values()]
-
-
-def _may_be_title(row: Row, columns: Mapping[str, int]) -> bool:
-    cells = _cells(row, columns)
+def _may_be_place(row: Row, columns: Columns) -> bool:
+    cells = cells_in(row, columns)
     if "position" in columns:
-        return not (position_in(cells[0]) or re.search(r"\d[.,°]", cells[0]))
-    return not any(map(holds_coordinate, cells)) or (len(row) == 1 and is_number(row[0]))
-
-
-def _may_be_header(row: Row, columns: Mapping[str, int]) -> bool:
-    cells = _cells(row, columns)
-    return all(cells) and len(set(cells)) == len(cells) and not row[0].startswith("# ")
+        return bool(position_in_cell(cells[0]) or re.search(r"\d[.,°]", cells[0]))
+    return any(map(holds_angle, cells)) and not (len(row) == 1 and is_number(row[0]))
 
 
 def _no_header(sheet: Sheet, chosen: Mapping[str, str]) -> InputError:
-    top = sheet.rows[:MOST_TITLE_ROWS]
-    likeliest = max(range(len(top)), key=lambda i: sum(map(bool, top[i])))
+    likeliest = fullest_row(sheet.rows)
+    row, line = sheet.rows[likeliest], sheet.lines[likeliest]
     if any(text.isdecimal() for text in chosen.values()):
-        return InputError(
-            f"choose both coordinates, by numbers from 1 to {len(top[likeliest])} or by headings; "
-            f"{listed(top[likeliest])}",
-            line=sheet.lines[likeliest],
-        )
+        cause = f"choose both coordinates, by numbers from 1 to {len(row)} or by headings"
+        return InputError(f"{cause}; {listed(row)}", line=line)
     wanted = " and ".join(map(excerpt, chosen.values())) or "latitude and longitude, or x and y"
     return InputError(
-        f"no header names {wanted}; {listed(top[likeliest])}. Choose columns, by heading or "
-        "number, with --lat and --lon, --x and --y or --position, or use --matrix for a table of "
-        "costs",
-        line=sheet.lines[likeliest],
+        f"no header names {wanted}; {listed(row)}. Choose columns, by heading or number, with "
+        f"{ways_to_choose()}, or use {arguments(matrix=True)} for a table of costs",
+        line=line,
     )
+
+
+def places_of(found: Located, options: PlacesOptions) -> PlacesData:
+    table, used = found.table, dict(found.columns)
+    check_count(len(table.rows), as_matrix=False)
+    if "x" in used:
+        options.refuse_radius("x and y")
+    data = _coordinates(found)
+    if _ends_with_totals(table, data):
+        raise InputError("the last row holds totals, not a place: remove it", line=found.lines[-1])
+    names = None
+    if (name := name_column(table, used.values(), options.chosen.get("name"))) is not None:
+        names = [row[name].strip().strip(_INVISIBLE) for row in table.rows]
+        used["name"] = name
+    metric, unit = (Metric.EUCLIDEAN, None) if "x" in used else (Metric.SPHERE, "km")
+    with on_lines(found.lines):
+        return make_places(
+            metric,
+            data,
+            unit=unit,
+            names=names,
+            radius=options.radius,
+            options=options.stored,
+            table=table,
+            columns=tuple(
+                table.headings[index] + (f" as {ROLES[role]}" if found.explain else "")
+                for role, index in used.items()
+            ),
+            warnings=(*found.warnings, *_order_warnings(found)),
+        )
+
+
+def _coordinates(found: Located) -> Floats:
+    headings, used = found.table.headings, list(found.columns.values())
+
+    def locate(index: int) -> tuple[int, str]:
+        row, column = divmod(index, len(used))
+        return found.lines[row], f"the {excerpt(headings[used[column]])} cell"
+
+    cells = [row[column] for row in found.table.rows for column in used]
+    if "position" in found.columns:
+        return parse_positions(cells, locate, lon_first=heading_key(headings[used[0]]) in LON_FIRST)
+    if "lat" in found.columns:
+        return parse_angles(cells, locate, ("lat", "lon"))
+    if found.delimiter == ";":
+        refuse_dotted_thousands(cells, locate)
+    return parse_numbers(cells, locate, grouped=True).reshape(-1, len(used))
+
+
+def _order_warnings(found: Located) -> Iterator[str]:
+    if (column := found.columns.get("position")) is None:
+        return
+    heading, cell = found.table.headings[column], found.table.rows[0][column]
+    pair = position_in_cell(cell)
+    if pair and not pair[0].letter and heading_key(heading) not in LAT_FIRST | LON_FIRST:
+        yield (
+            f"{excerpt(cell)} is read as latitude, then longitude; for the other order, give its "
+            "column the heading 'lon lat'"
+        )
+
+
+def _ends_with_totals(table: Table, data: Floats) -> bool:
+    if len(data) < 3 or not re.search(r"(?i)total|sum|gesamt", " ".join(table.rows[-1])):
+        return False
+    return bool(np.isfinite(data).all() and np.allclose(data[-1], data[:-1].sum(axis=0)))

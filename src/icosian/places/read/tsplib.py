@@ -11,10 +11,9 @@ from icosian.core.arrays import Floats, first
 from icosian.core.errors import InputError, excerpt, on_lines
 from icosian.files.numbers import parse_numbers, refusal, refuse_inexact
 from icosian.files.text import filled_lines
-from icosian.places import validate
 from icosian.places.metrics import Metric
-from icosian.places.model import Places, Source
-from icosian.places.read.options import Reading
+from icosian.places.model import PlacesData, check_count, make_places
+from icosian.places.read.options import PlacesOptions
 
 # Each distance type's metric and number of coordinates.
 DISTANCE_TYPES = {
@@ -93,9 +92,9 @@ class _Entries(dict[str, _Entry]):
         raise InputError(f"this TSPLIB file has no {keyword}")
 
 
-def read_tsplib(text: str, reading: Reading) -> Places:
-    reading.refuse_columns("a TSPLIB file")
-    reading.refuse_radius("a TSPLIB file")
+def read_tsplib(text: str, options: PlacesOptions) -> PlacesData:
+    options.refuse_columns("a TSPLIB file")
+    options.refuse_radius("a TSPLIB file")
     entries = _entries(text)
     kind = entries["EDGE_WEIGHT_TYPE"]
     size = _dimension(entries["DIMENSION"], as_matrix=kind.word == "EXPLICIT")
@@ -105,9 +104,15 @@ def read_tsplib(text: str, reading: Reading) -> Places:
         costs = _matrix(entries["EDGE_WEIGHT_SECTION"], entries["EDGE_WEIGHT_FORMAT"], size)
         drawn = entries.get("DISPLAY_DATA_SECTION") or entries.get("NODE_COORD_SECTION")
         layout = _nodes(drawn, size, None)[0][:, :2] if drawn and drawn.body else None
-        source = Source(options=reading.options, layout=layout)
-        places = Places._of(Metric.MATRIX, costs, fixed=fixed, one_way=has_arcs, source=source)
-        if not places._symmetric and "TYPE" in entries and entries["TYPE"].word == "TSP":
+        places = make_places(
+            Metric.MATRIX,
+            costs,
+            fixed_edges=fixed,
+            one_way=has_arcs,
+            options=options.stored,
+            layout=layout,
+        )
+        if not places.is_symmetric and "TYPE" in entries and entries["TYPE"].word == "TSP":
             raise _not_symmetric(costs, entries["TYPE"])
         return places
     if kind.word not in DISTANCE_TYPES:
@@ -118,8 +123,11 @@ def read_tsplib(text: str, reading: Reading) -> Places:
         raise InputError("an ATSP file needs EDGE_WEIGHT_TYPE EXPLICIT", line=kind.line)
     metric, axes = DISTANCE_TYPES[kind.word]
     coordinates, lines = _nodes(entries["NODE_COORD_SECTION"], size, axes)
+    unit = "km" if metric is Metric.GEO else None
     with on_lines(lines):
-        return Places._of(metric, coordinates, fixed=fixed, source=Source(options=reading.options))
+        return make_places(
+            metric, coordinates, unit=unit, fixed_edges=fixed, options=options.stored
+        )
 
 
 def _entries(text: str) -> _Entries:
@@ -155,7 +163,7 @@ def _dimension(entry: _Entry, *, as_matrix: bool) -> int:
     if not re.fullmatch(r"[0-9]{1,30}", entry.value):
         raise InputError(f"DIMENSION is {excerpt(entry.value)}, not a count", line=entry.line)
     try:
-        validate.count(int(entry.value), as_matrix=as_matrix)
+        check_count(int(entry.value), as_matrix=as_matrix)
     except InputError as error:
         error.line = entry.line
         raise

@@ -1,4 +1,4 @@
-"""Places that come as sets of named values, gathered into a table."""
+"""The points of GeoJSON, GPX, KML and KMZ files, each with its named values, as a table."""
 
 import json
 import re
@@ -14,12 +14,12 @@ from icosian.files.geojson import features_of, geometries, is_on_earth, position
 from icosian.files.tables import Table, check_cells
 from icosian.files.text import decode
 from icosian.files.xml import parse_xml
-from icosian.places.model import Places
-from icosian.places.read.options import Reading, numbered
-from icosian.places.read.rows import Located, places_of
+from icosian.places.model import PlacesData
+from icosian.places.read.options import PlacesOptions, numbered
+from icosian.places.read.table import Located, places_of
 
 
-class Point(NamedTuple):
+class Waypoint(NamedTuple):
     line: int
     fields: Mapping[str, str]
     coordinates: tuple[str, str]
@@ -52,13 +52,13 @@ def _twins(keys: Iterable[str]) -> list[str]:
 
 
 def places_at(
-    points: Sequence[Point],
+    points: Sequence[Waypoint],
     others: Counter[str],
-    reading: Reading,
+    options: PlacesOptions,
     *,
     roles: tuple[str, str] = ("lat", "lon"),
     warnings: Sequence[str] = (),
-) -> Places:
+) -> PlacesData:
     """The points of a map file. `others` counts, by their kind, the things that are no points."""
     ignored = some_of([counted(count, kind) for kind, count in (+others).items()])
     if not points:
@@ -75,12 +75,12 @@ def places_at(
         warnings = [*warnings, f"only points are places, which leaves out {ignored}"]
     columns = {role: index for index, role in enumerate(roles, len(own.headings))}
     lines = [point.line for point in points]
-    return places_of(Located(table, lines, columns, warnings=tuple(warnings)), reading)
+    return places_of(Located(table, lines, columns, warnings=tuple(warnings)), options)
 
 
-def read_geojson(document: Any, reading: Reading) -> Places:
-    reading.refuse_matrix("GeoJSON")
-    reading.refuse_columns("GeoJSON", but=("name",))
+def read_geojson(document: Any, options: PlacesOptions) -> PlacesData:
+    options.refuse_matrix("GeoJSON")
+    options.refuse_columns("GeoJSON", but=("name",))
     shapes, owners, fields, others = [], [], [], Counter[str]()
     for number, feature in enumerate(features_of(document)):
         parts = list(geometries(feature.get("geometry"), number))
@@ -95,12 +95,12 @@ def read_geojson(document: Any, reading: Reading) -> Places:
                 fields.append(_feature_fields(feature, coordinates[2:]))
     on_earth = not shapes or is_on_earth(shapes, owners, document)
     points = [
-        Point(number, own, (repr(y), repr(x)) if on_earth else (repr(x), repr(y)))
+        Waypoint(number, own, (repr(y), repr(x)) if on_earth else (repr(x), repr(y)))
         for number, own, shape in zip(owners, fields, shapes, strict=True)
         for x, y in shape.tolist()
     ]
     with numbered("feature"):
-        return places_at(points, others, reading, roles=("lat", "lon") if on_earth else ("x", "y"))
+        return places_at(points, others, options, roles=("lat", "lon") if on_earth else ("x", "y"))
 
 
 def _feature_fields(feature: dict[str, Any], height: list[Any]) -> dict[str, str]:
@@ -113,10 +113,11 @@ def _feature_fields(feature: dict[str, Any], height: list[Any]) -> dict[str, str
     return {key: cell_text(value) for key, value in values.items()}
 
 
-def read_gpx(content: bytes | str, reading: Reading) -> Places:
-    reading.refuse_matrix("GPX")
-    reading.refuse_columns("GPX", but=("name",))
-    root, lines = parse_xml(content)
+def read_gpx(text: str, options: PlacesOptions) -> PlacesData:
+    """The waypoints or, where there are none, the points of routes."""
+    options.refuse_matrix("GPX")
+    options.refuse_columns("GPX", but=("name",))
+    root, lines = parse_xml(text)
     waypoints, tracks = root.findall("wpt"), root.findall("trk")
     stops = waypoints or root.findall("rte/rtept")
     if tracks and not stops:
@@ -125,11 +126,11 @@ def read_gpx(content: bytes | str, reading: Reading) -> Places:
             "of a route"
         )
     points = [
-        Point(lines[stop], _gpx_fields(stop), (stop.get("lat", ""), stop.get("lon", "")))
+        Waypoint(lines[stop], _gpx_fields(stop), (stop.get("lat", ""), stop.get("lon", "")))
         for stop in stops
     ]
     routes = root.findall("rte") if waypoints else []
-    return places_at(points, Counter(route=len(routes), track=len(tracks)), reading)
+    return places_at(points, Counter(route=len(routes), track=len(tracks)), options)
 
 
 def _gpx_fields(stop: Element) -> dict[str, str]:
@@ -153,7 +154,7 @@ _OTHER_SHAPES = {
 }
 
 
-def read_kmz(data: bytes, reading: Reading) -> Places:
+def read_kmz(data: bytes, options: PlacesOptions) -> PlacesData:
     """The main file is the first at the top of the archive."""
     names = [name for name in member_names(data) if name.lower().endswith(".kml")]
     if not names:
@@ -161,14 +162,13 @@ def read_kmz(data: bytes, reading: Reading) -> Places:
     main, *rest = sorted(names, key=lambda name: name.count("/"))
     (content,) = read_members(data, [main])
     warnings = [f"only {excerpt(main)} is read, not {some_of(rest)}"] if rest else []
-    text = content if reading.encoding is None else decode(content, reading.encoding)
-    return read_kml(text, reading, warnings)
+    return read_kml(decode(content, options.encoding), options, warnings)
 
 
-def read_kml(content: bytes | str, reading: Reading, warnings: Sequence[str] = ()) -> Places:
-    reading.refuse_matrix("KML")
-    reading.refuse_columns("KML", but=("name",))
-    root, lines = parse_xml(content)
+def read_kml(text: str, options: PlacesOptions, warnings: Sequence[str] = ()) -> PlacesData:
+    options.refuse_matrix("KML")
+    options.refuse_columns("KML", but=("name",))
+    root, lines = parse_xml(text)
     others = Counter(_OTHER_SHAPES[one.tag] for one in root.iter() if one.tag in _OTHER_SHAPES)
     points = []
     for placemark, folder in _placemarks(root):
@@ -176,7 +176,7 @@ def read_kml(content: bytes | str, reading: Reading, warnings: Sequence[str] = (
         points += [_point(point, fields, lines[point]) for point in placemark.iter("Point")]
         if not any(one.tag == "Point" or one.tag in _OTHER_SHAPES for one in placemark.iter()):
             others["unlocated placemark"] += 1
-    return places_at(points, others, reading, warnings=warnings)
+    return places_at(points, others, options, warnings=warnings)
 
 
 def _placemarks(root: Element) -> Iterator[tuple[Element, str]]:
@@ -203,7 +203,7 @@ def _placemark_fields(placemark: Element, folder: str) -> dict[str, str]:
     return fields
 
 
-def _point(point: Element, fields: dict[str, str], line: int) -> Point:
+def _point(point: Element, fields: dict[str, str], line: int) -> Waypoint:
     text = point.findtext("coordinates", "").strip()
     values = [value.strip() for value in text.split(",")]
     # Decimal commas would make four values; and a space, more than one point.
@@ -211,4 +211,4 @@ def _point(point: Element, fields: dict[str, str], line: int) -> Point:
         raise InputError(f"a point needs longitude,latitude, not {excerpt(text)}", line=line)
     lon, lat, *height = values
     has_height = height and height[0].strip("0.")
-    return Point(line, fields | {"altitude": height[0]} if has_height else fields, (lat, lon))
+    return Waypoint(line, fields | {"altitude": height[0]} if has_height else fields, (lat, lon))

@@ -20,13 +20,13 @@ from icosian.core.graph import Graph
 from icosian.routes.check.duals import LARGEST_DUAL, Duals, Kind
 from icosian.routes.check.loose_ends import least_trails, odd_vertices, rules_out_trail
 from icosian.routes.check.scale import Scale
-from icosian.routes.model import Network, Walks, edge_sources, is_map, step_ends, total_length
+from icosian.routes.model import NetworkData, Walks, edge_sources, step_ends, total_length
 from icosian.routes.read.trip import Trip, find_vertex, plan_trip
 
 
-def check_route(network: Network, claims: Claims) -> CheckReport:
+def check_route(network: NetworkData, claims: Claims) -> CheckReport:
     """Verify the walk and its length, and the bound as far as the answer's duals prove it."""
-    check_input(claims, network._digest, network.unit)
+    check_input(claims, network.digest, network.unit)
     options = _options(claims)
     try:
         is_open = bool(options.get("open"))
@@ -61,10 +61,10 @@ def check_route(network: Network, claims: Claims) -> CheckReport:
     return CheckReport((*verified, "steps", "value", *quality.verified), quality.unverified)
 
 
-def check_trails(network: Network, claims: Claims) -> CheckReport:
+def check_trails(network: NetworkData, claims: Claims) -> CheckReport:
     """Verify that the trails use each edge once, and that no fewer could."""
-    check_input(claims, network._digest, None)
-    options, graph = _options(claims), Graph.of(network)
+    check_input(claims, network.digest, None)
+    options, graph = _options(claims), network.graph()
     try:
         start = find_vertex(network, options.get("start"), "start", [])
     except InputError as error:
@@ -106,15 +106,15 @@ def _options(claims: Claims) -> Mapping[str, Any]:
     return options
 
 
-def _check_map(network: Network, claims: Claims) -> tuple[str, ...]:
-    if not is_map(network):
+def _check_map(network: NetworkData, claims: Claims) -> tuple[str, ...]:
+    if not network.is_map:
         return ()
     if claims.get("edges") != edge_sources(network):
         raise CheckError("the list of edges is not that of this map")
     return ("edges",)
 
 
-def _walks(network: Network, lists: list[Any]) -> Walks:
+def _walks(network: NetworkData, lists: list[Any]) -> Walks:
     """The steps of these walks, once it is clear that each is unbroken and obeys one-way rules."""
     steps = [step for steps in lists for step in _listed(steps, "a walk")]
     for step in steps:
@@ -123,7 +123,7 @@ def _walks(network: Network, lists: list[Any]) -> Walks:
     edges = _indices([step[0] for step in steps], len(network))
     forward = np.array([step[1] for step in steps], dtype=bool)
     starts = np.cumsum([0, *map(len, lists)], dtype=np.int32)[:-1]
-    if at := first(network._oneway[edges] == np.where(forward, -1, 1)):
+    if at := first(network.oneway[edges] == np.where(forward, -1, 1)):
         raise CheckError(f"step {at[0]} goes the wrong way along one-way edge {edges[at]}")
     froms, tos = step_ends(network, edges, forward)
     is_broken = (froms != np.roll(tos, 1)) & ~np.isin(np.arange(len(edges)), starts)
@@ -132,7 +132,7 @@ def _walks(network: Network, lists: list[Any]) -> Walks:
     return Walks(edges, forward, starts)
 
 
-def _proved_bound(network: Network, trip: Trip, duals: object) -> float:
+def _proved_bound(network: NetworkData, trip: Trip, duals: object) -> float:
     if duals is None:
         return 0
     kinds = [kind for kind in get_args(Kind) if isinstance(duals, dict) and kind in duals]
@@ -143,7 +143,7 @@ def _proved_bound(network: Network, trip: Trip, duals: object) -> float:
         raise CheckError("the duals need one number for each vertex, and a scale within ±500")
     if not all(type(value) is int and abs(value) <= LARGEST_DUAL for value in values):
         raise CheckError("the duals must be whole numbers, none above 2**61")
-    scale = Scale.at(duals["scale"], network._lengths[trip.edges], is_whole=network._whole)
+    scale = Scale.at(duals["scale"], network.lengths[trip.edges], is_whole=network.is_whole)
     proof = Duals(kinds[0], scale.exponent, np.array(values, dtype=np.int64))
     return scale.as_length(proof.bound(trip, scale.costs))
 
@@ -165,15 +165,15 @@ def _blocks_route(trip: Trip, witness: Mapping[str, Any]) -> bool:
     return True
 
 
-def _signs(network: Network, graph: Graph, witness: object) -> Integers:
+def _signs(network: NetworkData, graph: Graph, witness: object) -> Integers:
     if not isinstance(witness, Mapping):
         raise CheckError(f"the witness is {excerpt(witness)}, not an object")
 
     def vertices(key: str) -> list[int]:
         names = _listed(witness.get(key, []), f"the witness's {key}")
-        if unknown := [name for name in names if str(name) not in network._numbers]:
+        if unknown := [name for name in names if str(name) not in network.vertex_numbers]:
             raise CheckError(f"the witness names {excerpt(unknown[0])}, which is no vertex")
-        return [network._numbers[str(name)] for name in names]
+        return [network.vertex_numbers[str(name)] for name in names]
 
     signs = np.zeros(graph.size, dtype=np.int64)
     signs[vertices("more_out")], signs[vertices("more_in")] = 1, -1

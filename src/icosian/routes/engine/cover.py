@@ -7,7 +7,7 @@ import numpy as np
 
 from icosian.core.arrays import Flags, Indices, Integers
 from icosian.routes.engine.walk.order import order_passes
-from icosian.routes.model import Network
+from icosian.routes.model import NetworkData
 from icosian.routes.read.trip import Trip
 
 
@@ -28,7 +28,7 @@ class Cover:
         components = trip.graph.only(self.times > 0).components()[trip.stops]
         return bool((components == components[:1]).all())
 
-    def steps(self, network: Network, trip: Trip) -> tuple[Indices, Flags]:
+    def steps(self, network: NetworkData, trip: Trip) -> tuple[Indices, Flags]:
         """The route through a connected cover. Circuits that stray from it are left out."""
         graph = trip.graph
         passes = np.repeat(np.arange(len(graph), dtype=np.int32), self.times)
@@ -36,7 +36,7 @@ class Cover:
             return passes[:0], np.zeros(0, dtype=bool)
         is_way_back = (self.net[passes] == 0) & (np.diff(passes, prepend=-1) == 0)
         edges = trip.edges[passes]
-        forward = ((self.net[passes] >= 0) & ~is_way_back) ^ (network._oneway[edges] < 0)
+        forward = ((self.net[passes] >= 0) & ~is_way_back) ^ (network.oneway[edges] < 0)
         start, end = self._ends(trip)
         walks = order_passes(
             network,

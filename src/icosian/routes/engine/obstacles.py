@@ -33,7 +33,7 @@ def survey(trip: Trip) -> Obstacle | Flags:
     A route can wander at will inside a strongly connected piece, but never comes back to one. So
     it exists if the pieces that it must visit can be put in a chain.
     """
-    graph, pieces = trip.graph, trip.graph.pieces()
+    graph, pieces = trip.graph, trip.graph.strong_components()
     before, after = pieces[graph.tails], pieces[graph.heads]
     required = np.flatnonzero(trip.required)
     needed = np.unique(pieces[trip.stops])

@@ -10,23 +10,23 @@ from icosian.core.graph import Graph
 from icosian.core.wording import counted, one_line, some_of
 from icosian.routes.check.loose_ends import odd_vertices
 from icosian.routes.engine.obstacles import Obstacle
-from icosian.routes.model import Network
+from icosian.routes.model import NetworkData
 from icosian.routes.read.trip import Trip
 
 
-def vertex_text(network: Network, vertex: int) -> str:
+def vertex_text(network: NetworkData, vertex: int) -> str:
     return one_line(str(network.vertices[vertex]))
 
 
-def edge_text(network: Network, edge: int) -> str:
+def edge_text(network: NetworkData, edge: int) -> str:
     """Such as `edge 4 (a -> b, Mill Lane)`. People count edges from 1."""
-    tail, head = (vertex_text(network, ends[edge]) for ends in (network._tails, network._heads))
+    tail, head = (vertex_text(network, ends[edge]) for ends in (network.tails, network.heads))
     ends = {0: f"{tail} - {head}", 1: f"{tail} -> {head}", -1: f"{head} -> {tail}"}
     name = f", {one_line(network.names[edge])}" if network.names and network.names[edge] else ""
-    return f"edge {edge + 1} ({ends[int(network._oneway[edge])]}{name})"
+    return f"edge {edge + 1} ({ends[int(network.oneway[edge])]}{name})"
 
 
-def no_route(network: Network, trip: Trip, obstacle: Obstacle) -> tuple[str, dict[str, Any]]:
+def no_route(network: NetworkData, trip: Trip, obstacle: Obstacle) -> tuple[str, dict[str, Any]]:
     graph, edges = trip.graph, [int(trip.edges[edge]) for edge in obstacle.edges]
     texts = [edge_text(network, edge) for edge in edges]
     start, end = ("" if v is None else vertex_text(network, v) for v in (trip.start, trip.end))
@@ -47,7 +47,7 @@ def no_route(network: Network, trip: Trip, obstacle: Obstacle) -> tuple[str, dic
     return reason, {"kind": "edges", "edges": edges}
 
 
-def apart(network: Network, edges: Sequence[int], start: int | None) -> dict[str, Any]:
+def apart(network: NetworkData, edges: Sequence[int], start: int | None) -> dict[str, Any]:
     """No trail, as two edges, or the start and an edge, are in different components."""
     parts = [] if start is None else [f"the start, {vertex_text(network, start)},"]
     parts += [edge_text(network, edge) for edge in edges]
@@ -56,7 +56,7 @@ def apart(network: Network, edges: Sequence[int], start: int | None) -> dict[str
 
 
 def unbalanced(
-    network: Network, graph: Graph, signs: Integers, start: int | None, closed: bool
+    network: NetworkData, graph: Graph, signs: Integers, start: int | None, closed: bool
 ) -> dict[str, Any]:
     """No trail, as there would be too many loose ends."""
     witness = signs_witness(network, graph, signs)
@@ -89,7 +89,7 @@ def unbalanced(
     return {"reason": reason, "witness": witness}
 
 
-def signs_witness(network: Network, graph: Graph, signs: Integers) -> dict[str, Any]:
+def signs_witness(network: NetworkData, graph: Graph, signs: Integers) -> dict[str, Any]:
     """The signs of `loose_ends`, and the odd vertices, by name."""
 
     def named(flags: Flags) -> list[str]:

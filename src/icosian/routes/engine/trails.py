@@ -10,13 +10,15 @@ from icosian.core.arrays import Integers, first
 from icosian.core.graph import Graph
 from icosian.core.limits import Budget
 from icosian.core.meter import Meter
+from icosian.core.problem import data_of
 from icosian.core.solver import Interrupted, Progress, supervise
 from icosian.routes.answer import Trails
 from icosian.routes.check.loose_ends import from_start, rules_out_trail
 from icosian.routes.engine import reasons
 from icosian.routes.engine.flow.orient import orient
 from icosian.routes.engine.walk.order import order_passes
-from icosian.routes.model import Network, Walks, as_network
+from icosian.routes.model import NetworkData, Walks
+from icosian.routes.problem import Network, as_network
 from icosian.routes.read.trip import find_vertex
 
 _Found = dict[str, Any]  # the members of the answer that solving gives
@@ -47,8 +49,9 @@ def euler_trail(
     budget = Budget(
         time_limit=time_limit, work_limit=work_limit, seed=seed, threads=threads, runs_to_end=True
     )
-    network = as_network(network)
-    warnings = list(network._source.warnings)
+    public = as_network(network)
+    network = data_of(public)
+    warnings = list(network.all_warnings)
     vertex = find_vertex(network, start, "start", warnings)
     name = None if vertex is None else str(network.vertices[vertex])
     options = {"fewest": False, "closed": bool(closed), "start": name}
@@ -56,7 +59,7 @@ def euler_trail(
     def solve(meter: Meter) -> _Found:
         return _one_trail(network, vertex, bool(closed), meter)
 
-    return _answer(network, solve, budget, options, warnings, progress)
+    return _answer(public, solve, budget, options, warnings, progress)
 
 
 def fewest_trails(
@@ -76,21 +79,22 @@ def fewest_trails(
     budget = Budget(
         time_limit=time_limit, work_limit=work_limit, seed=seed, threads=threads, runs_to_end=True
     )
-    network = as_network(network)
+    public = as_network(network)
+    network = data_of(public)
 
     def solve(meter: Meter) -> _Found:
-        graph = Graph.of(network)
+        graph = network.graph()
         if (oriented := _orient(graph, meter)) is None:
             return {}
         witness = reasons.signs_witness(network, graph, oriented[1])
         return {"_walks": _walk(network, graph, oriented[0], None), "witness": witness}
 
     options = {"fewest": True, "closed": False, "start": None}
-    return _answer(network, solve, budget, options, list(network._source.warnings), progress)
+    return _answer(public, solve, budget, options, list(network.all_warnings), progress)
 
 
-def _one_trail(network: Network, start: int | None, closed: bool, meter: Meter) -> _Found:
-    graph = Graph.of(network)
+def _one_trail(network: NetworkData, start: int | None, closed: bool, meter: Meter) -> _Found:
+    graph = network.graph()
     if len(graph):
         components = graph.components()
         home = components[graph.tails[0] if start is None else start]
@@ -115,7 +119,7 @@ def _orient(graph: Graph, meter: Meter) -> tuple[Integers, Integers] | None:
     return np.ones(len(graph), dtype=np.int64), signs
 
 
-def _walk(network: Network, graph: Graph, directions: Integers, start: int | None) -> Walks:
+def _walk(network: NetworkData, graph: Graph, directions: Integers, start: int | None) -> Walks:
     vertices = np.arange(graph.size, dtype=np.int32)
     if graph.is_undirected:
         starts, ends = vertices[graph.degrees() % 2 == 1], vertices[:0]
@@ -127,19 +131,20 @@ def _walk(network: Network, graph: Graph, directions: Integers, start: int | Non
             starts = ends = vertices[[start]]
         starts = np.roll(starts, int(starts[0] != start))
     edges = np.arange(len(graph), dtype=np.int32)
-    forward = (directions > 0) ^ (network._oneway < 0)
+    forward = (directions > 0) ^ (network.oneway < 0)
     directed = not graph.is_undirected
     return order_passes(network, edges, forward, directed=directed, starts=starts, ends=ends)
 
 
 def _answer(
-    network: Network,
+    public: Network,
     solve: Callable[[Meter], _Found],
     budget: Budget,
     options: dict[str, Any],
     warnings: list[str],
     progress: Callable[[Progress], object] | None,
 ) -> Trails:
+    network = data_of(public)
     found: _Found = {}
     meter = budget.meter()
 
@@ -159,10 +164,10 @@ def _answer(
         bound=count,
         unit=None,
         stopped="interrupt" if interrupted else "done" if found else budget.exhausted or "time",
-        input=network._digest,
-        options={**network._source.options, **options},
+        input=network.digest,
+        options={**network.options, **options},
         warnings=tuple(warnings),
-        network=network,
+        network=public,
         seconds=budget.clock.seconds,
         **found,
     )

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from icosian.core.errors import InputError, excerpt
-from icosian.files.columns import column_called, heading_key, listed, usual_column
+from icosian.files.columns import chosen_column, heading_key, require_column, usual_column
 
 # The keys of the headings that mean each thing. A later group counts where no earlier one is found.
 HEADINGS = {
@@ -34,7 +33,7 @@ HEADINGS = {
         {"segmentid", "edgeid", "edge", "id"},
     ],
 }
-PLACES = ("source_x", "source_y", "target_x", "target_y")
+COORDINATES = ("source_x", "source_y", "target_x", "target_y")
 
 # The words for an edge's two ends. They stand alone, or before or after one that both share.
 _WORDS = [
@@ -52,7 +51,7 @@ def find_columns(headings: Sequence[str], chosen: Mapping[str, str]) -> dict[str
     columns = _coordinates(keys)
     ends: Sequence[int | None]
     if chosen.keys() & {"source", "target"}:
-        ends = [column_called(headings, chosen.get(role, "")) for role in ("source", "target")]
+        ends = [chosen_column(headings, chosen.get(role, "")) for role in ("source", "target")]
         if None in ends or ends[0] == ends[1]:
             return None
     else:
@@ -65,16 +64,12 @@ def find_columns(headings: Sequence[str], chosen: Mapping[str, str]) -> dict[str
     columns = {role: index for role, index in named if index is not None} | columns
     for role, groups in HEADINGS.items():
         if role in chosen:
-            column = column_called(headings, chosen[role])
-            if column is None:
-                raise InputError(
-                    f"no single column is called {excerpt(chosen[role])}; {listed(headings)}"
-                )
+            columns[role] = require_column(headings, chosen[role], role)
         else:
             free = ["" if i in columns.values() else text for i, text in enumerate(headings)]
-            column = usual_column(free, groups, flag=role if role == "length" else None)
-        if column is not None:
-            columns[role] = column
+            column = usual_column(free, groups, option=role if role == "length" else None)
+            if column is not None:
+                columns[role] = column
     return columns
 
 
@@ -85,7 +80,7 @@ def says_degrees(heading: str) -> bool:
 
 def _coordinates(keys: list[str]) -> dict[str, int]:
     xs, ys = (_pair(keys, rf"(node)?({pattern})") for pattern in _AXES.values())
-    return dict(zip(PLACES, (xs[0], ys[0], xs[1], ys[1]), strict=True)) if xs and ys else {}
+    return dict(zip(COORDINATES, (xs[0], ys[0], xs[1], ys[1]), strict=True)) if xs and ys else {}
 
 
 def _pair(keys: list[str], shared: str) -> list[int]:

@@ -1,60 +1,75 @@
-"""From the columns of an edge list to a `Network`, whether a file or a program gave them."""
+"""Edge lists: from their columns, from the rows or data frame of a program, and as dominoes."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence, Set
 from typing import Any
 
 import numpy as np
 
 from icosian.core.arrays import as_floats, first
-from icosian.core.errors import InputError
+from icosian.core.errors import InputError, excerpt
+from icosian.core.graph import number_vertices
+from icosian.core.wording import INVISIBLE
+from icosian.files.columns import listed
+from icosian.files.graphs import is_networkx
 from icosian.files.switches import read_switches
-from icosian.geo.polylines import Shapes, are_degrees
-from icosian.routes.model import Network, Source
-from icosian.routes.read.columns import PLACES, says_degrees
-from icosian.routes.read.options import Reading
+from icosian.files.tables import Frame, as_frame
+from icosian.files.text import word_lines
+from icosian.geo.polylines import Polylines
+from icosian.geo.sphere import are_degrees
+from icosian.routes.model import NetworkData
+from icosian.routes.read.columns import COORDINATES, find_columns, says_degrees
+from icosian.routes.read.labels import clean_labels
+from icosian.routes.read.network import make_network
+from icosian.routes.read.options import NetworkOptions
+
+_ROLES = ("source", "target", "length")
+_EXPECTED = "each edge must be (from, to) or (from, to, length)"
+_USE_NETWORKX = "use Network.from_networkx with the graph"
+_COUNT = re.compile(r'\s*"?[0-9]{1,30}"?([^\S\n]|[,;|])*(\n|$)')
 
 
 def edge_list(
     columns: Mapping[str, Any],
-    reading: Reading,
+    options: NetworkOptions,
     *,
     headings: Mapping[str, str],
     warnings: Sequence[str] = (),
     length_warning: str | None = None,
-) -> Network:
+) -> NetworkData:
     """`columns` has the entries of each role, and `headings` what the user called them."""
-    shapes = None
-    if PLACES[0] in columns:
-        points = as_floats([columns[role] for role in PLACES], "coordinates").T
+    lines = None
+    if COORDINATES[0] in columns:
+        points = as_floats([columns[role] for role in COORDINATES], "coordinates").T
         if at := first(~(np.abs(points) < 1e100)):
             raise InputError("a coordinate is missing, or not a finite number", row=at[0])
         # Programs write projected coordinates under these headings too.
-        on_earth = says_degrees(headings[PLACES[0]]) and are_degrees(points.reshape(-1, 2)).all()
-        shapes = Shapes.straight(points[:, :2], points[:, 2:], on_earth=bool(on_earth))
-    if "source" in columns or shapes is None:
+        on_earth = (
+            says_degrees(headings[COORDINATES[0]]) and are_degrees(points.reshape(-1, 2)).all()
+        )
+        lines = Polylines.straight(points[:, :2], points[:, 2:], on_earth=bool(on_earth))
+    if "source" in columns or lines is None:
         ends: list[Any] = [None] * (2 * len(columns["source"]))
         ends[0::2], ends[1::2] = columns["source"], columns["target"]
     else:
-        ordered = shapes.points[:, :: -1 if shapes.on_earth else 1]
+        ordered = lines.points[:, :: -1 if lines.on_earth else 1]
         ends = [f"{one!r},{other!r}" for one, other in ordered.tolist()]
 
     oneway, required = _switches(columns, "oneway", 0), _switches(columns, "required", 1)
     if "optional" in columns and "required" not in columns:
         required = 1 - _switches(columns, "optional", 0)
-    is_unmeasured = "length" not in columns and shapes is None
-    return Network._of(
-        ends,
+    is_unmeasured = "length" not in columns and lines is None
+    return make_network(
+        *number_vertices(ends),
         lengths=columns.get("length"),
-        oneway=np.where(oneway == 0, int(reading.directed), oneway),
+        oneway=np.where(oneway == 0, int(options.directed), oneway),
         required=required,
         names=columns.get("name"),
-        shapes=shapes,
-        source=Source(
-            options=reading.options,
-            columns=tuple(headings.values()),
-            warnings=tuple(warnings),
-            length_warning=length_warning if is_unmeasured else None,
-        ),
+        lines=lines,
+        options=options.stored,
+        columns=tuple(headings.values()),
+        warnings=tuple(warnings),
+        route_warning=length_warning if is_unmeasured else None,
     )
 
 
@@ -63,3 +78,88 @@ def _switches(columns: Mapping[str, Any], role: str, default: int) -> Any:
     if isinstance(cells, str) or not isinstance(cells, Iterable) or getattr(cells, "ndim", 1) == 0:
         return np.array(read_switches([cells], role)[0])
     return np.array(read_switches(cells, role))
+
+
+def read_rows(edges: Any, given: Mapping[str, Any], *, directed: bool) -> NetworkData:
+    """What is `given` for a role, unless it is None, takes the place of that column."""
+    # A graph's view of its edges is both of these. A multigraph's would give keys as lengths.
+    if is_networkx(edges) or (isinstance(edges, Mapping) and isinstance(edges, Set)):
+        raise InputError(f"this is a NetworkX graph, or a view of one: {_USE_NETWORKX}")
+    frame = as_frame(edges)
+    columns, headings = _from_rows(edges) if frame is None else _from_frame(frame)
+    for role in ("source", "target"):
+        if role in columns:
+            columns[role] = _whole_where_possible(columns[role])
+    columns |= {role: entries for role, entries in given.items() if entries is not None}
+    return edge_list(columns, NetworkOptions(directed=directed), headings=headings)
+
+
+def _from_frame(frame: Frame) -> tuple[dict[str, Any], dict[str, str]]:
+    headings = frame.headings
+    # Columns that are only numbered 1 and 2 are not the first and the second end.
+    found = find_columns(["" if text.isdecimal() else text for text in headings], {})
+    if found is None:
+        if frame.labels not in ([0, 1], [0, 1, 2]):
+            raise InputError(f"no columns are called from and to; {listed(headings)}")
+        found = dict(zip(_ROLES, frame.labels, strict=False))
+    columns = {
+        role: _listed(frame.column(index), f"{excerpt(headings[index])} is no column")
+        for role, index in found.items()
+    }
+    if len(set(map(len, columns.values()))) > 1:
+        raise InputError("the columns have different numbers of rows")
+    return columns, {role: headings[index] for role, index in found.items()}
+
+
+def _from_rows(edges: Any) -> tuple[dict[str, Any], dict[str, str]]:
+    if isinstance(edges, np.ndarray) and edges.ndim == 2 and edges.shape[1] in (2, 3):
+        return dict(zip(_ROLES, edges.T.tolist(), strict=False)), {}
+    rows = _listed(edges, _EXPECTED)
+    if (frame := as_frame(rows)) is not None:  # An iterator has yielded mappings.
+        return _from_frame(frame)
+    rows = [row if type(row) is tuple else _listed(row, _EXPECTED, i) for i, row in enumerate(rows)]
+    for number, row in enumerate(rows):
+        if len(row) != len(rows[0]) or len(row) not in (2, 3):
+            raise InputError(f"{_EXPECTED}, and all alike; found {excerpt(row)}", row=number)
+    if rows and isinstance(rows[0][-1], Mapping):
+        raise InputError(f"{_EXPECTED}; for edges with attributes, {_USE_NETWORKX}")
+    columns = zip(*rows, strict=True) if rows else ((), ())
+    return dict(zip(_ROLES, columns, strict=False)), {}
+
+
+def _listed(items: Any, cause: str, row: int | None = None) -> list[Any]:
+    try:
+        if not isinstance(items, str | bytes | Mapping):
+            return list(items.tolist() if hasattr(items, "tolist") else items)
+    except TypeError:
+        pass
+    raise InputError(f"{cause}; found {excerpt(items)}", row=row)
+
+
+def _whole_where_possible(labels: Any) -> Any:
+    """An array with real lengths turns vertex 7 into 7.0."""
+    if set(map(type, labels)) <= {int, str}:
+        return labels
+    labels = [label.item() if isinstance(label, np.generic) else label for label in labels]
+    return [int(one) if isinstance(one, float) and one.is_integer() else one for one in labels]
+
+
+def is_domino(text: str) -> bool:
+    """The Domino format is the number of pieces, and then the two labels of each on a line."""
+    return bool(_COUNT.match(text[:1000].translate(INVISIBLE)))
+
+
+def read_domino(text: str, options: NetworkOptions) -> NetworkData:
+    options.refuse_columns("the Domino format")
+    (top, (count, *_)), *lines = word_lines(text)
+    ends = []
+    for number, piece in lines:
+        if len(piece) != 2:
+            found = excerpt(" ".join(piece))
+            raise InputError(f"expected a piece's two labels, found {found}", line=number)
+        ends += piece
+    if int(count) != len(lines):
+        raise InputError(f"{count} pieces are announced, but {len(lines)} follow", line=top)
+    labels = clean_labels(ends)
+    ends = [labels[end] for end in ends]
+    return edge_list({"source": ends[0::2], "target": ends[1::2]}, options, headings={})

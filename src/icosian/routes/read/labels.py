@@ -6,15 +6,11 @@ from collections.abc import Iterable, Iterator
 from decimal import Decimal
 
 from icosian.core.errors import excerpt
+from icosian.core.names import clean_name
 from icosian.core.wording import INVISIBLE
 
 _NUMBER = re.compile(r"-?\d+(\.\d+)?(e[+-]?\d{1,3})?", re.IGNORECASE)
 _TYPESET = str.maketrans("\u2018\u2019\u2013", "''-")
-
-
-def clean_name(text: str) -> str:
-    """With plain single spaces, so that two pieces of one street have one name."""
-    return " ".join(unicodedata.normalize("NFC", text.replace("\0", "")).split())
 
 
 def clean_labels(cells: Iterable[str]) -> dict[str, str]:
@@ -28,7 +24,7 @@ def clean_labels(cells: Iterable[str]) -> dict[str, str]:
     return labels
 
 
-def slips(labels: Iterable[str]) -> Iterator[str]:
+def typo_warnings(labels: Iterable[str]) -> Iterator[str]:
     """Warnings about vertices that may be typing errors, each of which would change the network."""
     vertices = list(dict.fromkeys(labels))
     if all(one.isascii() and one.isdecimal() and (one == "0" or one[0] != "0") for one in vertices):

@@ -1,28 +1,24 @@
-"""`Reading`: the options with which a network is read."""
+"""The options with which a network is read."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
-from icosian.core.errors import InputError, excerpt
-from icosian.streets.access import MODES
+from icosian.files.columns import TableOptions
+from icosian.streets.access import check_mode
+from icosian.streets.map import MapOptions
 
 
 @dataclass(frozen=True, kw_only=True)
-class Reading:
+class NetworkOptions(TableOptions):
     directed: bool = False
     mode: str = "walk"
-    chosen: Mapping[str, str] = field(default_factory=dict)  # a heading for a column's role
-    sheet: str | None = None
-    encoding: str | None = None
 
     def __post_init__(self) -> None:
-        if not isinstance(self.mode, str) or self.mode not in MODES:
-            raise InputError(f"the mode must be walk, bike or drive, not {excerpt(self.mode)}")
+        check_mode(self.mode)
 
     @property
-    def options(self) -> dict[str, Any]:
-        """As an answer stores them, and as `read_network` takes them."""
+    def stored(self) -> dict[str, Any]:
+        """The options as an answer stores them, and as `read_network` takes them."""
         return {
             "directed": bool(self.directed),
             "mode": str(self.mode),
@@ -31,7 +27,12 @@ class Reading:
             **({} if self.sheet is None else {"sheet": self.sheet}),
         }
 
-    def refuse_columns(self, what: str, *, but: tuple[str, ...] = ()) -> None:
-        for role in self.chosen:
-            if role not in but:
-                raise InputError(f"{what} has no {role} column to choose")
+    @property
+    def for_map(self) -> MapOptions:
+        """Walkers have no one-way rules, so the directions that they ask for are a car's."""
+        return MapOptions(
+            mode=self.mode,
+            traffic="drive" if self.directed and self.mode == "walk" else self.mode,
+            name=self.chosen.get("name"),
+            length=self.chosen.get("length"),
+        )

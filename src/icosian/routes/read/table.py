@@ -1,88 +1,124 @@
 """A table with an edge on each row."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from icosian.core.arrays import Floats
-from icosian.core.errors import InputError, excerpt, on_lines
-from icosian.files.columns import MOST_TITLE_ROWS, listed
-from icosian.files.numbers import is_number, parse_amounts, parse_numbers
-from icosian.files.tables import SAMPLE_ROWS, Row, Sheet, fit
-from icosian.routes.model import Network
-from icosian.routes.read.columns import PLACES, find_columns
+from icosian.core.errors import InputError, argument, excerpt, on_lines
+from icosian.core.names import clean_name
+from icosian.files.columns import (
+    Columns,
+    Header,
+    cells_in,
+    column_number,
+    find_header,
+    header_over,
+    listed,
+)
+from icosian.files.numbers import is_number, parse_amounts, parse_angles, parse_numbers
+from icosian.files.tables import SAMPLE_ROWS, Row, Sheet
+from icosian.routes.model import NetworkData
+from icosian.routes.read.columns import COORDINATES, find_columns, says_degrees
 from icosian.routes.read.edge_list import edge_list
-from icosian.routes.read.labels import clean_labels, clean_name, slips
-from icosian.routes.read.options import Reading
+from icosian.routes.read.labels import clean_labels, typo_warnings
+from icosian.routes.read.options import NetworkOptions
 
 _WITHOUT_HEADER = {"source": "from", "target": "to", "length": "length"}
 
 
-def read_table(sheet: Sheet, reading: Reading) -> Network:
+def read_table(sheet: Sheet, options: NetworkOptions) -> NetworkData:
     warnings = list(sheet.warnings)
-    if located := _find_header(sheet, reading.chosen):
-        start, header, found = located
-        lines, rows = sheet.lines[start:], sheet.rows[start:]
-        if not rows:
-            raise InputError("there is no edge below the header", line=sheet.lines[-1])
-        if header in rows:
-            raise InputError("the header is repeated here", line=lines[rows.index(header)])
-    else:
-        lines, rows = _bare_rows(sheet)
-        header = _assume_header(lines, rows, reading)
-        found = {role: index for index, role in enumerate(_WITHOUT_HEADER) if index < len(header)}
-        warnings += _doubts(lines[0], rows)
-    table = fit(header, lines, rows)
+    header = _header_by_numbers(sheet, options.chosen, warnings) or _header(sheet, options.chosen)
+    if header is None:
+        sheet = _bare_rows(sheet)
+        header = _assume_header(sheet, options.chosen)
+        warnings += _first_row_warnings(sheet)
+    elif header.start == len(sheet.rows):
+        raise InputError("there is no edge below the header", line=sheet.lines[-1])
+    elif header.headings in sheet.rows[header.start :]:
+        again = sheet.rows.index(header.headings, header.start)
+        raise InputError("the header is repeated here", line=sheet.lines[again])
+    (table, lines), found = header.table(sheet), header.columns
     columns: dict[str, Any] = {role: [row[i] for row in table.rows] for role, i in found.items()}
-    headings = {role: header[index] for role, index in found.items()}
+    headings = {role: table.headings[index] for role, index in found.items()}
     if "source" in columns:
         labels = clean_labels([*columns["source"], *columns["target"]])
         for role in ("source", "target"):
             columns[role] = [labels[cell] for cell in columns[role]]
             if "" in columns[role]:
                 at = columns[role].index("")
-                cause = f"an edge needs two vertices; {listed(rows[at])}"
+                cause = f"an edge needs two vertices; {listed(sheet.rows[header.start + at])}"
                 raise InputError(cause, line=lines[at])
-        warnings += slips(labels.values())
-    for role in ("length", *PLACES):
+        warnings += typo_warnings(labels.values())
+    for role in ("length", *COORDINATES):
         if role in columns:
-            columns[role] = _numbers(columns[role], headings[role], lines, sheet, role == "length")
+            columns[role] = _numbers(columns[role], role, headings, lines, sheet.delimiter)
     if "name" in columns:
         columns["name"] = list(map(clean_name, columns["name"]))
     warning = "no column holds lengths, so each edge counts 1"
-    if len(header) > len(found):
-        warning += "; to use one, choose it with --length"
+    if len(table.headings) > len(found):
+        warning += f"; to use one, choose it with {argument('length')}"
     with on_lines(lines):
         return edge_list(
-            columns, reading, headings=headings, warnings=warnings, length_warning=warning
+            columns, options, headings=headings, warnings=warnings, length_warning=warning
         )
 
 
 def _numbers(
-    cells: list[str], heading: str, lines: list[int], sheet: Sheet, is_length: bool
+    cells: list[str], role: str, headings: Mapping[str, str], lines: list[int], delimiter: str
 ) -> Floats:
     def locate(index: int) -> tuple[int, str]:
-        return lines[index], f"the {excerpt(heading)} cell"
+        return lines[index], f"the {excerpt(headings[role])} cell"
 
-    if is_length:
-        return parse_amounts(cells, locate, sheet.delimiter)
+    if role == "length":
+        return parse_amounts(cells, locate, delimiter)
+    if says_degrees(headings[COORDINATES[0]]):
+        return parse_angles(cells, locate, ["lon" if role.endswith("x") else "lat"]).ravel()
     return parse_numbers(cells, locate)
 
 
-def _find_header(sheet: Sheet, chosen: Mapping[str, str]) -> tuple[int, Row, dict[str, int]] | None:
-    """Where the edges start, the header above them, and its columns. Titles may stand above it."""
-    for index, row in enumerate(sheet.rows[:MOST_TITLE_ROWS]):
+def _header(sheet: Sheet, chosen: Mapping[str, str]) -> Header | None:
+    """The first row whose headings name the two ends of the edges."""
+
+    def columns_in(index: int) -> Columns | None:
+        row = sheet.rows[index]
         if any(map(is_number, row)) or not (found := find_columns(row, chosen)):
-            continue
+            return None
         if found.keys() == {"source", "target"} and not chosen:
-            names = {row[column] for column in found.values()}
-            if _are_vertices(names, sheet.rows[index + 1 :]):
-                return None
-        for line, above in zip(sheet.lines, sheet.rows[:index], strict=False):
-            is_full = all(column < len(above) and above[column] for column in found.values())
-            if is_full and ("length" not in found or is_number(above[found["length"]])):
-                raise InputError("this edge stands above the header", line=line)
-        return index + 1, row, found
-    return None
+            return (
+                {} if _are_vertices(set(cells_in(row, found)), sheet.rows[index + 1 :]) else found
+            )
+        return found
+
+    def is_edge(row: Row, found: Columns) -> bool:
+        is_full = all(cells_in(row, found))
+        return is_full and ("length" not in found or is_number(row[found["length"]]))
+
+    return find_header(sheet, columns_in, is_edge, "edge")
+
+
+def _header_by_numbers(
+    sheet: Sheet, chosen: Mapping[str, str], warnings: list[str]
+) -> Header | None:
+    """Where the user chose both ends by their numbers, the table may have any header, or none."""
+    sample = sheet.rows[:SAMPLE_ROWS]
+    width = max(map(len, sample))
+    numbers = {role: column_number(chosen.get(role, ""), width) for role in ("source", "target")}
+    ends = {role: index for role, index in numbers.items() if index is not None}
+    if len(set(ends.values())) < 2:
+        return None
+    seen = Counter(cell for row in sample for cell in cells_in(row, ends))
+
+    def is_edge(row: Row, ends: Columns) -> bool:
+        cells = cells_in(row, ends)
+        return all(cells) and (any(map(is_number, row)) or any(seen[cell] > 1 for cell in cells))
+
+    header, titles = header_over(sheet, ends, is_edge)
+    warnings += titles
+    if header.is_in_file:
+        warnings.append(f"line {sheet.lines[header.start - 1]} is taken for the header")
+    return header._replace(columns=find_columns(header.headings, chosen) or ends)
 
 
 def _are_vertices(names: set[str], below: list[Row]) -> bool:
@@ -94,15 +130,15 @@ def _are_vertices(names: set[str], below: list[Row]) -> bool:
     return any(names.intersection(row) for row in below)
 
 
-def _bare_rows(sheet: Sheet) -> tuple[list[int], list[Row]]:
-    """The lines and rows of a table with no header, without comments and a line of counts."""
+def _bare_rows(sheet: Sheet) -> Sheet:
+    """A table with no header, without comments and a line of counts."""
     start = next((i for i, row in enumerate(sheet.rows) if not row[0].startswith("#")), 0)
     kept = [i for i in range(start, len(sheet.rows)) if sheet.rows[i][0][:2] not in ("#", "# ")]
     if not kept:
         raise InputError("it has only comments")
     rows = [sheet.rows[index] for index in kept]
     skipped = int(_counts_edges(rows) and all(len(row) == 3 and row[2] for row in rows[1:]))
-    return [sheet.lines[index] for index in kept[skipped:]], rows[skipped:]
+    return sheet._replace(lines=[sheet.lines[i] for i in kept[skipped:]], rows=rows[skipped:])
 
 
 def _counts_edges(rows: list[Row]) -> bool:
@@ -111,27 +147,32 @@ def _counts_edges(rows: list[Row]) -> bool:
     return len(rows) > 1 and top[0].isdecimal() and top[1:] == (str(len(rows) - 1),)
 
 
-def _assume_header(lines: list[int], rows: list[Row], reading: Reading) -> Row:
+def _assume_header(sheet: Sheet, chosen: Mapping[str, str]) -> Header:
     """Two or three columns with no header are from, to and length."""
-    top, *below = rows[:SAMPLE_ROWS]
+    top, *below = sheet.rows[:SAMPLE_ROWS]
     width = 3 if any(any(row[2:]) for row in (top, *below)) else 2
     has_lengths = any(is_number(cell) for row in (top, *below) for cell in row[2:3])
     are_numbered = len(below) > 1 and all(is_number(cell) for row in below for cell in row[:2])
     is_header = not any(map(is_number, top)) and (are_numbered or any(top[2:]))
-    if reading.chosen or is_header or len(top) < 2 or any(top[3:]) or has_lengths != (width == 3):
-        wanted = " and ".join(map(excerpt, reading.chosen.values())) or "from and to"
+    is_chosen = chosen and (width, chosen) != (3, {"length": "3"})
+    if is_chosen or is_header or len(top) < 2 or any(top[3:]) or has_lengths != (width == 3):
+        names = [one for one in chosen.values() if not one.isdecimal()]
         raise InputError(
-            f"no header names {wanted}; {listed(top)}. An edge list needs a header such as "
-            "from,to,length, or its columns chosen with --source and --target",
-            line=lines[0],
+            f"no header names {' and '.join(map(excerpt, names)) or 'from and to'}; {listed(top)}. "
+            "An edge list needs a header such as from,to,length, or its columns chosen with "
+            f"{argument('source')} and {argument('target')}, by heading or by number from 1",
+            line=sheet.lines[0],
         )
-    return tuple(_WITHOUT_HEADER.values())[:width]
+    columns = {role: index for index, role in enumerate(_WITHOUT_HEADER) if index < width}
+    return Header(tuple(_WITHOUT_HEADER.values())[:width], 0, columns)
 
 
-def _doubts(line: int, rows: list[Row]) -> Iterator[str]:
+def _first_row_warnings(sheet: Sheet) -> Iterator[str]:
     """Warnings about a first row that may be no edge."""
+    line, rows = sheet.lines[0], sheet.rows
     top, below = rows[0], rows[1:]
     if _counts_edges(rows) and len({cell for row in below for cell in row}) <= float(top[0]):
         yield f"line {line} counts as an edge; remove it if it gives the size of the network"
     elif len(below) > 1 and not any(map(is_number, top)) and all(map(set(top).isdisjoint, below)):
-        yield f"line {line} counts as an edge; if it is a header, use --source and --target"
+        ends = f"{argument('source')} and {argument('target')}"
+        yield f"line {line} counts as an edge; if it is a header, use {ends}"

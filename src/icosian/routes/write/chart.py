@@ -4,11 +4,12 @@ from typing import Any
 
 import numpy as np
 
+from icosian.core.problem import data_of
 from icosian.core.wording import counted, value_text
-from icosian.geo.polylines import Lines, Shapes
+from icosian.geo.polylines import Polylines
 from icosian.render.page import Band, Chart, leg_text, page_bytes, quality_facts
 from icosian.routes.answer import NetworkAnswer, Route
-from icosian.routes.model import Network, Walks, is_map
+from icosian.routes.model import NetworkData, Walks
 from icosian.routes.write.cues import cue_rows, cue_starts
 from icosian.routes.write.draw import REPEATED, TRAILS, UNUSED
 from icosian.routes.write.layout import drawn_shapes
@@ -17,7 +18,7 @@ Cue = dict[str, Any]  # a row of the cue sheet, by its headings
 
 
 def page(answer: NetworkAnswer, walks: Walks) -> bytes:
-    network, is_route = answer.network, isinstance(answer, Route)
+    network, is_route = data_of(answer.network), isinstance(answer, Route)
     shapes = drawn_shapes(network)
     legs, cues = _legs(network, walks, shapes)
     stops = legs.points[legs.starts[:-1]]
@@ -25,14 +26,17 @@ def page(answer: NetworkAnswer, walks: Walks) -> bytes:
     if has_end:
         stops = np.vstack([stops, legs.points[-1]])
         cues.append({"turn": "end", "from": cues[-1]["to"], "street": cues[-1]["street"]})
-    edges, times = Lines(shapes.points, shapes.starts), np.bincount(walks.edges, None, len(network))
+    edges, times = (
+        Polylines(shapes.points, shapes.starts),
+        np.bincount(walks.edges, None, len(network)),
+    )
     chart = Chart(
         title=f"{'Route' if is_route else 'Trails'} over {counted(len(network), 'edge')}",
         facts=_facts(answer),
-        note="Positions are estimated from the edges." if network._shapes is None else None,
+        note="Positions are estimated from the edges." if network.lines is None else None,
         surface="earth" if shapes.on_earth else "plane",
         stops=stops,
-        names=[cue["street" if is_map(network) else "from"] for cue in cues],
+        names=[cue["street" if network.is_map else "from"] for cue in cues],
         details=_details(network, cues, numbered=len(walks.starts) > 1),
         legs=legs,
         has_end=has_end,
@@ -46,13 +50,13 @@ def page(answer: NetworkAnswer, walks: Walks) -> bytes:
     return page_bytes(chart)
 
 
-def _legs(network: Network, walks: Walks, shapes: Shapes) -> tuple[Lines, list[Cue]]:
+def _legs(network: NetworkData, walks: Walks, shapes: Polylines) -> tuple[Polylines, list[Cue]]:
     """The line of each cue, and its row."""
     if not len(walks.edges):
-        return Lines.of([]), []
+        return Polylines.of([]), []
     steps = shapes.along(walks.edges, walks.forward)
     header, *rows = cue_rows(network, walks, numbered=True)
-    legs = Lines(steps.points, steps.starts[np.append(cue_starts(network, walks), True)])
+    legs = Polylines(steps.points, steps.starts[np.append(cue_starts(network, walks), True)])
     return legs, [dict(zip(map(str, header), row, strict=True)) for row in rows]
 
 
@@ -63,14 +67,14 @@ def _facts(answer: NetworkAnswer) -> dict[str, str]:
     return quality_facts(answer, "length") | {"repeated": repeated}
 
 
-def _details(network: Network, cues: list[Cue], *, numbered: bool) -> dict[str, list[str]]:
+def _details(network: NetworkData, cues: list[Cue], *, numbered: bool) -> dict[str, list[str]]:
     def length(value: float | None) -> str:
         return "" if value is None else leg_text(value, network.unit)
 
     before = [0, *(cue.get("total") for cue in cues)]
     details = {"trail": [str(cue["trail"]) for cue in cues]} if numbered else {}
     details["turn"] = [cue["turn"] for cue in cues]
-    if not is_map(network):
+    if not network.is_map:
         details["along"] = [cue["street"] * ("to" in cue) for cue in cues]
         details["to"] = [cue.get("to", "") for cue in cues]
     return details | {

@@ -9,7 +9,7 @@ import numpy as np
 
 from icosian.core.arrays import Flags, Floats
 from icosian.files.output import short
-from icosian.routes.model import Network, Walks, is_map, lengths_of, positions, step_ends
+from icosian.routes.model import NetworkData, Walks, lengths_of, positions, step_ends
 
 # The names of turns, and the angle in degrees up to which each applies.
 _TURNS = {"straight on": 25, "bear {}": 55, "{}": 130, "sharp {}": 181}
@@ -17,15 +17,15 @@ _BACK = 179  # Where each direction of a street is an edge, only the angle shows
 _NOTICEABLE = 55  # Staying on a street at a junction needs a cue only for a sharper turn.
 
 
-def cue_starts(network: Network, walks: Walks) -> Flags:
+def cue_starts(network: NetworkData, walks: Walks) -> Flags:
     """The steps that need a cue: to a new street, or wherever one could go astray on the same."""
     edges = walks.edges
     here = step_ends(network, edges, walks.forward)[0]
     names = np.unique(network.names or [""] * len(network), return_inverse=True)[1]
     is_new: Flags = (names[edges] != np.roll(names[edges], 1)) | _u_turns(walks)
     is_new[walks.starts] = True
-    ends = np.append(network._tails, network._heads).astype(np.int64)
-    if network._shapes is not None and is_map(network):
+    ends = np.append(network.tails, network.heads).astype(np.int64)
+    if network.lines is not None and network.is_map:
         is_junction = np.bincount(ends)[here] > 2
         angles = np.abs(_angles(network, walks))
         is_new |= (angles > _BACK) | (is_junction & (angles > _NOTICEABLE))
@@ -38,24 +38,24 @@ def cue_starts(network: Network, walks: Walks) -> Flags:
     return is_new
 
 
-def cue_rows(network: Network, walks: Walks, *, numbered: bool) -> Iterator[list[object]]:
+def cue_rows(network: NetworkData, walks: Walks, *, numbered: bool) -> Iterator[list[object]]:
     """The header and the rows. If the walks are `numbered`, the first column says which."""
-    shapes = network._shapes
-    points = positions(network, shapes) if shapes and shapes.on_earth else None
+    shapes = network.lines
+    points = positions(network, shapes) if shapes is not None and shapes.on_earth else None
     yield [
         *["trail"] * numbered,
         *("cue", "turn", "street", "from", "to", "length", "repeated", "total"),
         *(("lat", "lon") if points is not None else ()),
-        *["edges"] * (not is_map(network)),
+        *["edges"] * (not network.is_map),
     ]
     firsts = np.flatnonzero(cue_starts(network, walks))
     froms, tos = (ends.tolist() for ends in step_ends(network, walks.edges, walks.forward))
     angles = np.where(_u_turns(walks), 180, _angles(network, walks))[firsts].tolist()
     starts = {step: number for number, step in enumerate(walks.starts.tolist(), 1)}
     edges, repeats = walks.edges.tolist(), walks.repeats().tolist()
-    lengths, add_up = lengths_of(network, walks.edges), sum if network._whole else math.fsum
+    lengths, add_up = lengths_of(network, walks.edges), sum if network.is_whole else math.fsum
     shown = partial(round, ndigits=2) if network.unit == "m" else short
-    names, vertices, is_list = network.names, network.vertices, not is_map(network)
+    names, vertices, is_list = network.names, network.vertices, not network.is_map
     trail, cue, total = 0, 0, 0.0
     for (step, stop), angle in zip(pairwise([*firsts.tolist(), len(edges)]), angles, strict=True):
         turn = _turn(angle)
@@ -80,11 +80,11 @@ def _u_turns(walks: Walks) -> Flags:
     return turns
 
 
-def _angles(network: Network, walks: Walks) -> Floats:
+def _angles(network: NetworkData, walks: Walks) -> Floats:
     """The turn before each step, in degrees to the right. NaN where it is not known."""
-    if network._shapes is None:
+    if network.lines is None:
         return np.full(len(walks.edges), np.nan)
-    bearings = network._shapes.bearings()
+    bearings = network.lines.bearings()
     onward = bearings[2 * walks.edges + ~walks.forward]
     behind = np.roll(bearings[2 * walks.edges + walks.forward], 1)
     angles: Floats = (onward - behind) % 360 - 180

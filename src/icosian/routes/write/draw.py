@@ -8,14 +8,15 @@ from matplotlib.axes import Axes
 from scipy.spatial import KDTree
 
 from icosian.core.arrays import Flags, Floats
+from icosian.core.problem import data_of
 from icosian.core.wording import counted, value_text
 from icosian.geo import great_circles as globe
-from icosian.geo.polylines import Shapes
+from icosian.geo.polylines import Polylines
 from icosian.render import basemap as maps
 from icosian.render import pictures
 from icosian.render.pictures import INK, ROUTE, START
 from icosian.routes.answer import NetworkAnswer, Route
-from icosian.routes.model import Network, Walks, is_map, positions
+from icosian.routes.model import NetworkData, Walks, positions
 from icosian.routes.write.cues import cue_starts
 from icosian.routes.write.layout import drawn_shapes
 
@@ -28,7 +29,7 @@ ARROW_AT = 0.3  # of the way along a step, so that the arrows of a way there and
 
 
 def picture(answer: NetworkAnswer, walks: Walks, extension: str) -> bytes:
-    network, is_route = answer.network, isinstance(answer, Route)
+    network, is_route = data_of(answer.network), isinstance(answer, Route)
     is_small = len(walks.edges) <= MOST_NUMBERED
     side = float(np.clip(4.5 * len(walks.edges) ** 0.2, 13, 26))  # in inches
     axes = pictures.new_axes(_title(answer), (side, side))
@@ -37,7 +38,7 @@ def picture(answer: NetworkAnswer, walks: Walks, extension: str) -> bytes:
         return pictures.picture_bytes(axes, extension)
     times = np.bincount(walks.edges, minlength=len(network))
     # What a map leaves out can be far larger than the route.
-    framed = times > 0 if is_map(network) and times.any() else times >= 0
+    framed = times > 0 if network.is_map and times.any() else times >= 0
     shapes = _frame(axes, network, framed, room=0.09 if is_small else 0.02)
     usual = np.median(_on_paper(axes, _chosen(shapes, framed)).lengths())
     width = float(np.clip(usual / 18, 1 if is_small else 0.35, 2))
@@ -64,14 +65,14 @@ def picture(answer: NetworkAnswer, walks: Walks, extension: str) -> bytes:
 
 
 def _title(answer: NetworkAnswer) -> str:
-    edges = counted(len(answer.network), "edge")
+    edges = counted(len(data_of(answer.network)), "edge")
     if not isinstance(answer, Route):
         return f"{edges} in {counted(int(answer.value or 0), 'trail')}, optimal"
     repeated = value_text(answer.repeated or 0, answer.unit)
     return f"{edges}: {pictures.quality(answer)}; repeats add {repeated}"
 
 
-def _frame(axes: Axes, network: Network, framed: Flags, room: float) -> Shapes:
+def _frame(axes: Axes, network: NetworkData, framed: Flags, room: float) -> Polylines:
     """Set the axes' limits and proportions. A map that crosses the date line is moved as one."""
     shapes = drawn_shapes(network)
     if shapes.on_earth:
@@ -82,25 +83,25 @@ def _frame(axes: Axes, network: Network, framed: Flags, room: float) -> Shapes:
     else:
         pictures.fit_limits(axes, _chosen(shapes, framed).points, room)
         axes.set_aspect("equal")
-    if network._shapes is None:
+    if network.lines is None:
         axes.set(xticks=[], yticks=[])
         axes.set_xlabel("Positions are estimated from the edges.", color=INK)
     axes.apply_aspect()
     return shapes
 
 
-def _chosen(shapes: Shapes, flags: Flags) -> Shapes:
+def _chosen(shapes: Polylines, flags: Flags) -> Polylines:
     edges = np.flatnonzero(flags).astype(np.int32)
     return shapes.along(edges, np.ones(len(edges), dtype=bool))
 
 
-def _on_paper(axes: Axes, shapes: Shapes) -> Shapes:
+def _on_paper(axes: Axes, shapes: Polylines) -> Polylines:
     """In points, the unit of line widths."""
     points = axes.transData.transform(shapes.points) * 72 / axes.figure.dpi
-    return Shapes(points, shapes.starts, on_earth=False)
+    return Polylines(points, shapes.starts, on_earth=False)
 
 
-def _part_way(shapes: Shapes, share: float) -> Floats:
+def _part_way(shapes: Polylines, share: float) -> Floats:
     """The point that lies this share of the way along each shape."""
     travelled = np.append(0, np.cumsum(np.hypot(*np.diff(shapes.points, axis=0).T)))
     begin, end = travelled[shapes.starts[:-1]], travelled[shapes.starts[1:] - 1]
@@ -108,18 +109,20 @@ def _part_way(shapes: Shapes, share: float) -> Floats:
     return np.column_stack([np.interp(goal, travelled, axis) for axis in shapes.points.T])
 
 
-def _draw_edges(axes: Axes, shapes: Shapes, colour: str, width: float, label: str | None) -> None:
+def _draw_edges(
+    axes: Axes, shapes: Polylines, colour: str, width: float, label: str | None
+) -> None:
     if len(shapes.points):
         line = np.insert(shapes.points, shapes.starts[1:-1], np.nan, axis=0)
         axes.plot(*line.T, color=colour, linewidth=width, solid_capstyle="round", label=label)
 
 
-def _draw_arrows(axes: Axes, steps: Shapes, colours: np.ndarray, width: float) -> None:
+def _draw_arrows(axes: Axes, steps: Polylines, colours: np.ndarray, width: float) -> None:
     """An arrowhead on each step that has room for one, the longest steps first."""
     size = 2.5 + 4.5 * width  # in points
     spots = _part_way(steps, ARROW_AT)
     ahead = _on_paper(
-        axes, Shapes.straight(spots, _part_way(steps, ARROW_AT + 0.01), on_earth=False)
+        axes, Polylines.straight(spots, _part_way(steps, ARROW_AT + 0.01), on_earth=False)
     )
     places, headings = ahead.points[0::2], ahead.points[1::2] - ahead.points[0::2]
     lengths = _on_paper(axes, steps).lengths()
@@ -149,7 +152,12 @@ def _draw_arrows(axes: Axes, steps: Shapes, colours: np.ndarray, width: float) -
 
 
 def _label(
-    axes: Axes, network: Network, walks: Walks, shapes: Shapes, colours: list[str], size: float
+    axes: Axes,
+    network: NetworkData,
+    walks: Walks,
+    shapes: Polylines,
+    colours: list[str],
+    size: float,
 ) -> None:
     """The numbers of the cue sheet, each at its first arrow, and the names of the vertices."""
     cues = np.flatnonzero(cue_starts(network, walks))
@@ -160,14 +168,14 @@ def _label(
         numbers[way].append(str(cue - firsts[firsts <= cue][-1] + 1))
         steps[way] = step
     labels = [", ".join(one) for one in numbers.values()]
-    if network.names and len(walks.edges) <= MOST_NAMED and not is_map(network):
+    if network.names and len(walks.edges) <= MOST_NAMED and not network.is_map:
         names = dict(enumerate(network.names))
         edges = (edge for edge, _ in numbers)
         labels = [f"{a} {names.pop(b, '')}".strip() for a, b in zip(labels, edges, strict=True)]
     walked = shapes.along(walks.edges, walks.forward)
     points = _part_way(walked, ARROW_AT)[list(steps.values())]
     colours = [colours[step] for step in steps.values()]
-    if not is_map(network) and len(network.vertices) <= MOST_NUMBERED / 4:
+    if not network.is_map and len(network.vertices) <= MOST_NUMBERED / 4:
         places = positions(network, shapes)
         shown = np.flatnonzero(~np.isnan(places[:, 0]))
         axes.plot(*places[shown].T, "o", color=INK, ms=5, mew=0, zorder=4)

@@ -5,9 +5,9 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
 from icosian.core.arrays import Floats
-from icosian.geo.polylines import Shapes
+from icosian.geo.polylines import Polylines
 from icosian.render.pictures import estimated_positions
-from icosian.routes.model import Network
+from icosian.routes.model import NetworkData
 
 MOST_REFINED = 400  # vertices: up to this, all distances shape the picture
 LANDMARKS = 24
@@ -16,24 +16,24 @@ CURVE_POINTS = 17
 MOST_CURVED = 20_000  # edges
 
 
-def drawn_shapes(network: Network) -> Shapes:
+def drawn_shapes(network: NetworkData) -> Polylines:
     """The network's own shapes, with straight edges bent apart where they would hide another."""
-    shapes = network._shapes
+    shapes = network.lines
     if shapes is None:
         points = _positions(network)
-        shapes = Shapes.straight(points[network._tails], points[network._heads], on_earth=False)
+        shapes = Polylines.straight(points[network.tails], points[network.heads], on_earth=False)
     is_straight = len(shapes.points) == 2 * len(network)
     return _bent(network, shapes) if is_straight and 0 < len(network) <= MOST_CURVED else shapes
 
 
-def _positions(network: Network) -> Floats:
+def _positions(network: NetworkData) -> Floats:
     """Points whose distances are like those along the edges, with no edge too short to see."""
     size = len(network.vertices)
     if not len(network):
         return np.zeros((size, 2))
-    usual = np.median(network._lengths) or network._lengths.max() or 1
-    weights = np.clip(network._lengths / usual, 0, 20) + (2 if size <= MOST_REFINED else 0.05)
-    ends = np.sort([network._tails, network._heads], axis=0)
+    usual = np.median(network.lengths) or network.lengths.max() or 1
+    weights = np.clip(network.lengths / usual, 0, 20) + (2 if size <= MOST_REFINED else 0.05)
+    ends = np.sort([network.tails, network.heads], axis=0)
     ends, single = np.unique(ends, axis=1, return_index=True)
     matrix = csr_array((weights[single], tuple(ends)), shape=(size, size))
     count = size if size <= MOST_REFINED else LANDMARKS
@@ -58,20 +58,20 @@ def _refined(points: Floats, distances: Floats) -> Floats:
     return turned
 
 
-def _open_sides(network: Network, vectors: np.ndarray) -> Floats:
+def _open_sides(network: NetworkData, vectors: np.ndarray) -> Floats:
     """For each vertex, an angle that points away from its edges, or across them if they balance."""
     units = np.exp(1j * np.angle(vectors)) * (vectors != 0)
     pull, axis = np.zeros((2, len(network.vertices)), dtype=np.complex128)
-    for ends, sign in ((network._tails, 1), (network._heads, -1)):
+    for ends, sign in ((network.tails, 1), (network.heads, -1)):
         np.add.at(pull, ends, sign * units)
         np.add.at(axis, ends, units**2)
     return np.where(np.abs(pull) > 0.5, np.angle(-pull), np.angle(-axis) / 2)
 
 
-def _bent(network: Network, shapes: Shapes) -> Shapes:
+def _bent(network: NetworkData, shapes: Polylines) -> Polylines:
     """Parallel edges as a fan of curves, and loops as petals."""
     tails, heads = shapes.points[0::2], shapes.points[1::2]
-    pairs = np.sort([network._tails, network._heads], axis=0)
+    pairs = np.sort([network.tails, network.heads], axis=0)
     _, bundle, sizes = np.unique(pairs, axis=1, return_inverse=True, return_counts=True)
     order = np.argsort(bundle, kind="stable")
     rank = np.empty(len(order))
@@ -79,15 +79,15 @@ def _bent(network: Network, shapes: Shapes) -> Shapes:
     size, along = sizes[bundle], np.linspace(0, 1, CURVE_POINTS)
 
     tail, head = (points @ (1, 1j) for points in (tails, heads))
-    side = np.where(network._tails < network._heads, 1j, -1j)
+    side = np.where(network.tails < network.heads, 1j, -1j)
     bulge = side * (rank - (size - 1) / 2) * np.minimum(0.9, 2.5 / size)
     curves = tail[:, None] + (head - tail)[:, None] * (along + np.outer(bulge, along * (1 - along)))
-    is_loop = network._tails == network._heads
+    is_loop = network.tails == network.heads
     radius = np.median(np.abs(head - tail)[~is_loop]) / 8 if not is_loop.all() else 0.5
     outward = np.exp(
-        1j * (_open_sides(network, head - tail)[network._tails] + 2 * np.pi * rank / size)
+        1j * (_open_sides(network, head - tail)[network.tails] + 2 * np.pi * rank / size)
     )
     petals = tail[:, None] + radius * np.outer(outward, 1 - np.exp(2j * np.pi * along))
     points = np.where(is_loop[:, None], petals, curves).ravel()
     starts = np.arange(0, len(points) + 1, CURVE_POINTS)
-    return Shapes(np.column_stack([points.real, points.imag]), starts, shapes.on_earth)
+    return Polylines(np.column_stack([points.real, points.imag]), starts, shapes.on_earth)

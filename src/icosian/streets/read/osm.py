@@ -7,32 +7,28 @@ import numpy as np
 
 from icosian.core.errors import InputError, excerpt
 from icosian.core.wording import counted, one_line
-from icosian.routes.model import Network
-from icosian.routes.read.options import Reading
-from icosian.streets import access as streets
-from icosian.streets.map import Street, map_network, split_lines
+from icosian.streets import access
+from icosian.streets.map import MapOptions, StreetMap, Way, make_street_map, split_lines
 
 _NOWHERE = (np.nan, np.nan)
 
 
-def read_osm(data: bytes, kind: str, reading: Reading) -> Network:
+def read_osm(data: bytes, kind: str, options: MapOptions) -> StreetMap:
     """`kind` is "osm" or "pbf". A way is broken where the file lacks one of its nodes."""
-    reading.refuse_columns("an OpenStreetMap file", but=("name",))
-    ways: list[Street] = []
+    ways: list[Way] = []
     nodes: list[int] = []
     counts = []
     places: dict[int, tuple[float, float]] = {}
-    traffic = streets.traffic_mode(reading.mode, reading.directed)
-    key, is_key_used = reading.chosen.get("name", "name"), "name" not in reading.chosen
+    key, is_key_used = options.name or "name", options.name is None
     for way in _objects(data, kind, wanted_nodes=None):
         try:
             tags = dict(way.tags)
         except UnicodeError:
             raise InputError(f"way {way.id} has a tag that is not UTF-8 text") from None
         is_key_used |= key in tags
-        if way.visible and streets.counts(tags, reading.mode):
+        if way.visible and access.counts(tags, options.mode):
             name = tags.get(key, tags.get("ref", ""))
-            ways.append(Street(way.id, name, streets.direction(tags, traffic)))
+            ways.append(Way(way.id, name, access.direction(tags, options.traffic)))
             counts.append(len(way.nodes))
             for node in way.nodes:
                 nodes.append(node.ref)
@@ -52,17 +48,17 @@ def read_osm(data: bytes, kind: str, reading: Reading) -> Network:
     is_break = (np.diff(way_of, prepend=-1) != 0) | ~np.roll(is_known, 1)
     ids = np.array(nodes, dtype=np.int64)[is_known]
     lines = np.cumsum(is_break, dtype=np.int32)[is_known]
-    pieces = split_lines(points[is_known], ids, lines, on_earth=True)
+    split = split_lines(points[is_known], ids, lines, on_earth=True)
     warnings = []
     if broken := len(np.unique(way_of[~is_known])):
         warnings.append(
             f"parts of {counted(broken, 'way')} are missing: the file lacks their nodes"
         )
-    return map_network(
-        ids[pieces.ends].ravel().tolist(),
-        pieces.shapes,
-        [ways[way] for way in way_of[is_known][pieces.ends[:, 0]].tolist()],
-        reading,
+    return make_street_map(
+        ids[split.ends].ravel().tolist(),
+        split.pieces,
+        [ways[way] for way in way_of[is_known][split.ends[:, 0]].tolist()],
+        options,
         origin="way",
         warnings=warnings,
     )

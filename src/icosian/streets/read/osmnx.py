@@ -1,4 +1,4 @@
-"""The street graphs of OSMnx, in which a two-way street is two arcs."""
+"""The way graphs of OSMnx, in which a two-way way is two arcs."""
 
 import ast
 import re
@@ -12,33 +12,38 @@ from icosian.core.arrays import Floats, as_floats
 from icosian.core.errors import InputError, excerpt
 from icosian.files.graphs import (
     Arc,
-    Attributed,
+    AttributedGraph,
     arc_lengths,
     attribute,
     end_positions,
+    require_attribute,
 )
 from icosian.files.switches import read_switches
-from icosian.geo.polylines import Shapes, are_degrees
-from icosian.routes.model import Network
-from icosian.routes.read.options import Reading
-from icosian.streets import access as streets
-from icosian.streets.map import Street, map_network
+from icosian.geo.polylines import Polylines
+from icosian.geo.sphere import are_degrees
+from icosian.streets import access
+from icosian.streets.map import MapOptions, StreetMap, Way, make_street_map
 
 _LINE = re.compile(r"\s*LINESTRING\s*Z?\s*\((.*)\)\s*", re.IGNORECASE | re.DOTALL)
 
 
-def read_osmnx(graph: Attributed, reading: Reading) -> Network:
+def is_osmnx(graph: AttributedGraph) -> bool:
+    return "crs" in graph.data
+
+
+def read_osmnx(graph: AttributedGraph, options: MapOptions) -> StreetMap:
+    require_attribute(graph.arcs, options.name)
     graph = graph._replace(arcs=[_as_drawn(arc) for arc in graph.arcs])
     ends = end_positions(graph, "x", "y")
     if ends is None:
         raise InputError("it has a 'crs', as a map has, but not every vertex has an x and a y")
     required = read_switches((arc.data.get("required") for arc in graph.arcs), "required")
     arcs, lines = [], []
-    found: list[Street] = []
+    found: list[Way] = []
     # The edges so far that still lack their way back, by the ends and shape which that would have.
     awaited: dict[tuple[Hashable, Hashable, bytes], list[int]] = defaultdict(list)
     for row, arc in enumerate(graph.arcs):
-        if not _counts(arc, reading.mode):
+        if not _counts(arc, options.mode):
             continue
         line = _line(arc, ends[2 * row : 2 * row + 2], row)
         may_have_twin = arc.is_directed and not _is_oneway(arc)
@@ -49,23 +54,23 @@ def read_osmnx(graph: Attributed, reading: Reading) -> Network:
             continue
         if may_have_twin:
             awaited[arc.head, arc.tail, line[::-1].tobytes()].append(len(found))
-        name = " / ".join(map(str, _values(arc, reading.chosen.get("name", "name"))))
+        name = " / ".join(map(str, _values(arc, options.name or "name")))
         ways = [int(way) if str(way).isdecimal() else str(way) for way in _values(arc, "osmid")]
         oneway = int(arc.is_directed or _is_oneway(arc))
-        found.append(Street(ways[0] if len(ways) == 1 else ways, name, oneway, bool(required[row])))
+        found.append(Way(ways[0] if len(ways) == 1 else ways, name, oneway, bool(required[row])))
         arcs.append(arc)
         lines.append(line)
 
-    if streets.traffic_mode(reading.mode, reading.directed) == "walk":
-        found = [street._replace(oneway=0) for street in found]
+    if options.traffic == "walk":
+        found = [way._replace(oneway=0) for way in found]
     points = np.concatenate([np.zeros((0, 2)), *lines])
-    shapes = Shapes(points, np.cumsum([0, *map(len, lines)]), bool(are_degrees(points).all()))
-    key = reading.chosen.get("length") or attribute(arcs, "length")
-    return map_network(
+    shapes = Polylines(points, np.cumsum([0, *map(len, lines)]), bool(are_degrees(points).all()))
+    key = options.length or attribute(arcs, "length")
+    return make_street_map(
         [end for arc in arcs for end in arc[:2]],
         shapes,
         found,
-        reading,
+        options,
         origin="way",
         lengths=as_floats(arc_lengths(arcs, key), "lengths") if key else None,
         unit="m" if key == "length" else None,
@@ -87,7 +92,7 @@ def _counts(arc: Arc, mode: str) -> bool:
     """On foot every edge counts, as the user chose them."""
     tags = {key: value for key, value in arc.data.items() if isinstance(value, str)}
     kinds = () if mode == "walk" else _values(arc, "highway")
-    return all(streets.counts(tags | {"highway": str(kind)}, mode) for kind in kinds)
+    return all(access.counts(tags | {"highway": str(kind)}, mode) for kind in kinds)
 
 
 def _values(arc: Arc, key: str) -> list[Any]:

@@ -16,16 +16,18 @@ from icosian.core.claims import (
     check_value,
 )
 from icosian.core.errors import CheckError, InputError, excerpt
-from icosian.places.model import Places, leg_costs, total
+from icosian.places.model import PlacesData
 from icosian.tours.check.obstacles import is_witness
-from icosian.tours.model import Circuit
+from icosian.tours.model import Circuit, leg_costs, total
 from icosian.tours.problem import Trip, plan_trip
 from icosian.tours.read import Line
 
 
-def check_tour(places: Places, claims: Claims, proof: Iterable[Line] | None = None) -> CheckReport:
+def check_tour(
+    places: PlacesData, claims: Claims, proof: Iterable[Line] | None = None
+) -> CheckReport:
     """Verify the order and its length, and the bound as far as the proof goes."""
-    check_input(claims, places._digest, places.unit)
+    check_input(claims, places.digest, places.unit)
     trip = _trip(places, claims.get("options", {}))
     circuit = Circuit(places, trip)
     if claims.get("order") is None:
@@ -37,7 +39,7 @@ def check_tour(places: Places, claims: Claims, proof: Iterable[Line] | None = No
     if at := first(costs == math.inf):
         here, there = order[at], order[(at[0] + 1) % len(order)]
         raise CheckError(f"the order goes from place {here} to {there}, where there is no link")
-    length = total(costs, places._whole)
+    length = total(costs, places.is_whole)
     check_value(claims, length)
     verified, known = ["input", "order", "value"], length if circuit.size <= 3 else 0
     if proof is not None:
@@ -64,7 +66,7 @@ def _proved(circuit: Circuit, proof: Iterable[Line]) -> float:
     return proved_bound(circuit, proof)
 
 
-def _trip(places: Places, options: object) -> Trip:
+def _trip(places: PlacesData, options: object) -> Trip:
     if not (isinstance(options, Mapping) and isinstance(options.get("open", False), bool)):
         raise CheckError(f"these are not valid options: {excerpt(options)}")
     try:
@@ -73,7 +75,7 @@ def _trip(places: Places, options: object) -> Trip:
         raise CheckError(str(error)) from None
 
 
-def checked_order(order: object, places: Places, trip: Trip) -> Indices:
+def checked_order(order: object, places: PlacesData, trip: Trip) -> Indices:
     """It has each place once, the ends of an open trip, and every fixed edge."""
     size, order = len(places), order.tolist() if isinstance(order, np.ndarray) else order
     if not isinstance(order, list | tuple):
@@ -88,11 +90,11 @@ def checked_order(order: object, places: Places, trip: Trip) -> Indices:
     for verb, wanted, found in (("starts", trip.start, stops[0]), ("ends", trip.end, stops[-1])):
         if not trip.closed and wanted not in (None, found):
             raise CheckError(f"the order {verb} at place {found}, not at {wanted}")
-    if len(places._fixed):
+    if len(places.fixed_edges):
         following = np.empty_like(stops)
         following[stops] = np.append(stops[1:], stops[0] if trip.closed else -1)
-        tails, heads = places._fixed.T
-        is_taken = (following[tails] == heads) | (following[heads] == tails) & places._symmetric
+        tails, heads = places.fixed_edges.T
+        is_taken = (following[tails] == heads) | (following[heads] == tails) & places.is_symmetric
         if at := first(~is_taken):
             raise CheckError(f"the order lacks the fixed edge from {tails[at]} to {heads[at]}")
     return stops

@@ -7,7 +7,6 @@ import numpy as np
 
 from icosian.core.arrays import Flags, first, is_whole
 from icosian.core.wording import some_of
-from icosian.places.model import name_of
 from icosian.tours.model import Circuit
 
 
@@ -24,7 +23,7 @@ def find_obstacle(circuit: Circuit) -> Obstacle | None:
     count = len(circuit.places)
 
     def obstacle(kind: str, places: list[int], reason: str) -> Obstacle:
-        names = some_of([name_of(circuit.places, place) for place in places])
+        names = some_of([circuit.places.name_of(place) for place in places])
         return Obstacle(reason.format(names), {"kind": kind, "places": places})
 
     if (place := circuit.clash()) is not None:

@@ -33,7 +33,7 @@ def proved_bound(circuit: Circuit, proof: Iterable[Line]) -> float:
     """The length below which the proof rules out all cycles. Raises `CheckError` if it is wrong."""
     lines = iter(proof)
     head = next(lines)
-    is_ours = (head.get("problem"), head.get("input")) == ("tour", circuit.places._digest)
+    is_ours = (head.get("problem"), head.get("input")) == ("tour", circuit.places.digest)
     _require(is_ours, "it is for another input")
     replay = _Replay(circuit, head)
     if replay.size <= 3:  # There is only one tour, so that is the bound.

@@ -74,7 +74,7 @@ def _unpacked_lines(data: bytes) -> Iterator[bytes]:
         with gzip.open(io.BytesIO(data)) as file:
             # Measured first, as checking its lines takes far longer than unpacking them.
             while file.read(AT_ONCE):
-                check_growth(file.tell(), len(data), is_wordy=True)
+                check_growth(file.tell(), len(data), is_repetitive=True)
             file.rewind()
             while text := file.readline(LONGEST_LINE + 1):
                 yield text

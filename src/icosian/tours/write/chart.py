@@ -4,16 +4,17 @@ from itertools import accumulate
 
 import numpy as np
 
+from icosian.core.problem import data_of
 from icosian.core.wording import counted
-from icosian.places.model import legs
 from icosian.render.page import Chart, leg_text, page_bytes, quality_facts
 from icosian.tours.answer import Tour
+from icosian.tours.model import legs
 from icosian.tours.write.course import course_of, is_on_earth, streets_around
 from icosian.tours.write.itinerary import stop_names
 
 
 def page(tour: Tour) -> bytes:
-    places, order = tour.places, np.array(tour.order, dtype=np.int32)
+    places, order = data_of(tour.places), np.array(tour.order, dtype=np.int32)
     course, lengths = course_of(places, order, tour.closed), legs(places, order, tour.closed)
     onward = [leg_text(length, tour.unit) for length in lengths] + [""] * (not tour.closed)
     totals = [leg_text(total, tour.unit) for total in accumulate(lengths, initial=0)]

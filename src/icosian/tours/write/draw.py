@@ -4,11 +4,12 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from icosian.core.arrays import Floats, Indices
+from icosian.core.problem import data_of
 from icosian.core.wording import counted
 from icosian.geo import great_circles as globe
-from icosian.geo.polylines import Lines
+from icosian.geo.polylines import Polylines
 from icosian.places.metrics import Metric
-from icosian.places.model import Places, name_of
+from icosian.places.model import PlacesData
 from icosian.render import basemap as maps
 from icosian.render import pictures
 from icosian.render.pictures import INK, ROUTE, START
@@ -21,7 +22,7 @@ MOST_DOTS = 5000
 
 
 def picture(tour: Tour, extension: str) -> bytes:
-    places, order = tour.places, np.array(tour.order, dtype=np.int32)
+    places, order = data_of(tour.places), np.array(tour.order, dtype=np.int32)
     course = course_of(places, order, tour.closed)
     axes = pictures.new_axes(f"{counted(len(order), 'place')}: {pictures.quality(tour)}")
     stops = (_draw_on_sphere if course.on_sphere else _draw_on_plane)(axes, places, course)
@@ -35,26 +36,26 @@ def picture(tour: Tour, extension: str) -> bytes:
     return pictures.picture_bytes(axes, extension)
 
 
-def _draw_on_plane(axes: Axes, places: Places, course: Course) -> Floats:
+def _draw_on_plane(axes: Axes, places: PlacesData, course: Course) -> Floats:
     """Gives the positions at which the stops were drawn."""
     if course.legs:
         _draw_direction(axes, course.legs.line(0))
     _draw_route(axes, np.vstack([course.stops, course.legs.points[-1:]]), course.stops)
     axes.set_aspect("equal")
-    if places._metric is Metric.MATRIX:
+    if places.metric is Metric.MATRIX:
         axes.set(xticks=[], yticks=[])
     return course.stops
 
 
-def _draw_on_sphere(axes: Axes, places: Places, course: Course) -> Floats:
+def _draw_on_sphere(axes: Axes, places: PlacesData, course: Course) -> Floats:
     """Gives the positions at which the stops were drawn."""
-    legs = globe.great_circles(course.legs or Lines.of([course.stops]))
+    legs = globe.great_circles(course.legs or Polylines.of([course.stops]))
     centre = globe.best_centre(course.stops, legs.points)
     stops = globe.near_longitude(course.stops, centre)
     if streets := globe.unwrapped(streets_around(places, course), centre):
-        axes.plot(*streets.broken().T, color=maps.STREET, linewidth=0.5, zorder=1)
-    _draw_direction(axes, Lines.of(globe.cut_open(legs.line(0), centre)).broken())
-    _draw_route(axes, Lines.of(globe.cut_open(legs.points, centre)).broken(), stops)
+        axes.plot(*streets.with_gaps().T, color=maps.STREET, linewidth=0.5, zorder=1)
+    _draw_direction(axes, Polylines.of(globe.cut_open(legs.line(0), centre)).with_gaps())
+    _draw_route(axes, Polylines.of(globe.cut_open(legs.points, centre)).with_gaps(), stops)
     maps.draw_globe(axes, centre, coasts=is_on_earth(places))
     return stops
 
@@ -80,8 +81,8 @@ def _draw_direction(axes: Axes, leg: Floats) -> None:
         axes.annotate("", tuple(0.4 * before + 0.6 * after), tuple(before), arrowprops=arrow)
 
 
-def _labels(places: Places, order: Indices) -> list[str]:
-    if not places._source.roads:
-        return [name_of(places, place) for place in order.tolist()]
+def _labels(places: PlacesData, order: Indices) -> list[str]:
+    if not places.roads:
+        return [places.name_of(place) for place in order.tolist()]
     # Legs share streets, so the line alone does not show the order.
     return [f"{number}. {name}" for number, name in enumerate(stop_names(places, order), 1)]

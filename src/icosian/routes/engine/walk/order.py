@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 from icosian.core.arrays import Flags, Indices, Integers
 from icosian.core.graph import Graph
 from icosian.routes.engine.walk.circuits import Circuits
-from icosian.routes.model import Network, Walks, step_ends
+from icosian.routes.model import NetworkData, Walks, step_ends
 
 
 def order_passes(
-    network: Network,
+    network: NetworkData,
     edges: Indices,
     forward: Flags,
     *,
@@ -67,7 +67,7 @@ def circuit_directions(graph: Graph) -> Integers:
     return directions
 
 
-def _streets(network: Network) -> NDArray[np.int16]:
+def _streets(network: NetworkData) -> NDArray[np.int16]:
     """A number for each edge's name. They wrap round, which could at worst cost a nicer turn."""
     if network.names is None:
         return np.zeros(len(network), dtype=np.int16)
@@ -77,7 +77,7 @@ def _streets(network: Network) -> NDArray[np.int16]:
     )
 
 
-def _bearings(network: Network) -> NDArray[np.int16]:
-    if network._shapes is None:
+def _bearings(network: NetworkData) -> NDArray[np.int16]:
+    if network.lines is None:
         return np.full(2 * len(network), -1, dtype=np.int16)
-    return np.nan_to_num(network._shapes.bearings(), nan=-1).astype(np.int16)
+    return np.nan_to_num(network.lines.bearings(), nan=-1).astype(np.int16)

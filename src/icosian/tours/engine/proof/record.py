@@ -26,7 +26,7 @@ def as_proof(costs: Costs, bound: int, order: Indices, lines: list[Line]) -> Pro
     head = {
         "format": PROOF_FORMAT,
         "problem": "tour",
-        "input": costs.circuit.places._digest,
+        "input": costs.circuit.places.digest,
         "scale": int(scale) if scale.is_integer() else scale,
         "margin": 0 if costs.whole else MARGIN,
         "bound": bound,

@@ -6,8 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from icosian.core.arrays import Flags, Floats, Indices, Integers
-from icosian.places.model import exact
-from icosian.tours.model import Circuit
+from icosian.tours.model import Circuit, exact
 
 # O(2^n n^2) time whatever the costs, which is a few hundredths of a second at this size.
 MOST_PLACES = 16

@@ -6,8 +6,9 @@ from fractions import Fraction
 import numpy as np
 
 from icosian.core.arrays import Floats
-from icosian.places.metrics import GEO_RADIUS, Metric, geo_radians, unit_vectors
-from icosian.places.model import Places
+from icosian.geo.sphere import unit_vectors
+from icosian.places.metrics import GEO_RADIUS, Metric, geo_radians
+from icosian.places.model import PlacesData
 from icosian.tours.model import Circuit
 
 # A tour stays below 2**59, which leaves a bound room to add penalties of twice the dearest edge.
@@ -36,7 +37,7 @@ class Costs:
 
     def __init__(self, circuit: Circuit, known_length: float) -> None:
         self.circuit, self.metric, self.whole = circuit, circuit.metric, circuit.whole
-        self.radius = circuit.places._radius
+        self.radius = circuit.places.radius
         self.points, self.table = _geometry(circuit)
         self.ceiling = 2.0 * known_length
         self._lacks_tour = not circuit.is_complete and known_length == math.inf
@@ -72,17 +73,17 @@ class Costs:
         return length - int(length * PRUNING_TOLERANCE)
 
 
-def _beyond_all(places: Places) -> float:
+def _beyond_all(places: PlacesData) -> float:
     """A distance that no edge exceeds."""
-    match places._metric:
+    match places.metric:
         case Metric.MATRIX:
-            return float(places._data.max())
+            return float(places.array.max())
         case Metric.SPHERE:
-            return 4 * places._radius
+            return 4 * places.radius
         case Metric.GEO:
             return 4 * GEO_RADIUS
-    stretch = 100 if places._metric in (Metric.XRAY1, Metric.XRAY2) else 1
-    return 2 * stretch * sum(float(np.ptp(axis)) for axis in places._data.T) + places._whole
+    stretch = 100 if places.metric in (Metric.XRAY1, Metric.XRAY2) else 1
+    return 2 * stretch * sum(float(np.ptp(axis)) for axis in places.array.T) + places.is_whole
 
 
 def _geometry(circuit: Circuit) -> tuple[Floats, Floats]:

@@ -22,6 +22,7 @@ from support import ROOT, brute_force
 
 import icosian
 from icosian import InputError, Network, Places, along_roads
+from icosian.core.problem import data_of
 from icosian.streets import paths as shortest
 from icosian.streets import snap
 
@@ -45,7 +46,7 @@ def stops_at(*points, names=None):
 
 
 def metres(places):
-    return (1000 * places._data).round(2).tolist()
+    return (1000 * data_of(places).array).round(2).tolist()
 
 
 def block(oneway):
@@ -54,9 +55,9 @@ def block(oneway):
 
 def assert_as_plain(places, streets, stops, *, measured=True):
     costs, points = plain_costs(streets, stops)
-    assert places._data == pytest.approx(costs, rel=1e-7, abs=1e-6)
+    assert data_of(places).array == pytest.approx(costs, rel=1e-7, abs=1e-6)
     order = np.append(np.arange(len(stops)), [0, 0])
-    for (a, b), path in zip(pairwise(order), places._source.roads.paths(order), strict=True):
+    for (a, b), path in zip(pairwise(order), data_of(places).roads.paths(order), strict=True):
         assert metres_between(vectors(path[[0, -1]]), [points[a], points[b]]).max() < 0.002
         assert len(path) >= 2
         assert np.abs(path[:, 0]).max() <= 180
@@ -78,7 +79,7 @@ def test_random_maps_agree_with_networkx(region, own_lengths, monkeypatch):
         driven = along_roads(places, network_of(streets))
         assert_as_plain(driven, streets, stops, measured=not own_lengths)
         walked = along_roads(places, network_of(streets), mode="walk")
-        assert (driven._symmetric, walked._symmetric) == (False, True)
+        assert (data_of(driven).is_symmetric, data_of(walked).is_symmetric) == (False, True)
         if seed == 0:
             both_ways = [(*one[:3], 0, one[4]) for one in streets]
             assert_as_plain(walked, both_ways, stops, measured=not own_lengths)
@@ -96,7 +97,7 @@ def test_random_maps_agree_with_networkx(region, own_lengths, monkeypatch):
 )
 def test_real_maps_agree_with_networkx(data, name, mode):
     network = icosian.read_network(data / "streets" / name, mode=mode)
-    rng, points = np.random.default_rng(0), network._shapes.points
+    rng, points = np.random.default_rng(0), data_of(network).lines.points
     stops = rng.choice(points, 12) + rng.normal(0, 20 * METRE, (12, 2))
     places = along_roads(Places.from_latlon(stops[:, ::-1]), network, mode=mode)
     assert_as_plain(places, largest_piece(streets_of(network)), stops)
@@ -105,32 +106,32 @@ def test_real_maps_agree_with_networkx(data, name, mode):
 def test_a_tour_of_the_park_is_shortest_and_can_be_checked():
     given = icosian.read_places(PARK_STOPS)
     places = along_roads(given, PARK, mode="walk")
-    assert (places.names, places.unit, places._source.warnings) == (given.names, "km", ())
-    assert places._source.options == {**given._source.options, "roads": str(PARK), "mode": "walk"}
+    assert (places.names, places.unit, data_of(places).warnings) == (given.names, "km", ())
+    assert data_of(places).options == {**data_of(given).options, "roads": str(PARK), "mode": "walk"}
     tour = icosian.shortest_tour(places)
     assert tour.status == "optimal"
     assert "value" in icosian.check(along_roads(given, PARK, mode="walk"), tour).verified
     with pytest.raises(icosian.CheckError):
         icosian.check(given, tour)
-    few = along_roads(Places.from_latlon(given._data[:7]), PARK, mode="walk")
-    assert icosian.shortest_tour(few).value == pytest.approx(brute_force(few._data))
+    few = along_roads(Places.from_latlon(data_of(given).array[:7]), PARK, mode="walk")
+    assert icosian.shortest_tour(few).value == pytest.approx(brute_force(data_of(few).array))
 
 
 def test_places_on_roads_are_immutable_and_picklable():
     places = along_roads(icosian.read_places(PARK_STOPS), PARK)
     copy = pickle.loads(pickle.dumps(places))
-    roads, order = copy._source.roads, np.array([0, 5])
+    roads, order = data_of(copy).roads, np.array([0, 5])
     assert copy == places
-    assert roads.km is copy._data
-    assert not roads.degrees.flags.writeable
+    assert roads.km is data_of(copy).array
+    assert not data_of(places).roads.degrees.flags.writeable
     assert not roads.km.flags.writeable
     with pytest.raises(AttributeError):
-        roads.digest = ""
-    lines = roads.streets()
+        roads.map_digest = ""
+    lines = list(map(roads.streets.line, range(len(roads.streets))))
     assert sum(map(metres_of, lines)) == pytest.approx(sum(icosian.read_network(PARK).lengths))
-    for line in lines + roads.paths(order):
+    for line in roads.paths(order):
         line[:] = 0
-    assert roads.paths(order)[0].tolist() == places._source.roads.paths(order)[0].tolist()
+    assert roads.paths(order)[0].tolist() == data_of(places).roads.paths(order)[0].tolist()
 
 
 def test_a_long_straight_street_beats_a_nearer_junction():
@@ -151,7 +152,7 @@ def test_two_stops_on_one_loop(oneway, mode, there, back):
 @pytest.mark.parametrize("at", [(40, 0), (100, 0), (0, 0)])
 def test_stops_that_meet_a_one_way_street_at_one_point_need_no_lap(at):
     places = stops_at(at, (at[0], -7), (at[0] + 1e-5, -3), (at[0] - 1e-5, 0))
-    assert not along_roads(places, network_of([block(1)]))._data.any()
+    assert not data_of(along_roads(places, network_of([block(1)]))).array.any()
 
 
 @pytest.mark.parametrize("noise", [-1e-8, 0, 1e-8])
@@ -165,13 +166,13 @@ def test_one_stop_and_streets_of_no_length():
     assert metres(along_roads(stops_at((5, 5)), network_of([block(1)]))) == [[0]]
     dot = along_roads(stops_at((5, 5), (0, 9)), network_of([street((0, 0), (0, 0))]))
     assert metres(dot) == [[0, 0], [0, 0]]
-    assert dot._source.roads.paths(np.array([0, 1]))[0].tolist() == [[0, 0], [0, 0]]
+    assert data_of(dot).roads.paths(np.array([0, 1]))[0].tolist() == [[0, 0], [0, 0]]
 
 
 def test_longitudes_past_180_are_those_of_the_west():
     roads = network_of([("a", "b", [(179.999, 0), (180.001, 0), (180.002, 0)], 0, None)])
     places = along_roads(Places.from_latlon([(0, 179.9995), (0, -179.9985)]), roads)
-    path = places._source.roads.paths(np.array([0, 1]))[0]
+    path = data_of(places).roads.paths(np.array([0, 1]))[0]
     assert path[:, 0] == pytest.approx([179.9995, -179.999, -179.9985], abs=1e-9)
 
 
@@ -189,7 +190,7 @@ def test_an_osmnx_graph_gives_its_own_lengths():
     graph.add_edges_from([(1, 2), (2, 1)], length=300, oneway=False)
     places = along_roads(stops_at((20, 5), (70, 5)), graph)
     assert metres(places) == [[0, 150], [150, 0]]
-    assert places._source.options == {"roads": None, "mode": "drive"}
+    assert data_of(places).options == {"roads": None, "mode": "drive"}
 
 
 @pytest.mark.parametrize(
@@ -201,13 +202,13 @@ def test_lengths_with_no_unit(length, cost, told):
     graph.add_nodes_from([(1, {"lon": 0, "lat": 0}), (2, {"lon": 100 * METRE, "lat": 0})])
     places = along_roads(stops_at((20, 5), (70, 5)), graph)
     assert metres(places)[0] == [0, cost]
-    assert told in places._source.warnings[0]
+    assert told in data_of(places).warnings[0]
 
 
 def test_the_digest_knows_stops_lines_and_rules():
     def digest(stop=(20, 5), bend=10, oneway=0, mode="drive"):
         line = street((0, 0), (50, bend), (100, 0), (0, 0), oneway=oneway, length=300)
-        return along_roads(stops_at(stop, (70, 5)), network_of([line]), mode=mode)._digest
+        return data_of(along_roads(stops_at(stop, (70, 5)), network_of([line]), mode=mode)).digest
 
     others = [
         digest(stop=(20, 6)),
@@ -222,17 +223,17 @@ def test_a_stop_on_a_one_way_street_out_of_the_map_is_moved():
     roads = network_of([block(1), street((0, 0), (-200, 0), oneway=1)])
     places = along_roads(stops_at((-80, 0), (30, 0), (0, 0), names=["Inn", "B", "C"]), roads)
     assert metres(places)[0] == [0, 30, 0]
-    assert places._source.warnings == (
+    assert data_of(places).warnings == (
         "the street nearest to Inn cannot be both reached and left, so one 80 m away is used",
     )
-    assert along_roads(places, roads, mode="walk")._source.warnings == ()
+    assert data_of(along_roads(places, roads, mode="walk")).warnings == ()
 
 
 def test_a_car_park_with_most_stops_loses_to_the_streets_that_serve_all():
     roads = network_of([street((0, 30), (20, 30)), street((0, 0), (2000, 0))])
     places = along_roads(stops_at((5, 30), (15, 30), (1500, 0)), roads)
     assert metres(places)[0] == [0, 10, 1495]
-    assert len(places._source.warnings) == 2
+    assert len(data_of(places).warnings) == 2
 
 
 def test_a_small_town_with_most_stops_wins_and_a_tie_goes_to_the_longer():
@@ -240,7 +241,7 @@ def test_a_small_town_with_most_stops_wins_and_a_tie_goes_to_the_longer():
     stops = [(10, 0), (90, 0), (200, 5000), (250, 5000)]
 
     def moved(places):
-        return [told.split(" cannot")[0][-6:] for told in places._source.warnings]
+        return [told.split(" cannot")[0][-6:] for told in data_of(places).warnings]
 
     assert moved(along_roads(stops_at(*stops[:3]), roads)) == ["stop 3"]
     assert moved(along_roads(stops_at(*stops), roads)) == ["stop 1", "stop 2"]
@@ -249,9 +250,9 @@ def test_a_small_town_with_most_stops_wins_and_a_tie_goes_to_the_longer():
 def test_far_stops_are_named_and_many_are_summarised():
     roads = network_of([street((0, 0), (1000, 0))])
     places = along_roads(stops_at((0, 290), (9, 1260), names=["Inn", "Hut"]), roads)
-    assert places._source.warnings == ("Hut is 1.3 km from the nearest street",)
+    assert data_of(places).warnings == ("Hut is 1.3 km from the nearest street",)
     places = along_roads(stops_at(*[(5, 100 * north) for north in range(4, 11)]), roads)
-    assert places._source.warnings == (
+    assert data_of(places).warnings == (
         "7 stops are over 300 m from the nearest street: stop 7 (1.0 km), stop 6 (900 m), "
         "stop 5 (800 m), stop 4 (700 m), stop 3 (600 m) and 2 more",
     )
@@ -261,11 +262,11 @@ def test_the_readers_warnings_are_passed_on_if_they_matter(file):
     line = {"type": "LineString", "coordinates": [[0, 0], [0.001, 0]]}
     members = [line, line, {"type": "Point", "coordinates": [0, 0]}]
     path = file(json.dumps({"type": "GeometryCollection", "geometries": members}), "map.geojson")
-    assert along_roads(stops_at((5, 5)), path)._source.warnings == (
+    assert data_of(along_roads(stops_at((5, 5)), path)).warnings == (
         f"{path}: only lines count, so 1 point play no part",
     )
     on_foot = along_roads(icosian.read_places(PARK_STOPS), icosian.read_network(PARK))
-    assert "read with mode='walk', not 'drive'" in on_foot._source.warnings[0]
+    assert "read with `mode='walk'`, not 'drive'" in data_of(on_foot).warnings[0]
 
 
 @pytest.mark.parametrize(
@@ -291,7 +292,7 @@ def test_bad_input(places, roads, cause):
 
 
 def test_an_unknown_mode():
-    with pytest.raises(InputError, match=r"^the mode must be walk, bike or drive"):
+    with pytest.raises(InputError, match=r"^`mode` must be walk, bike or drive"):
         along_roads(stops_at((0, 0)), PARK, mode="fly")
 
 

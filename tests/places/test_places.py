@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from icosian import InputError, Places, shortest_tour
+from icosian.core.problem import data_of
 
 xy, latlon, matrix = Places.from_xy, Places.from_latlon, Places.from_matrix
 
@@ -35,14 +36,14 @@ def test_places_copy_their_input_and_cannot_change():
     assert shortest_tour(places).value == 2
     copy = pickle.loads(pickle.dumps(places, protocol=4))
     assert copy == places
-    assert not copy._data.flags.writeable
+    assert not data_of(copy).array.flags.writeable
     with pytest.raises(AttributeError):
         places.names = ("a", "b")
 
 
 def test_rounding_noise_does_not_make_a_matrix_asymmetric():
     assert matrix([[0, 0.1 + 0.2], [0.3, 0]]) == matrix([[0, 0.3], [0.3, 0]])
-    assert not matrix([[0, 10**12], [10**12 + 1, 0]])._symmetric
+    assert not data_of(matrix([[0, 10**12], [10**12 + 1, 0]])).is_symmetric
 
 
 def test_none_nan_and_inf_are_the_same_missing_link():
@@ -62,7 +63,7 @@ def test_the_diagonal_may_hold_anything():
         (lambda: xy([(1, 2), (3,)]), "rows of one length"),
         (lambda: xy([(1, 2, 3, 4)]), "two or three coordinates"),
         (lambda: latlon([(1, 2, 3)]), "two coordinates"),
-        (lambda: xy([(1, 2)], z=[3]), "needs columns of x and y"),
+        (lambda: xy([(1, 2)], z=[3]), "needs `x` and `y`"),
         (lambda: xy([1, 2], [3]), "columns of one length"),
         (lambda: xy([("a", "b")]), "real numbers"),
         (lambda: xy([(1j, 0)]), "complex"),

@@ -9,6 +9,7 @@ import pytest
 from support import workbook
 
 from icosian import InputError, Places, read_places, shortest_tour
+from icosian.core.problem import data_of
 
 ROWS = [("São Paulo", -23.55, -46.633), ("Bogotá", 4.711, -74.07), ("A & B", 55.6, 13)]
 EXPECTED = Places.from_latlon([row[1:] for row in ROWS], names=[row[0] for row in ROWS])
@@ -96,7 +97,7 @@ WARNED = {
 def test_nothing_is_left_out_in_silence(file, warning):
     places = read_places(file(WARNED[warning]))
     assert places == EXPECTED
-    assert warning in " ".join(places._source.warnings)
+    assert warning in " ".join(data_of(places).warnings)
 
 
 BAD = {
@@ -158,4 +159,4 @@ def test_a_written_tour_reads_back_in_its_order(file, tmp_path, suffix):
     tour = shortest_tour(places, start=2, open=True)
     tour.save(tmp_path / f"tour.{suffix}")
     again = read_places(tmp_path / f"tour.{suffix}")
-    assert again._data.tolist() == places._data[list(tour.order)].tolist()
+    assert data_of(again).array.tolist() == data_of(places).array[list(tour.order)].tolist()

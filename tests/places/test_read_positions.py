@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from icosian import InputError, Places, read_places, shortest_tour
+from icosian.core.problem import data_of
 
 SYDNEY = (-(33 + 52 / 60 + 12 / 3600), 151 + 12 / 60 + 36 / 3600)  # -33.87, 151.21
 CITIES = [(48.8566, 2.3522), (45.7640, 4.8357), (43.2965, 5.3698)]
@@ -33,7 +34,7 @@ def test_degrees_in_two_cells_or_in_one(file, lat, lon):
         f"position\n{quoted(f'{lat}, {lon}')}",
         f"name,Coordinates\n{quoted('a', f'{lat}; {lon}')}",
     ):
-        np.testing.assert_allclose(read_places(file(text))._data, [SYDNEY])
+        np.testing.assert_allclose(data_of(read_places(file(text))).array, [SYDNEY])
 
 
 @pytest.mark.parametrize(
@@ -47,8 +48,8 @@ def test_degrees_in_two_cells_or_in_one(file, lat, lon):
 )
 def test_the_order_in_one_cell_follows_its_marks_or_its_heading(file, heading, cell):
     places = read_places(file(f"name,{heading}\n{quoted('a', cell)}"))
-    np.testing.assert_allclose(places._data, [SYDNEY])
-    assert not places._source.warnings
+    np.testing.assert_allclose(data_of(places).array, [SYDNEY])
+    assert not data_of(places).warnings
 
 
 def test_minutes_just_south_of_the_equator_keep_their_sign(file):
@@ -102,7 +103,7 @@ def test_whole_numbers_with_no_header_are_x_and_y(file):
     ("text", "message"),
     [
         ("0.5,1.5\n20.5,3.5\n7.5,60.5\n", "could be degrees in either order, or x and y"),
-        ("0,1,2\n1,0,3\n2,3,0\n", "use --matrix"),
+        ("0,1,2\n1,0,3\n2,3,0\n", "use `matrix=True`"),
         ("5,1,2\n7,3,4\n2,8,9\n4,4,4\n", "no header names"),
         ("a,48.85,2.35\nb,45.76,4.83\nc,43.29,\n", "line 3: .*empty"),
     ],
@@ -121,5 +122,5 @@ def test_z_counts_unless_x_and_y_are_chosen(file):
 def test_a_radius_is_only_for_degrees(file):
     tour = shortest_tour(read_places(file("lat,lon\n0,0\n0,90\n"), radius=1737.4))
     assert (tour.value, tour.unit) == (pytest.approx(1737.4 * np.pi), "km")
-    with pytest.raises(InputError, match="radius is only"):
+    with pytest.raises(InputError, match="`radius` is only"):
         read_places(file("x,y\n0,0\n0,90\n"), radius=1737.4)

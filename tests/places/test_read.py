@@ -5,6 +5,7 @@ from math import inf
 import pytest
 
 from icosian import InputError, Places, read_places, shortest_tour
+from icosian.core.problem import data_of
 
 CLEAN = "name,lat,lon\nSão Paulo,-23.55,-46.633\nBogotá,4.711,-74.07\nMalmö,55.6,13\n"
 EXPECTED = Places.from_latlon(
@@ -73,7 +74,7 @@ def test_thousands_marks(file, text):
         ("lat,Longitude (W)\n33,120\n", "not in degrees north or east"),
         ("x (km),y (m)\n1,2\n", "different units"),
         ("a,b\n1,2\n", "found 'a', 'b'"),
-        ("lat,latitude,lon\n1,2,3\n", "choose with --lat"),
+        ("lat,latitude,lon\n1,2,3\n", "choose with `lat`"),
         ("lat,lon\n1,2\n\n700,3\n", "line 4: the latitude 700"),
         ("lat,lon\n-122,37\n-73,40\n", "line 2: .*swapped"),
         ("x,y\n1,2\n3,\n", "line 3: the 'y' cell is empty"),
@@ -156,7 +157,7 @@ def test_one_way_costs_and_missing_links(file, missing):
 def test_a_triangle_counts_both_ways_with_a_warning(file, text):
     places = read_places(file(text), matrix=True)
     assert places == Places.from_matrix([[0, 1, 2], [1, 0, 3], [2, 3, 0]])
-    assert "both ways" in places._source.warnings[0]
+    assert "both ways" in data_of(places).warnings[0]
 
 
 @pytest.mark.parametrize(

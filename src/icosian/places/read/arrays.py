@@ -1,0 +1,90 @@
+"""Places as a program holds them: lists, arrays and data frames."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from icosian.core.arrays import Floats, as_floats, is_whole
+from icosian.core.errors import InputError
+from icosian.files.tables import as_frame
+from icosian.places.metrics import Metric
+from icosian.places.model import PlacesData, make_places
+from icosian.places.read.columns import find_column
+
+Names = Iterable[object] | None
+
+
+def on_sphere(lat: Any, lon: Any, names: Names, radius: float | None) -> PlacesData:
+    """A radius that is given here has a unit that we are not told."""
+    columns, names = _columns([lat, lon], ("lat", "lon"), names)
+    points, unit = _points(columns, widths=(2,)), "km" if radius is None else None
+    return make_places(Metric.SPHERE, points, unit=unit, names=names, radius=radius)
+
+
+def in_space(x: Any, y: Any, z: Any, names: Names) -> PlacesData:
+    if y is None and z is not None:
+        raise InputError("`z` needs `x` and `y` as columns too")
+    columns, names = _columns([x, y, z], ("x", "y", "z"), names)
+    return make_places(Metric.EUCLIDEAN, _points(columns, widths=(2, 3)), names=names)
+
+
+def with_costs(costs: Any, names: Names) -> PlacesData:
+    costs, labels = _aligned(costs)
+    return make_places(
+        Metric.MATRIX, _exact_floats(costs), names=labels if names is None else names
+    )
+
+
+def _columns(given: list[Any], roles: Sequence[str], names: Names) -> tuple[list[Any], Names]:
+    """The arguments that hold coordinates or, for a data frame, its columns. And the names."""
+    given = [given[0], *(one for one in given[1:] if one is not None)]
+    if len(given) > 1 or (frame := as_frame(given[0])) is None:
+        return given, names
+    *found, name = (find_column(frame.headings, role) for role in (*roles, "name"))
+    if None in found[:2]:
+        return given, names
+    if names is None and name is not None:
+        names = frame.column(name)
+    return [frame.column(index) for index in found if index is not None], names
+
+
+def _points(parts: Sequence[ArrayLike], widths: tuple[int, ...]) -> Floats:
+    """Rows of coordinates, from such rows or from their columns."""
+    data, *rest = (as_floats(part, "coordinates") for part in parts)
+    if rest:
+        if data.ndim != 1 or any(data.shape != column.shape for column in rest):
+            shapes = " and ".join(str(column.shape) for column in (data, *rest))
+            raise InputError(
+                f"the coordinates must be columns of one length, not of shapes {shapes}"
+            )
+        return np.column_stack([data, *rest])
+    if data.size and (data.ndim != 2 or data.shape[1] not in widths):
+        needed = "two or three" if 3 in widths else "two"
+        raise InputError(f"each place needs {needed} coordinates, but the shape is {data.shape}")
+    return data if data.size else data.reshape(0, 2)
+
+
+def _aligned(costs: Any) -> tuple[ArrayLike, list[str] | None]:
+    """A matrix and its labels. A data frame's columns are put in the order of its rows."""
+    if not hasattr(costs, "columns"):
+        return costs, None
+    columns, rows = list(costs.columns), list(getattr(costs, "index", ()))
+    if len(rows) == len(set(rows)) == len(columns) and set(rows) == set(columns):
+        costs, columns = costs[rows], rows
+    return costs, None if columns == list(range(len(columns))) else list(map(str, columns))
+
+
+def _exact_floats(costs: ArrayLike) -> Floats:
+    """The costs as floats. An integer that this would change is refused: `optimal` is exact."""
+    floats = as_floats(costs, "costs")
+    if floats.ndim == 2 and floats.size and (large := np.argwhere(floats >= 2**53)).size:
+        given = costs if isinstance(costs, list | tuple) else np.asarray(costs)
+        for a, b in large[large[:, 0] != large[:, 1]].tolist():
+            cost = given[a][b]
+            if is_whole(cost) and int(cost) != int(floats[a, b]):
+                raise InputError(
+                    f"the cost {cost} is above 2**53 and cannot be held exactly", row=a
+                )
+    return floats
