@@ -8,7 +8,7 @@ from functools import partial
 from support import ROOT
 
 from icosian import read_network, read_places, read_puzzle, read_scene
-from icosian.cli.judge import Problem, judge
+from icosian.cli.judge import Contest, judge
 
 
 def example(name):
@@ -25,7 +25,7 @@ def spread(text):
 
 def classic(problem, path):
     with redirect_stdout(io.StringIO()) as printed:
-        judge(Problem(problem), path)
+        judge(Contest(problem), path)
     return printed.getvalue()
 
 

@@ -1,29 +1,101 @@
-"""`check`: the one entry to the checkers of all families."""
+"""The one list of the kinds of problem, and the two public functions that span the families.
+
+Functions are listed by name, so that a family is imported only when it is used.
+"""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import nullcontext
-from dataclasses import replace
-from functools import partial
+from dataclasses import dataclass, field, replace
+from numbers import Real
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 from icosian.core.answer import Answer
-from icosian.core.claims import CheckReport, Claims, require_answer
-from icosian.core.errors import CheckError, InputError, excerpt, in_file
-from icosian.core.problem import data_of, wrap
+from icosian.core.claims import CheckReport, require_answer
+from icosian.core.errors import CheckError, InputError, argument, excerpt, in_file
+from icosian.core.problem import Problem, data_of, wrap
+from icosian.core.wording import some_of
+from icosian.files.graphs import is_networkx
 from icosian.files.json import read_answer
 from icosian.files.text import FilePath, display_name
 
 if TYPE_CHECKING:
-    from icosian.boxes.problem import Scene
     from icosian.places.problem import Places
     from icosian.routes.problem import Network
     from icosian.streets.map import StreetMap
-    from icosian.tiles.model import Puzzle
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProblemKind:
+    """How one kind of problem is read, solved and checked. All but the checker are public names."""
+
+    problem_class: str
+    reader: str
+    read_with: Mapping[str, type]  # The reader's arguments that an answer stores, and their types.
+    solver: str
+    other_solvers: Mapping[str, str] = field(default_factory=dict)  # by the option that asks for it
+    checker: str  # It takes the problem's data and the answer's JSON.
+    takes_roads: bool = False  # Whether `along_roads` may come between the reader and the solver.
+
+
+def _texts(*names: str) -> dict[str, type]:
+    return dict.fromkeys(("encoding", *names), str)
+
+
+_NETWORK = {"directed": bool} | _texts("sheet", "mode", "source", "target", "length", "name")
+
+# By the `problem` of their answers, which is also the name of their command.
+KINDS = {
+    "tour": ProblemKind(
+        problem_class="Places",
+        reader="read_places",
+        read_with={"matrix": bool, "radius": Real}
+        | _texts("sheet", "lat", "lon", "position", "x", "y", "z", "name"),
+        solver="shortest_tour",
+        checker="icosian.tours.check:check_tour",
+        takes_roads=True,
+    ),
+    "route": ProblemKind(
+        problem_class="Network",
+        reader="read_network",
+        read_with=_NETWORK,
+        solver="postman_route",
+        checker="icosian.routes.check:check_route",
+    ),
+    "trail": ProblemKind(
+        problem_class="Network",
+        reader="read_network",
+        read_with=_NETWORK,
+        solver="euler_trail",
+        other_solvers={"fewest": "fewest_trails"},
+        checker="icosian.routes.check:check_trails",
+    ),
+    "tiles": ProblemKind(
+        problem_class="Puzzle",
+        reader="read_puzzle",
+        read_with={"fixed": bool} | _texts("board", "rim"),
+        solver="solve_tiles",
+        other_solvers={"count": "count_tilings"},
+        checker="icosian.tiles.check:check_tiles",
+    ),
+    "boxes": ProblemKind(
+        problem_class="Scene",
+        reader="read_scene",
+        read_with={"invert": bool, "columns": list} | _texts("sheet", "label", "want"),
+        solver="fewest_boxes",
+        checker="icosian.boxes.check:check_cover",
+    ),
+}
+
+
+def public(name: str) -> Any:
+    """The public function or class of this name."""
+    return resolve_name(f"icosian:{name}")
 
 
 def check(
-    problem: "Places | Network | Puzzle | Scene | Any",
+    problem: Problem[Any] | Any,
     answer: Answer | Mapping[str, Any] | FilePath,
     *,
     proof: FilePath | None = None,
@@ -31,10 +103,31 @@ def check(
 ) -> CheckReport:
     """Verify an answer against its problem. No solver runs.
 
-    The answer is a solver's own, its JSON as a dictionary, or the path of a JSON file. `proof` is
-    the file that proves a tour's bound; a tour that carries its own needs none. Raises `CheckError`
-    if a claim or the proof is false or, with `strict`, if a claim cannot be verified.
+    Parameters
+    ----------
+    problem : Places, Network, Puzzle, Scene or networkx.Graph
+        The problem that was solved.
+    answer : Answer, mapping, str or path-like
+        A solver's answer, its JSON as a dictionary, or the path of its JSON file.
+    proof : str or path-like, optional
+        The file that proves a tour's bound. A tour that carries its own proof needs none.
+    strict : bool, default False
+        Whether to reject an answer with a claim that cannot be verified.
 
+    Returns
+    -------
+    CheckReport
+        The claims that were verified, and those that could not be.
+
+    Raises
+    ------
+    CheckError
+        If a claim or the proof is false or, with `strict`, if a claim cannot be verified.
+    InputError
+        If the answer or the proof cannot be read.
+
+    Examples
+    --------
     >>> import icosian
     >>> places = icosian.Places.from_xy([(0, 0), (1, 1), (0, 1), (1, 0)])
     >>> icosian.check(places, icosian.shortest_tour(places))
@@ -42,53 +135,36 @@ def check(
     >>> icosian.check(places, icosian.shortest_tour(places, proof=True)).unverified
     ()
     """
-    problem, checkers = _checkers(problem, answer, proof)
+    if is_networkx(problem):
+        problem = public("Network").from_networkx(problem)
+    classes = [one.__name__ for one in type(problem).__mro__ if issubclass(one, Problem)]
+    kinds = [name for name, kind in KINDS.items() if kind.problem_class in classes]
+    if not kinds:
+        known = some_of(list(dict.fromkeys(kind.problem_class for kind in KINDS.values())))
+        raise InputError(f"`problem` must be one of {known}, not {type(problem).__name__}")
+    if proof is not None and "tour" not in kinds:
+        raise InputError(f"{argument('proof')} is only for tours: other answers carry their proof")
     if isinstance(answer, str | os.PathLike):
         claims = read_answer(answer)
     else:
         claims = require_answer(answer.to_dict() if isinstance(answer, Answer) else answer)
-    if (kind := str(claims["problem"])) not in checkers:
-        expected = " or ".join(checkers)
-        raise CheckError(f"the answer is for a {excerpt(kind)} problem, not a {expected}")
-    report = checkers[kind](problem, claims)
+    if (name := str(claims["problem"])) not in kinds:
+        raise CheckError(f"the answer is for a {excerpt(name)} problem, not a {' or '.join(kinds)}")
+    proofs = [_tour_proof(answer, proof)] if name == "tour" else []
+    report: CheckReport = resolve_name(KINDS[name].checker)(data_of(problem), claims, *proofs)
     if strict and report.unverified:
         raise CheckError(f"these claims cannot be verified: {', '.join(report.unverified)}")
     return report
 
 
-def _checkers(
-    problem: object, answer: object, proof: FilePath | None
-) -> tuple[object, dict[str, Callable[[Any, Claims], CheckReport]]]:
-    """The problem, and the checker for each kind of answer that it can have."""
-    from icosian.boxes.problem import Scene
-    from icosian.places.problem import Places
-    from icosian.routes.problem import Network, as_network
-    from icosian.tiles.model import Puzzle
+def _tour_proof(answer: object, path: FilePath | None) -> Iterable[Mapping[str, Any]] | None:
+    """The lines of the proof in the file, or else of the one that the tour carries."""
+    from icosian.tours.answer import Tour
+    from icosian.tours.read import read_proof
 
-    if isinstance(problem, Places):
-        from icosian.tours.answer import Tour
-        from icosian.tours.check import check_tour
-        from icosian.tours.read import read_proof
-
-        carried = answer._proof if isinstance(answer, Tour) else None
-        lines = carried if proof is None else read_proof(proof)
-        return data_of(problem), {"tour": partial(check_tour, proof=lines)}
-    if proof is not None:
-        raise InputError("only tours have a proof of their own: other answers carry theirs")
-    if isinstance(problem, Network) or hasattr(problem, "is_multigraph"):
-        from icosian.routes.check import check_route, check_trails
-
-        return data_of(as_network(problem)), {"route": check_route, "trail": check_trails}
-    if isinstance(problem, Puzzle):
-        from icosian.tiles.check import check_tiles
-
-        return problem, {"tiles": check_tiles}
-    if isinstance(problem, Scene):
-        from icosian.boxes.check import check_cover
-
-        return data_of(problem), {"boxes": check_cover}
-    kind = type(problem).__name__
-    raise InputError(f"the problem must be Places, a Network, a Puzzle or a Scene, not {kind}")
+    if path is not None:
+        return read_proof(path)
+    return answer._proof if isinstance(answer, Tour) else None
 
 
 def along_roads(
@@ -145,7 +221,6 @@ def along_roads(
 def _street_map(roads: Any, mode: str) -> "StreetMap":
     """A map's own streets. Any other network is read as for a route, and then taken for streets."""
     from icosian.files.document import Document
-    from icosian.files.graphs import is_networkx
     from icosian.routes.problem import Network
     from icosian.routes.read import read_document
     from icosian.routes.read.network import as_street_map

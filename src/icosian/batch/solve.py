@@ -9,26 +9,21 @@ from collections import deque
 from collections.abc import Generator, Iterable, Iterator, Mapping
 from concurrent.futures import Executor, Future
 from contextlib import closing
+from contextvars import copy_context
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import icosian
 from icosian.batch.results import Results
 from icosian.core.answer import JSON_FORMAT
-from icosian.core.errors import InputError, WorkerError, excerpt, in_file
+from icosian.core.errors import InputError, WorkerError, argument, excerpt, in_file, speaks_of_flags
 from icosian.core.jobs import require_executor, result_of, run_jobs
-from icosian.core.limits import Budget, usable_cores
+from icosian.core.limits import Budget, usable_cores, whole_argument
 from icosian.core.wording import some_of
 from icosian.files.text import FilePath, read_packed
+from icosian.problems import KINDS, public
 
-# For each problem: its reader, its usual solver, and the option that asks for another solver.
-_PROBLEMS = {
-    "tour": ("read_places", "shortest_tour", {}),
-    "trail": ("read_network", "euler_trail", {"fewest": "fewest_trails"}),
-    "route": ("read_network", "postman_route", {}),
-    "tiles": ("read_puzzle", "solve_tiles", {"count": "count_tilings"}),
-    "boxes": ("read_scene", "fewest_boxes", {}),
-}
+Line = dict[str, Any]  # of the results
+
 _NOT_IN_A_BATCH = {"progress", "proof", "initial", "executor", "checkpoint"}
 
 
@@ -44,24 +39,27 @@ class Task(NamedTuple):
     content: bytes  # A worker may not see the file.
     calls: list[Call]  # each takes the result of the one before
     shared: dict[str, str]  # the files that a worker must have itself, with their digests
+    speaks_of_flags: bool  # whether the command asked for it, and not a program
 
 
 def plan_calls(problem: str, options: Mapping[str, Any]) -> list[Call]:
     """Give each option to the function that takes it."""
-    if problem not in _PROBLEMS:
-        raise InputError(f"{excerpt(problem)} is not among the problems {some_of(list(_PROBLEMS))}")
-    reader, solver, others = _PROBLEMS[problem]
-    left = dict(options)
-    for option, other in others.items():
-        solver = other if left.pop(option, False) else solver
-    steps = [reader, *["along_roads"] * (problem == "tour" and "roads" in left), solver]
+    if problem not in KINDS:
+        raise InputError(f"{excerpt(problem)} is not among the problems {some_of(list(KINDS))}")
+    kind, left = KINDS[problem], dict(options)
+    steps = [kind.reader, kind.solver]
+    for option, other in kind.other_solvers.items():
+        if left.pop(option, False):
+            steps[-1] = other
+    if kind.takes_roads and "roads" in left:
+        steps.insert(1, "along_roads")
     calls = []
     for name in steps:
-        taken = list(inspect.signature(getattr(icosian, name)).parameters)[1:]
+        taken = list(inspect.signature(public(name)).parameters)[1:]
         known = [key for key in taken if key in left and key not in _NOT_IN_A_BATCH]
         calls.append(Call(name, {key: left.pop(key) for key in known}))
     if left:
-        names = some_of(list(map(excerpt, left)))
+        names = some_of(list(map(argument, left)))
         raise InputError(f"this batch cannot take {names}, at least not with its other options")
     return calls
 
@@ -71,7 +69,13 @@ def file_digest(path: str) -> str:
         return hashlib.sha256(read_packed(path)).hexdigest()
 
 
-def run_task(task: Task) -> dict[str, Any]:
+def run_task(task: Task) -> Line:
+    """What a worker does with one file. Its thread may be shared, so it has its own context."""
+    return copy_context().run(_solve_file, task)
+
+
+def _solve_file(task: Task) -> Line:
+    speaks_of_flags.set(task.speaks_of_flags)
     with tempfile.TemporaryDirectory() as folder:
         result: Any = Path(folder) / "input"
         result.write_bytes(task.content)
@@ -80,15 +84,12 @@ def run_task(task: Task) -> dict[str, Any]:
                 if file_digest(path) != expected:
                     raise InputError(f"the worker has another file at {path}")
             for name, options in task.calls:
-                result = getattr(icosian, name)(result, **options)
+                result = public(name)(result, **options)
         except InputError as error:
             if error.file is None or error.file.startswith(folder):
                 error.file = task.file
             return {"error": str(error)}
     return dict(result.to_dict())
-
-
-Line = dict[str, Any]
 
 
 def solve_files(
@@ -100,39 +101,73 @@ def solve_files(
     jobs: int | None = None,
     **options: Any,
 ) -> Generator[Line]:
-    """Solve each file, or each in a folder, and yield its answer as a dictionary once it is done.
+    """Solve many files of one kind of problem, side by side.
 
-    `problem` is "tour", "trail", "route", "tiles" or "boxes", and `options` are those of its reader
-    and its solver. An answer also has `file`; a file that fails has an `error` in place of one, and
-    does not stop the rest. Each is appended to `results`, as a line of JSON. A file that already
-    has its answer there is not solved again, and yields only `file`, `status` and `skipped`.
+    A file that fails does not stop the rest.
 
-    The files go to `executor`, or else to `jobs` local processes, with one thread each by default.
+    Parameters
+    ----------
+    problem : {"tour", "route", "trail", "tiles", "boxes"}
+        The kind of problem, by the name of its command.
+    paths : path-like or iterable of path-like
+        The files. A folder stands for the files in it that are not hidden.
+    results : str or path-like, optional
+        A file to which each answer is appended, as a line of JSON. An input that already has its
+        answer there is not solved again.
+    executor : concurrent.futures.Executor, optional
+        Where the files are solved. By default, in local processes.
+    jobs : int, optional
+        How many local processes. By default, as many as keep the cores busy.
+    **options
+        The arguments of the problem's reader and its solver, and `roads` and `mode` for a tour
+        along streets. `threads` is 1 by default. `fewest=True` asks for the fewest trails, and
+        `count=True` for a count of tilings.
+
+    Yields
+    ------
+    dict
+        For each file, once it is done: its `file`, and the keys of its answer's JSON or else an
+        `error`. A file that was not solved again has only `file`, `status` and `skipped`.
+
+    Raises
+    ------
+    InputError
+        If an option is not valid, or `results` cannot be used.
+    WorkerError
+        If the executor takes no more jobs, or cancels them.
+
+    Examples
+    --------
+    >>> for line in solve_files("route", ["examples/koenigsberg.csv"]):
+    ...     print(line["file"], line["status"])
+    examples/koenigsberg.csv optimal
     """
     require_executor(executor)
     options = {"threads": 1} | {key: value for key, value in options.items() if value is not None}
     if "roads" in options:
         options["roads"] = str(Path(options["roads"]).absolute())  # A worker has its own folder.
-    budget = Budget(  # which refuses bad limits once, and not for every file
+    budget = Budget(  # It refuses bad limits once, and not for every file.
         time_limit=options.get("time_limit"),
         work_limit=options.get("work_limit"),
         seed=options.get("seed", 0),
         threads=options["threads"],
     )
-    if jobs is not None and not (isinstance(jobs, int) and jobs > 0):
-        raise InputError(f"the number of jobs must be a whole number, 1 or more, not {jobs!r}")
-    processes = jobs or max(usable_cores() // budget.threads, 1)
-    batch = _Batch(plan_calls(problem, options), None if results is None else Results(results))
+    if jobs is None:
+        jobs = max(usable_cores() // budget.threads, 1)
+    processes = whole_argument("jobs", jobs, least=1)
+    batch = _FileBatch(plan_calls(problem, options), None if results is None else Results(results))
     files = [file for file in _files(paths) if not _is_same(file, results)]
     return batch.run(files, executor, processes)
 
 
-class _Batch:
+class _FileBatch:
+    """Hands out the files, and writes down what comes back."""
+
     def __init__(self, calls: list[Call], results: Results | None) -> None:
         self._calls, self._results = calls, results
         roads = [options["roads"] for _, options in calls if "roads" in options]
         self._shared = {path: file_digest(path) for path in roads}
-        self._asked = json.dumps([calls, self._shared], sort_keys=True, default=str).encode()
+        self._request = json.dumps([calls, self._shared], sort_keys=True, default=str).encode()
         self._ready: deque[Line] = deque()  # lines that need no worker
 
     def run(self, files: list[str], executor: Executor | None, processes: int) -> Generator[Line]:
@@ -140,7 +175,7 @@ class _Batch:
             for result in done:
                 if result is not None:
                     task, future = result
-                    self._note(task.file, self._job(task.content), _outcome(task, future))
+                    self._add_line(task.file, self._job(task.content), _outcome(task, future))
                 yield from self._drain()
         yield from self._drain()
 
@@ -150,18 +185,18 @@ class _Batch:
                 with in_file(file):
                     content = read_packed(Path(file))
             except InputError as error:
-                self._note(file, None, {"error": str(error)})
+                self._add_line(file, None, {"error": str(error)})
                 continue
             earlier = self._results and self._results.earlier(file, self._job(content))
             if earlier and "status" in earlier:
                 self._ready.append({"file": file, **earlier, "skipped": True})
             else:
-                yield Task(file, content, self._calls, self._shared)
+                yield Task(file, content, self._calls, self._shared, speaks_of_flags.get())
 
     def _job(self, content: bytes) -> str:
-        return f"sha256:{hashlib.sha256(self._asked + content).hexdigest()}"
+        return f"sha256:{hashlib.sha256(self._request + content).hexdigest()}"
 
-    def _note(self, file: str, job: str | None, outcome: Line) -> None:
+    def _add_line(self, file: str, job: str | None, outcome: Line) -> None:
         line = {"file": file, "job": job, "format": JSON_FORMAT, **outcome}
         if self._results:
             self._results.append(line)
@@ -180,7 +215,7 @@ def _outcome(task: Task, future: Future[Line]) -> Line:
 
 
 def _files(paths: Iterable[FilePath] | FilePath) -> list[str]:
-    """Each once. A folder stands for the files in it that are not hidden."""
+    """Each file once. A folder stands for the files in it that are not hidden."""
     files = []
     given = [paths] if isinstance(paths, str | os.PathLike) else paths
     for path in [os.fspath(one) for one in given]:

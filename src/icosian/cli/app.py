@@ -30,12 +30,7 @@ def _shared(
     pass
 
 
-app.command()(tour.tour)
-app.command()(trail.trail)
-app.command()(route.route)
-app.command()(tiles.tiles)
-app.command()(make_puzzle.make_puzzle)
-app.command()(boxes.boxes)
-app.command()(check.check)
-app.command()(classic.classic)
-app.add_typer(batch.batch, name="batch")
+_SOLVING = (tour.tour, trail.trail, route.route, tiles.tiles, boxes.boxes)
+for _command in (*_SOLVING, make_puzzle.make_puzzle, check.check, classic.classic):
+    app.command()(_command)
+app.add_typer(batch.batch_of(_SOLVING), name="batch")

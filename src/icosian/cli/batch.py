@@ -4,19 +4,18 @@ import inspect
 import json
 import sys
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import closing
 from enum import Enum
 from typing import Annotated, Any
 
 from typer import Argument, Option, Typer
 
-import icosian
-from icosian.cli import boxes, cluster, options, puzzles, route, tiles, tour, trail
+from icosian.cli import cluster, options, puzzles
 from icosian.cli.exits import Exit
 from icosian.core.errors import InputError
 
-# Flags that speak of one input, or of how it is shown.
+# Flags that make sense for one input only, or that a batch has its own form of.
 _NOT_SHARED = {"file", "out", "as_json", "quiet", "threads", "scheduler"}
 _NOT_SHARED |= {"initial", "proof", "every", "checkpoint"}
 
@@ -41,13 +40,14 @@ def _batch(
     quiet: options.Quiet = False,
     **flags: Any,
 ) -> None:
+    from icosian.batch.solve import solve_files
     from icosian.cli.solving import line
     from icosian.core.wording import one_line
 
     out = None if out == "-" else out
     asked, counts = _as_options(flags), Counter[str]()
     with cluster.executor_at(scheduler) as executor:
-        answers = icosian.solve_files(
+        answers = solve_files(
             problem, files, results=out, executor=executor, jobs=jobs, threads=threads, **asked
         )
         with closing(answers):
@@ -63,8 +63,9 @@ def _batch(
     if out is not None and not quiet:
         before = counts.pop("done before", 0)
         told = ", ".join(f"{count:,} {status}" for status, count in counts.most_common())
-        print(line("files", (told or "none") + f" ({before:,} done before)" * bool(before)))
-    sys.exit(Exit.BAD_INPUT if counts["failed"] else Exit.NO_ANSWER * bool(counts["unknown"]))
+        print(line("files", (told or "none") + (f" ({before:,} done before)" if before else "")))
+    if counts["failed"] or counts["unknown"]:
+        sys.exit(Exit.BAD_INPUT if counts["failed"] else Exit.NO_ANSWER)
 
 
 def _as_options(flags: dict[str, Any]) -> dict[str, Any]:
@@ -102,8 +103,10 @@ def _for_many(command: Callable[..., None]) -> Callable[..., None]:
     return run
 
 
-batch = Typer(
-    help="Solve many files side by side, and write a line of JSON for each.", no_args_is_help=True
-)
-for single in (tour.tour, trail.trail, route.route, tiles.tiles, boxes.boxes):
-    batch.command(single.__name__)(_for_many(single))
+def batch_of(commands: Iterable[Callable[..., None]]) -> Typer:
+    """`icosian batch`, with a subcommand for each of these solving commands."""
+    text = "Solve many files side by side, and write a line of JSON for each."
+    batch = Typer(help=text, no_args_is_help=True)
+    for command in commands:
+        batch.command(command.__name__)(_for_many(command))
+    return batch

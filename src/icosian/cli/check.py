@@ -3,12 +3,11 @@
 import json
 import os
 import sys
-from numbers import Real
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-import icosian
 from icosian.cli import options
 from icosian.cli.exits import Exit
 from icosian.core.errors import CheckError, InputError, excerpt
@@ -16,31 +15,6 @@ from icosian.files.text import STANDARD_INPUT, display_name
 
 if TYPE_CHECKING:
     from icosian.core.claims import Claims
-
-# The stored options that say how to read each kind of input, and their types.
-_PLACES = {
-    "matrix": bool,
-    "radius": Real,
-    **dict.fromkeys(("encoding", "sheet", "lat", "lon", "position", "x", "y", "z", "name"), str),
-}
-_ROADS: dict[str, type] = {"roads": str, "mode": str}
-_NETWORK = {
-    "directed": bool,
-    **dict.fromkeys(("encoding", "sheet", "mode", "source", "target", "length", "name"), str),
-}
-_SCENE = {
-    "invert": bool,
-    "columns": list,
-    **dict.fromkeys(("encoding", "sheet", "label", "want"), str),
-}
-# For each problem: the public name of its reader, and those options.
-_READERS: dict[str, tuple[str, dict[str, type]]] = {
-    "tour": ("read_places", _PLACES),
-    "trail": ("read_network", _NETWORK),
-    "route": ("read_network", _NETWORK),
-    "tiles": ("read_puzzle", {"fixed": bool, **dict.fromkeys(("encoding", "board", "rim"), str)}),
-    "boxes": ("read_scene", _SCENE),
-}
 
 
 def check(
@@ -62,6 +36,7 @@ def check(
     """Verify an answer, with no solver, and say which claims could not be verified."""
     from icosian.core.answer import JSON_FORMAT
     from icosian.files.json import read_answer
+    from icosian.problems import KINDS, along_roads, public
     from icosian.problems import check as verify
 
     if [file, answer, proof].count(STANDARD_INPUT) > 1:
@@ -72,20 +47,21 @@ def check(
         if file.lower().endswith(".json") and not answer.lower().endswith(".json"):
             error.cause += "; the input comes first, and then its answer"
         raise
-    if (kind := str(claims["problem"])) not in _READERS:
+    if (kind := str(claims["problem"])) not in KINDS:
         raise InputError(f"{excerpt(kind)} is no known problem", file=display_name(answer))
-    reader, types = _READERS[kind]
-    reading = _reading_options(claims, types, answer)
+    reading = _reading_options(claims, KINDS[kind].read_with, answer)
     given = {"encoding": encoding} if encoding else {}
     try:
-        problem = getattr(icosian, reader)(file, **reading | given)
+        problem = public(KINDS[kind].reader)(file, **reading | given)
     except InputError as error:
         error.cause += f" (it was read as by icosian {kind}, which the answer is from)"
         raise
-    streets = _reading_options(claims, _ROADS, answer) if kind == "tour" else {}
+    streets = {}
+    if KINDS[kind].takes_roads:
+        streets = _reading_options(claims, {"roads": str, "mode": str}, answer)
     if streets:
         streets["roads"] = roads or _stored_roads(streets.get("roads"), answer)
-        problem = icosian.along_roads(problem, **streets)
+        problem = along_roads(problem, **streets)
     elif roads is not None:
         raise InputError("--roads is for a tour along streets, which this answer is not")
     verified, unverified, reason = [], [], None
@@ -118,7 +94,7 @@ def check(
         sys.exit(Exit.REJECTED)
 
 
-def _reading_options(claims: "Claims", types: dict[str, type], path: str) -> dict[str, Any]:
+def _reading_options(claims: "Claims", types: Mapping[str, type], path: str) -> dict[str, Any]:
     stored = claims.get("options", {})
     if isinstance(stored, dict):
         reading = {key: stored[key] for key in types if stored.get(key) is not None}
@@ -128,7 +104,7 @@ def _reading_options(claims: "Claims", types: dict[str, type], path: str) -> dic
 
 
 def _stored_roads(path: str | None, answer: str) -> str:
-    """Only a plain file: an answer must not make its checker wait on a pipe or a device."""
+    """It must be a plain file, so that an answer cannot make its checker wait on a pipe."""
     if path is None or path == STANDARD_INPUT or not os.path.isfile(path):  # noqa: PTH113
         where = "" if path is None else f", which was {excerpt(path)}"
         raise InputError(f"name its street file{where}, with --roads", file=display_name(answer))

@@ -1,4 +1,4 @@
-"""`--scheduler`: the way to a Dask cluster."""
+"""`--scheduler`: connecting to a Dask cluster."""
 
 import logging
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ from icosian.core.errors import InputError
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
-PATIENCE = 5  # seconds
+CONNECT_TIMEOUT = 5  # seconds
 
 Scheduler = Annotated[
     str | None,
@@ -37,7 +37,7 @@ def executor_at(address: str | None) -> Iterator["Executor | None"]:
         ) from None
     logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # We report its failures.
     try:
-        client = Client(address, timeout=PATIENCE, set_as_default=False)
+        client = Client(address, timeout=CONNECT_TIMEOUT, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"no Dask scheduler answers at {address}: {error}") from None
     with client:

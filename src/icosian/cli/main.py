@@ -35,7 +35,7 @@ def main() -> None:
         if isinstance(ending.__context__, BrokenPipeError):  # Typer would exit 1: "no solution".
             _lose_output(ending.__context__)
         raise
-    except Exception:  # So would Python.
+    except Exception:  # Python would exit 1 too.
         sys.excepthook(*sys.exc_info())
         _fail(Exit.BUG, "this is a bug in icosian, and says nothing about the input")
 

@@ -25,7 +25,8 @@ def out(kinds: str) -> object:
 
 
 def column(flag: str, what: str) -> object:
-    return Option(flag, metavar="COLUMN", help=f"Heading of the {what}.", rich_help_panel=READING)
+    text = f"Heading, or number from 1, of the {what}."
+    return Option(flag, metavar="COLUMN", help=text, rich_help_panel=READING)
 
 
 TimeLimit = Annotated[

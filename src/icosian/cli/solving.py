@@ -11,13 +11,12 @@ from typing import TypeVar, cast
 from icosian.cli.exits import Exit
 from icosian.core.answer import Answer, Status
 from icosian.core.errors import InputError
-from icosian.core.solver import Interrupted, Progress
+from icosian.core.solver import Interrupted, Progress, ProgressCallback
 from icosian.core.wording import bound_text, duration_text, gap_text, one_line, value_text
 from icosian.files.json import answer_json
 from icosian.files.output import output_format
 
 Solved = TypeVar("Solved", bound=Answer)
-Reporter = Callable[[Progress], None]
 
 MOST_LINKS_SHOWN = 61
 
@@ -43,7 +42,9 @@ def warn(warnings: Sequence[str]) -> None:
         print(f"icosian: warning: {warning}", file=sys.stderr)
 
 
-def solve(solver: Callable[[Reporter | None], Solved], *, unit: str | None, quiet: bool) -> Solved:
+def solve(
+    solver: Callable[[ProgressCallback | None], Solved], *, unit: str | None, quiet: bool
+) -> Solved:
     """The solver's answer or, after Ctrl-C, its best so far."""
     try:
         with live_progress(unit, quiet=quiet) as report:
@@ -121,7 +122,7 @@ def quality_lines(answer: Answer, value_name: str) -> list[str]:
 @contextmanager
 def live_progress(
     unit: str | None, *, quiet: bool, keeps: bool = True
-) -> Iterator[Reporter | None]:
+) -> Iterator[ProgressCallback | None]:
     """A status line on a terminal. `keeps` says that Ctrl-C loses nothing."""
     if quiet or not sys.stderr.isatty():
         yield None
@@ -143,7 +144,9 @@ def live_progress(
                 parts += [f"bound {bound_text(progress.bound)}", f"gap {gap_text(progress.gap)}"]
             if progress.found is not None:
                 parts += _search_parts(progress.seconds, progress.found, progress.fraction)
-            status.update(text="  ".join(parts + ["[dim]Ctrl-C keeps the best[/dim]"] * keeps))
+            if keeps:
+                parts.append("[dim]Ctrl-C keeps the best[/dim]")
+            status.update(text="  ".join(parts))
 
         yield report
 

@@ -15,7 +15,24 @@ Stopped = Literal["done", "time", "work", "interrupt"]
 
 
 class Status(StrEnum):
-    """How good an answer is. Each member equals its name in JSON."""
+    """How good an answer is. Each member equals its text in JSON.
+
+    Attributes
+    ----------
+    OPTIMAL
+        The bound meets the value, so no better solution exists.
+    FEASIBLE
+        There is a solution, and a better one may exist.
+    INFEASIBLE
+        No solution exists.
+    UNKNOWN
+        A limit came before any solution was found.
+
+    Examples
+    --------
+    >>> Status.OPTIMAL == "optimal"
+    True
+    """
 
     OPTIMAL = "optimal"
     FEASIBLE = "feasible"
@@ -64,7 +81,43 @@ class FrozenMapping(Mapping[str, Any]):
 class Answer:
     """The part of an answer that is the same for every problem.
 
-    If there is no solution, `reason` says why, and a `witness` shows it where one can.
+    Answers come from the solvers. They are immutable and picklable.
+
+    Attributes
+    ----------
+    problem : str
+        The kind of problem: "tour", "route", "trail", "tiles" or "boxes".
+    status : Status
+        How good the answer is.
+    value : number or None
+        The cost of the solution. It is an int if every cost is a whole number.
+    bound : number or None
+        What no solution can beat.
+    gap : float or None
+        (value - bound) / value: the most that a better solution could save.
+    unit : str or None
+        The unit of the value and the bound, if the input says.
+    stopped : {"done", "time", "work", "interrupt"}
+        Why the solver stopped.
+    seconds : float
+        The time spent solving.
+    input : str
+        A SHA-256 digest of the problem.
+    options : mapping
+        What was asked, and the arguments with which the input was read.
+    reason : str or None
+        Why there is no solution, in words.
+    witness : mapping or None
+        Evidence that `check` can verify, such as for the reason.
+    warnings : tuple of str
+        Doubts about the input.
+
+    Examples
+    --------
+    >>> import icosian
+    >>> answer = icosian.shortest_tour(icosian.Places.from_xy([(0, 0), (3, 4)]))
+    >>> print(answer.status, answer.value, answer.gap, answer.stopped)
+    optimal 10.0 0.0 done
     """
 
     problem: ClassVar[str]
@@ -92,7 +145,19 @@ class Answer:
         return relative_gap(self.value, self.bound)
 
     def to_dict(self) -> dict[str, Any]:
-        """The answer as `--json` prints it."""
+        """The answer as JSON holds it, which `check` also takes.
+
+        Returns
+        -------
+        dict
+            The keys that every answer has, and those of its own kind.
+
+        Examples
+        --------
+        >>> import icosian
+        >>> icosian.shortest_tour(icosian.Places.from_xy([(0, 0), (3, 4)])).to_dict()["order"]
+        [0, 1]
+        """
         return {
             "format": JSON_FORMAT,
             "problem": self.problem,

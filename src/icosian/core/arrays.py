@@ -1,4 +1,4 @@
-"""Names for the kinds of array in use, and the door through which users' numbers come in."""
+"""Names for the kinds of array in use, and the conversion of users' numbers into arrays."""
 
 from numbers import Integral, Real
 from operator import mul

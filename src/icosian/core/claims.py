@@ -16,7 +16,22 @@ Claims = Mapping[str, Any]
 
 @dataclass(frozen=True)
 class CheckReport:
-    """The claims that `check` found true, and those that it had no way to test, by name."""
+    """What `check` found of an answer that it accepts.
+
+    Parameters
+    ----------
+    verified : tuple of str
+        The names of the claims that are true, such as "value" and "bound".
+    unverified : tuple of str
+        The names of the claims that there was no way to test.
+
+    Examples
+    --------
+    >>> import icosian
+    >>> places = icosian.Places.from_xy([(0, 0), (3, 4)])
+    >>> icosian.check(places, icosian.shortest_tour(places))
+    CheckReport(verified=('input', 'order', 'value', 'bound', 'optimal'), unverified=())
+    """
 
     verified: tuple[str, ...]
     unverified: tuple[str, ...]
@@ -25,7 +40,7 @@ class CheckReport:
 def require_answer(claims: object) -> Claims:
     """Refuse what is no answer at all, or one in a format that this version does not know."""
     if not isinstance(claims, Mapping) or not {"format", "problem"} <= claims.keys():
-        raise InputError("this is not an answer: it needs the keys that --json writes")
+        raise InputError("this is not an answer: it needs the keys 'format' and 'problem'")
     if not is_whole(claims["format"]) or claims["format"] != JSON_FORMAT:
         raise InputError(
             f"the answer has format {excerpt(claims['format'])}, and this version of icosian "

@@ -20,7 +20,7 @@ from icosian.core.wording import one_line
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
-# Jobs that are handed to another's executor at once. It cannot say how many workers it has.
+# Jobs that are handed to the caller's executor at once. It cannot say how many workers it has.
 MOST_HANDED_OUT = 500
 
 
@@ -28,7 +28,7 @@ def require_executor(executor: object) -> None:
     if not (executor is None or isinstance(executor, Executor)):
         hint = ": use its get_executor()" if hasattr(executor, "get_executor") else ""
         raise InputError(
-            f"expected a concurrent.futures.Executor, not {type(executor).__name__}{hint}"
+            f"`executor` must be a concurrent.futures.Executor, not {type(executor).__name__}{hint}"
         )
 
 
@@ -40,7 +40,7 @@ def run_jobs(
     processes: int,
     in_order: bool = False,
 ) -> Generator[tuple[Job, Future[Result]] | None]:
-    """Each job once, with its future, when that is done. None comes in between, to show progress.
+    """Yield each job with its future, once that is done, and None in between to show progress.
 
     Closing the generator cancels what is left, and ends any local processes at once.
     """
@@ -54,11 +54,11 @@ def run_jobs(
         except Exception as error:
             raise WorkerError(f"the workers take no more jobs ({_cause(error)})") from error
 
-    room, waiting = processes if executor is None else MOST_HANDED_OUT, iter(jobs)
+    capacity, waiting = processes if executor is None else MOST_HANDED_OUT, iter(jobs)
     running: dict[Future[Result], tuple[Job, bool]] = {}  # and whether this is its second try
     try:
         while True:
-            for job in islice(waiting, room - len(running)):
+            for job in islice(waiting, capacity - len(running)):
                 running[submit(job)] = job, False
             if not running:
                 return
@@ -80,7 +80,7 @@ def run_jobs(
 
 
 def result_of(future: Future[Result]) -> Result:
-    """Executors each have their own exceptions for a worker that is lost. This has one."""
+    """The result. Each executor has its own exception for a lost worker, and all become ours."""
     try:
         return future.result()
     except Exception as error:
@@ -118,7 +118,7 @@ class _Processes(Executor):
         from loky import ProcessPoolExecutor
 
         pool = next((pool for pool, last in self._last_jobs.items() if last.done()), None)
-        pool = pool or ProcessPoolExecutor(1, initializer=_follow, initargs=[os.getpid()])
+        pool = pool or ProcessPoolExecutor(1, initializer=_follow_parent, initargs=[os.getpid()])
         try:
             with _interrupts_held():
                 future: Future[Result] = pool.submit(task, *job)
@@ -135,7 +135,7 @@ class _Processes(Executor):
 
 @contextmanager
 def _interrupts_held() -> Iterator[None]:
-    """A process that starts meanwhile inherits this, and so is safe until it can `_follow`."""
+    """Block Ctrl-C. A process that starts meanwhile inherits that, until it can ignore Ctrl-C."""
     with ExitStack() as stack:
         if os.name == "posix":
             resource_tracker.ensure_running()  # Starting it would lift the block.
@@ -144,7 +144,7 @@ def _interrupts_held() -> Iterator[None]:
         yield
 
 
-def _follow(parent: int) -> None:
+def _follow_parent(parent: int) -> None:
     """Leave Ctrl-C to the parent, which has the work to save, and do not outlive it."""
 
     def watch() -> None:

@@ -12,7 +12,7 @@ from icosian.core.meter import Clock, Meter
 DEFAULT_SECONDS = 10.0
 MOST_THREADS = 1024
 STEPS_PER_WORK_UNIT = 1000
-SECONDS_PER_ITEM = 1.3e-6
+SECONDS_PER_ITEM = 1.3e-6  # to put an answer together
 _ENDLESS_STEPS = 2**62
 
 
@@ -40,7 +40,9 @@ class Budget:
             cause = f"must be 0 or more seconds, not {time_limit!r}"
             raise InputError(f"{argument('time_limit')} {cause}")
         allowed = min(time_limit, sys.float_info.max)
-        too_late = items * SECONDS_PER_ITEM - (0.1 * allowed + 0.1)  # A limit has that much grace.
+        too_late = items * SECONDS_PER_ITEM - (
+            0.1 * allowed + 0.1
+        )  # A limit may be missed by that.
         self.seconds = max(allowed - max(too_late, 0), 0)
         self.clock = Clock(self.seconds)
         self.seed = whole_argument("seed", seed, least=0)

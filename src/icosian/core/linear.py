@@ -1,4 +1,4 @@
-"""Linear programs with whole coefficients. HiGHS solves them, but no bound rests on its word.
+"""Linear programs with whole coefficients. HiGHS solves them, but no bound relies on HiGHS.
 
 Any row multipliers give a true lower bound, once each column is put at whichever of its limits
 suits its reduced cost (Neumaier and Shcherbina, 2004). So HiGHS's duals are rounded to integers,
@@ -20,7 +20,7 @@ COST_BITS = (10, 30)
 
 
 @dataclass(frozen=True)
-class Solution:
+class LinearSolution:
     """`bound` is infinite if there is provably no solution. `values` is None if none was found."""
 
     bound: float
@@ -69,20 +69,20 @@ class LinearProgram:
         self.lower, self.upper = lower.copy(), upper.copy()
         self._simplex.set_limits(changed, lower[changed], upper[changed])
 
-    def solve(self, meter: Meter) -> Solution:
+    def solve(self, meter: Meter) -> LinearSolution:
         """Solve, or stop when the meter runs out. The bound is true in either case."""
         outcome = self._simplex.solve(meter)
         if outcome is Outcome.INFEASIBLE:
             ray = self._simplex.ray()
             is_proved = ray is not None and self._bound(0 * self.costs, ray) > 0
-            return Solution(math.inf if is_proved else 0)
+            return LinearSolution(math.inf if is_proved else 0)
         if (duals := self._simplex.duals()) is None:
-            return Solution(0)
+            return LinearSolution(0)
         bound = self._bound(self.costs, duals * self._unit)
         if outcome is not Outcome.OPTIMAL:
-            return Solution(bound)
+            return LinearSolution(bound)
         values = self._simplex.values()
-        return Solution(bound, values, float(self.costs @ values))
+        return LinearSolution(bound, values, float(self.costs @ values))
 
     def _bound(self, costs: Integers, duals: Floats) -> int:
         """The least whole value of `costs @ x` that these multipliers allow."""

@@ -11,7 +11,7 @@ MOST_NAMES_COMPARED = 50_000  # in looking for one that was misspelt
 
 
 def called(names: Sequence[str], name: str) -> list[int]:
-    """Those with this name as it is spelt or, failing that, whatever its case, accents and spaces.
+    """The indices of this name as it is spelt or, failing that, in any case, accents or spacing.
 
     >>> called(["Genève", "Bern"], "geneve ")
     [0]

@@ -1,6 +1,6 @@
-"""The one door to HiGHS: a linear program that changes between solves, each starting from the last.
+"""The only user of HiGHS: a linear program that changes, with each solve starting from the last.
 
-Everything here is in floating point, so no bound may rest on its word.
+Everything here is in floating point, so no bound may rely on it.
 """
 
 import math
@@ -33,7 +33,7 @@ _OPTIONS: dict[str, Any] = {
 class Outcome(Enum):
     OPTIMAL = auto()
     INFEASIBLE = auto()
-    ABOVE = auto()  # the objective has passed what is enough
+    ABOVE = auto()  # The objective has passed the limit `enough`.
     PAUSED = auto()  # by a limit
     FAILED = auto()
 

@@ -176,4 +176,4 @@ def as_frame(table: Any) -> Frame | None:
     if isinstance(table, list | tuple) and table and all(isinstance(one, Mapping) for one in table):
         keys = dict.fromkeys(key for row in table for key in row)
         return Frame({key: [row.get(key) for row in table] for key in keys})
-    return Frame(table) if isinstance(table, Mapping) or hasattr(table, "columns") else None
+    return Frame(table) if hasattr(table, "keys") or hasattr(table, "columns") else None

@@ -31,7 +31,7 @@ MOST_LATITUDE = 89  # Mercator's projection never reaches a pole.
 
 
 class Band(NamedTuple):
-    """Lines that lie under the route, and are so many times as wide."""
+    """Lines that lie under the route. Their `width` is a multiple of the route's."""
 
     label: str
     colour: str

@@ -10,6 +10,7 @@ import numpy as np
 from icosian.core.arrays import Flags, first
 from icosian.core.errors import InputError, argument, excerpt
 from icosian.core.wording import INVISIBLE, some_of
+from icosian.files.columns import require_column
 
 LABEL_HEADINGS = [{"label"}, {"class", "target", "wanted"}]
 ROW_NUMBERS = re.compile(r"|id|index|unnamed: \d+")  # headings that are no coordinate
@@ -47,6 +48,15 @@ def wanted_rows(labels: Sequence[object], want: object) -> tuple[Flags, str, tup
             raise InputError(warnings[0])
     is_wanted = np.array([text in spellings for text in texts], dtype=bool)[codes]
     return is_wanted, min(spellings, key=len, default=goal), warnings
+
+
+def chosen_coordinates(headings: Sequence[str], chosen: Sequence[str], label: int) -> list[int]:
+    """The columns that the user chose as coordinates. The label's cannot be one of them."""
+    used = [require_column(headings, one, "columns") for one in chosen]
+    if label in used:
+        name = excerpt(headings[label])
+        raise InputError(f"{name} is the label, so it cannot be chosen with {argument('columns')}")
+    return used
 
 
 def left_out_warnings(headings: Sequence[str]) -> tuple[str, ...]:

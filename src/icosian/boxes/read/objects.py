@@ -18,13 +18,18 @@ from icosian.boxes.model import (
     scene_of_grid,
     scene_of_points,
 )
-from icosian.boxes.read.labels import LABEL_HEADINGS, ROW_NUMBERS, left_out_warnings, wanted_rows
+from icosian.boxes.read.labels import (
+    LABEL_HEADINGS,
+    ROW_NUMBERS,
+    chosen_coordinates,
+    left_out_warnings,
+    wanted_rows,
+)
 from icosian.core.arrays import Floats, as_floats, first
 from icosian.core.errors import InputError, excerpt
-from icosian.core.wording import some_of
-from icosian.files.columns import column_called, plain, usual_column
+from icosian.files.columns import plain, require_column, usual_column
 from icosian.files.numbers import is_number
-from icosian.files.tables import SAMPLE_ROWS
+from icosian.files.tables import SAMPLE_ROWS, as_frame
 
 
 def read_points(
@@ -54,41 +59,35 @@ def read_grid_array(grid: ArrayLike) -> SceneData:
 
 
 def read_frame(table: Any, label: str | None, want: object, chosen: list[str] | None) -> SceneData:
-    if not hasattr(table, "keys"):
+    if (frame := as_frame(table)) is None:
         raise InputError(f"the table must be a data frame or a mapping, not {excerpt(table)}")
-    keys = list(table.keys())
-    headings = list(map(str, keys))
-
-    def key_of(name: object) -> Any:
-        if (column := column_called(headings, str(name))) is None:
-            raise InputError(f"no single column is called {excerpt(name)}; found {some_of(keys)}")
-        return keys[column]
-
-    if label is None:
-        usual = usual_column(headings, LABEL_HEADINGS, option="label")
-        label = "label" if usual is None else headings[usual]
-    label, left_out = key_of(label), []
+    headings, left_out = frame.headings, []
+    labelled = usual_column(headings, LABEL_HEADINGS, option="label") if label is None else None
+    if labelled is None:
+        labelled = require_column(headings, "label" if label is None else str(label), "label")
     if chosen is None:
-        others = [key for key in keys if key != label]
-        left_out = [key for key in others if not _is_coordinate(str(key), table[key])]
-        used = [key for key in others if key not in left_out]
-    elif label in (used := list(map(key_of, chosen))):
-        raise InputError(f"{excerpt(label)} is the label, so it cannot be one of the columns")
-    if getattr(table[label], "ndim", 1) != 1:
-        raise InputError(f"the column {excerpt(label)} must have one label for each row")
-    is_wanted, want, warnings = wanted_rows(list(table[label]), want)
-    parts = [point_rows(table[key], f"the column {excerpt(key)}", None) for key in used]
-    for key, part in zip(used, parts, strict=True):
+        others = [index for index in range(len(headings)) if index != labelled]
+        used = [index for index in others if _is_coordinate(headings[index], frame.column(index))]
+        left_out = [headings[index] for index in others if index not in used]
+    else:
+        used = chosen_coordinates(headings, list(map(str, chosen)), labelled)
+    if getattr(labels := frame.column(labelled), "ndim", 1) != 1:
+        raise InputError(
+            f"the column {excerpt(headings[labelled])} must have one label for each row"
+        )
+    is_wanted, want, warnings = wanted_rows(list(labels), want)
+    parts = []
+    for index in used:
+        what = f"the column {excerpt(headings[index])}"
+        parts.append(part := point_rows(frame.column(index), what, None))
         if len(part) and part.shape[1] != 1:
-            cause = f"must have one number for each row, not {part.shape[1]}"
-            raise InputError(f"the column {excerpt(key)} {cause}")
+            raise InputError(f"{what} must have one number for each row, not {part.shape[1]}")
     if not parts or any(len(part) != len(is_wanted) for part in parts):
         raise InputError("a table needs a label and columns of numbers, all of one length")
     points = np.hstack([part[:, :1] for part in parts])
-    scene = scene_of_points(points, is_wanted, tuple(map(str, used)))
-    return replace(
-        scene, target=f"{label} = {want}", warnings=warnings + left_out_warnings(left_out)
-    )
+    scene = scene_of_points(points, is_wanted, tuple(headings[index] for index in used))
+    warnings += left_out_warnings(left_out)
+    return replace(scene, target=f"{headings[labelled]} = {want}", warnings=warnings)
 
 
 def _is_coordinate(heading: str, column: Any) -> bool:

@@ -9,24 +9,40 @@ from icosian.boxes.read.labels import (
     LABEL_HEADINGS,
     ROW_NUMBERS,
     TRUTHS,
+    chosen_coordinates,
     left_out_warnings,
     wanted_rows,
 )
 from icosian.core.arrays import Floats
 from icosian.core.errors import InputError, argument, excerpt, on_lines
 from icosian.core.wording import INVISIBLE
-from icosian.files.columns import MOST_TITLE_ROWS, column_called, listed, plain, usual_column
-from icosian.files.numbers import is_number, parse_amounts
-from icosian.files.tables import SAMPLE_ROWS, Row, Sheet, Table, fit
+from icosian.files.columns import (
+    LATITUDE,
+    LONGITUDE,
+    Columns,
+    Header,
+    column_called,
+    column_number,
+    find_header,
+    fullest_row,
+    header_over,
+    heading_key,
+    listed,
+    plain,
+    require_column,
+    usual_column,
+)
+from icosian.files.numbers import is_number, parse_amounts, parse_angles
+from icosian.files.tables import SAMPLE_ROWS, Row, Sheet, Table
 
 
 def read_table(
     sheet: Sheet, label: str | None, want: str | None, chosen: list[str] | None, invert: bool
 ) -> SceneData:
-    start, labelled = _find_header(sheet, label)
-    lines = sheet.lines[start + 1 :]
-    headings = tuple(one.translate(INVISIBLE).strip() for one in sheet.rows[start])
-    table = fit(headings, lines, sheet.rows[start + 1 :])
+    header, header_warnings = _header_by_number(sheet, label) or (_header(sheet, label), [])
+    headings = tuple(one.translate(INVISIBLE).strip() for one in header.headings)
+    table, lines = header._replace(headings=headings).table(sheet)
+    labelled = header.columns["label"]
     used, left_out = _coordinates(table, labelled, chosen)
     cells = list(zip(*table.rows, strict=True)) or [()] * len(headings)
     columns = [_numbers(cells[one], headings[one], lines, sheet.delimiter) for one in used]
@@ -36,40 +52,62 @@ def read_table(
         target = f"{headings[labelled]} {'!=' if invert else '='} {want}"
         names = tuple(headings[one] for one in used)
         scene = scene_of_points(np.column_stack(columns), is_wanted ^ invert, names)
-    return replace(scene, lines=lines, target=target, warnings=sheet.warnings + warnings)
+    warnings = (*sheet.warnings, *header_warnings, *warnings)
+    return replace(scene, lines=lines, target=target, warnings=warnings)
 
 
-def _find_header(sheet: Sheet, label: str | None) -> tuple[int, int]:
-    """Its row, and the label's column. Only titles may stand above it."""
-    top = sheet.rows[:MOST_TITLE_ROWS]
-    for index, row in enumerate(top):
-        found = (
-            usual_column(row, LABEL_HEADINGS, option="label")
-            if label is None
-            else column_called(row, label)
-        )
-        if found is not None:
-            return index, found
-        if sum(map(is_number, row)) > len(row) / 3:
-            break
-    likeliest = max(range(index + 1), key=lambda at: sum(map(bool, top[at])))
+def _header(sheet: Sheet, label: str | None) -> Header:
+    """The first row above the data that has the label's heading."""
+
+    def columns_in(index: int) -> Columns | None:
+        row = sheet.rows[index]
+        if label is None:
+            found = usual_column(row, LABEL_HEADINGS, option="label")
+        else:
+            found = column_called(row, label)
+        if found is None:
+            return {} if _is_numeric(row) else None
+        return {"label": found}
+
+    if header := find_header(sheet, columns_in, lambda row, _: _is_numeric(row), "row"):
+        return header
+    likeliest = fullest_row(sheet.rows)
     raise InputError(
-        f"no single column is called {excerpt(label or 'label')}; {listed(top[likeliest])}. "
-        f"A table needs a header, and {argument('label')} names the column that says which rows "
-        "are wanted; a grid has no title",
+        f"no single column is called {excerpt(label or 'label')}; {listed(sheet.rows[likeliest])}. "
+        f"Choose the column that says which rows are wanted with {argument('label')}, by its "
+        "heading or by its number from 1; a grid has no title",
         line=sheet.lines[likeliest],
     )
+
+
+def _header_by_number(sheet: Sheet, label: str | None) -> tuple[Header, list[str]] | None:
+    """Where the user chose the label by its number, the table may have any header, or none."""
+    width = max(map(len, sheet.rows[:SAMPLE_ROWS]))
+    if label is None or (number := column_number(label, width)) is None:
+        return None
+
+    def is_data(row: Row, _: Columns) -> bool:
+        # A data frame without headings is saved with 0, 1, 2 and so on in their place.
+        numbers = [cell for cell in row if is_number(cell)]
+        is_count = any(numbers == [str(n + base) for n in range(len(numbers))] for base in (0, 1))
+        return _is_numeric(row) and not (is_count and label in numbers)
+
+    header, warnings = header_over(sheet, {"label": number}, is_data)
+    if header.is_in_file and _is_numeric(header.headings):
+        warnings.append(f"line {sheet.lines[header.start - 1]} is taken for the header")
+    columns = {"label": require_column(header.headings, label, "label")}
+    return header._replace(columns=columns), warnings
+
+
+def _is_numeric(row: Row) -> bool:
+    return sum(map(is_number, row)) > len(row) / 3
 
 
 def _coordinates(table: Table, label: int, chosen: list[str] | None) -> tuple[list[int], list[str]]:
     """The columns to use, and the headings of those that are left out without being asked."""
     used, left_out = [], []
     if chosen is not None:
-        for name in chosen:
-            if (column := column_called(table.headings, name)) is None or column == label:
-                cause = f"no single column of numbers is called {excerpt(name)}"
-                raise InputError(f"{cause}; {listed(table.headings)}")
-            used.append(column)
+        used = chosen_coordinates(table.headings, chosen, label)
     else:
         sample = table.rows[:: 1 + len(table.rows) // SAMPLE_ROWS]
         for column, heading in enumerate(table.headings):
@@ -81,10 +119,18 @@ def _coordinates(table: Table, label: int, chosen: list[str] | None) -> tuple[li
             if is_numeric and not ROW_NUMBERS.fullmatch(plain(heading)):
                 used.append(column)
             else:
-                left_out.append(heading or f"column {column + 1}")
+                left_out.append(column)
+    if not used:  # Angles such as 51.5 N are text to the test above.
+        used = [column for column in left_out if _axis(table.headings[column])]
     if not used:
         raise InputError(f"it has no column of numbers beside the label; {listed(table.headings)}")
-    return used, left_out
+    return used, [table.headings[i] or f"column {i + 1}" for i in left_out if i not in used]
+
+
+def _axis(heading: str) -> str | None:
+    """Whether the heading is that of a latitude, "lat", or of a longitude, "lon"."""
+    key = heading_key(heading)
+    return "lat" if key in LATITUDE else "lon" if key in LONGITUDE else None
 
 
 def _as_digits(cells: Row) -> Row:
@@ -97,4 +143,6 @@ def _numbers(cells: Row, heading: str, lines: list[int], delimiter: str) -> Floa
 
     if any(cell.casefold() in TRUTHS for cell in cells[:SAMPLE_ROWS]):
         cells = _as_digits(cells)
+    elif (axis := _axis(heading)) and not all(map(is_number, cells[:SAMPLE_ROWS])):
+        return parse_angles(cells, locate, [axis]).ravel()
     return parse_amounts(cells, locate, delimiter)
