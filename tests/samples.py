@@ -9,6 +9,7 @@ from support import ROOT
 
 from icosian import read_network, read_places, read_puzzle, read_scene
 from icosian.cli.judge import Contest, judge
+from icosian.core.problem import data_of
 
 
 def example(name):
@@ -31,7 +32,7 @@ def classic(problem, path):
 
 def outcome(read, path):
     result = read(path)
-    return getattr(result, "_digest", result)
+    return result if isinstance(result, str) else data_of(result).digest
 
 
 read_matrix = partial(read_places, matrix=True)

@@ -52,9 +52,8 @@ def test_one_number_beside_the_usual_headings(file):
     assert read_network(file("from,to,a,b\np,q,1,2\n"), length=4).lengths == (2,)
     assert read_network(file("p,q,5\nq,r,6\n"), length=3).lengths == (5, 6)
     assert read_scene(file("a,b,label\n1,2,yes\n"), columns=[2]).columns == ("b",)
-    assert Scene.from_table({"a": [1], "b": [2], "c": ["no"]}, label=3, columns=[2]).columns == (
-        "b",
-    )
+    table = {"a": [1], "b": [2], "c": ["no"]}
+    assert Scene.from_table(table, label=3, columns=[2]).columns == ("b",)
 
 
 def test_an_edge_is_not_taken_for_a_header(file):

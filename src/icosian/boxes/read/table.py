@@ -74,8 +74,8 @@ def _header(sheet: Sheet, label: str | None) -> Header:
     likeliest = fullest_row(sheet.rows)
     raise InputError(
         f"no single column is called {excerpt(label or 'label')}; {listed(sheet.rows[likeliest])}. "
-        f"Choose the column that says which rows are wanted with {argument('label')}, by its "
-        "heading or by its number from 1; a grid has no title",
+        f"A table needs a header, and {argument('label')} names the column that says which rows "
+        "are wanted, by its heading or its number; a grid has no title",
         line=sheet.lines[likeliest],
     )
 
