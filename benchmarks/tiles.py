@@ -20,6 +20,7 @@ import numpy as np
 from harness import compiled, main, scratch, timed
 
 import icosian
+from icosian.core.problem import data_of
 
 PEER_SECONDS = 60
 COUNTS = {"drive_ya_nuts": 1, "circus_puzzler": 2, "one_tough_puzzle": 1, "scramble_cowboys": 1}
@@ -36,22 +37,24 @@ def row_scan(program: Path, path: Path, limit: float) -> dict[str, float] | None
 
 def exact_cover(puzzle: icosian.Puzzle) -> tuple[int, float]:
     """Every assignment, by Knuth's algorithm C: each edge is an item, coloured by its label."""
-    board, solver = puzzle._board, miniexact.miniexacts_c()
+    data = data_of(puzzle)
+    board, solver = data.board, miniexact.miniexacts_c()
     cells = [solver.primary(f"cell{cell}") for cell in range(len(puzzle))]
     tiles = [solver.primary(f"tile{tile}") for tile in range(len(puzzle))]
     pairs = [(a, int(b)) for a, row in enumerate(board.neighbours) for b in row if a < b]
     edges = {pair: solver.secondary(f"edge{pair}") for pair in pairs}
-    colours = [solver.color(f"label{number}") for number in range(len(puzzle._labels))]
+    colours = [solver.color(f"label{number}") for number in range(len(data.label_names))]
     for cell, tile, turns in np.ndindex(len(puzzle), len(puzzle), board.sides):
-        sides = list(zip(board.neighbours[cell], np.roll(puzzle._sides[tile], turns), strict=True))
-        if all(puzzle.rim in (None, puzzle._labels[label]) for b, label in sides if b < 0):
+        shown = np.roll(data.label_numbers[tile], turns)
+        sides = list(zip(board.neighbours[cell], shown, strict=True))
+        if all(puzzle.rim in (None, data.label_names[label]) for b, label in sides if b < 0):
             solver.add(cells[cell])
             solver.add(tiles[tile])
             for other, label in sides:
                 if other > cell:
                     solver.add(edges[cell, other], colours[label])
                 elif other >= 0:
-                    solver.add(edges[other, cell], colours[puzzle._mates[label]])
+                    solver.add(edges[other, cell], colours[data.mates[label]])
             solver.add(0)
     started, found = time.perf_counter(), 0
     while solver.solve() == 10:

@@ -97,7 +97,7 @@ def fits(puzzle, shown, cell, labels):
 
 
 def enumerate_all(puzzle):
-    """Each assignment of tiles and turns, as its tiles and its picture, cell by cell."""
+    """Each assignment of tiles and turns, as its tiles and its pattern, cell by cell."""
     turnings = range(1 if puzzle.fixed else len(puzzle.tiles[0]))
     pins = {cell: [(tile, turns)] for cell, tile, turns in puzzle.pins}
     free = [(tile, turns) for tile in range(len(puzzle)) for turns in turnings]
@@ -147,18 +147,18 @@ def symmetries(puzzle):
                 yield moves
 
 
-def up_to_turns(puzzle, pictures):
-    """The least turned copy of each picture."""
+def up_to_rotation(puzzle, patterns):
+    """The least rotated copy of each pattern."""
     maps = list(symmetries(puzzle))
 
-    def moved(picture, moves):
-        cells = zip(puzzle.cells, picture, strict=True)
+    def moved(pattern, moves):
+        cells = zip(puzzle.cells, pattern, strict=True)
         return tuple(sorted((moves[cell][0], turn(face, moves[cell][1])) for cell, face in cells))
 
-    return [min(moved(picture, moves) for moves in maps) for picture in pictures]
+    return [min(moved(pattern, moves) for moves in maps) for pattern in patterns]
 
 
-def picture_of(puzzle, placements):
+def pattern_of(puzzle, placements):
     """What a tiling shows, once it is found to be valid."""
     assert sorted(tile for _, tile, _ in placements) == list(range(len(puzzle)))
     assert set(puzzle.pins) <= set(placements)

@@ -36,12 +36,12 @@ if TYPE_CHECKING:
     from icosian.routes.problem import read_network as read_network
     from icosian.routes.solve import postman_route as postman_route
     from icosian.tiles.answer import Tiling as Tiling
-    from icosian.tiles.engine.make import make_puzzle as make_puzzle
     from icosian.tiles.model import Placement as Placement
-    from icosian.tiles.model import Puzzle as Puzzle
-    from icosian.tiles.read import read_puzzle as read_puzzle
+    from icosian.tiles.problem import Puzzle as Puzzle
+    from icosian.tiles.problem import read_puzzle as read_puzzle
     from icosian.tiles.solve import count_tilings as count_tilings
     from icosian.tiles.solve import iter_tilings as iter_tilings
+    from icosian.tiles.solve import make_puzzle as make_puzzle
     from icosian.tiles.solve import solve_tiles as solve_tiles
     from icosian.tours.answer import Tour as Tour
     from icosian.tours.solve import shortest_tour as shortest_tour
@@ -59,7 +59,7 @@ _HOMES = {
     "Placement": "tiles.model",
     "Places": "places.problem",
     "Progress": "core.solver",
-    "Puzzle": "tiles.model",
+    "Puzzle": "tiles.problem",
     "Route": "routes.answer",
     "Scene": "boxes.problem",
     "Status": "core.answer",
@@ -74,11 +74,11 @@ _HOMES = {
     "fewest_boxes": "boxes.solve",
     "fewest_trails": "routes.engine.trails",
     "iter_tilings": "tiles.solve",
-    "make_puzzle": "tiles.engine.make",
+    "make_puzzle": "tiles.solve",
     "postman_route": "routes.solve",
     "read_network": "routes.problem",
     "read_places": "places.problem",
-    "read_puzzle": "tiles.read",
+    "read_puzzle": "tiles.problem",
     "read_scene": "boxes.problem",
     "shortest_tour": "tours.solve",
     "solve_files": "batch.solve",

@@ -1,4 +1,5 @@
 import json
+import re
 import signal
 import subprocess
 
@@ -47,6 +48,19 @@ def test_exit_statuses(run, tmp_path):
     assert (none.returncode, "16 of +a to 0 of -a" in none.stdout) == (1, True)
     unclear = run("tiles", "-", stdin="a a a a\n" * 24)
     assert (unclear.returncode, "--board" in unclear.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("tiles - --centres", "--centres cannot be used"),
+        ("make-puzzle --labels 0", "--labels must be"),
+        ("make-puzzle --shape circle", "--shape must be"),
+        ("make-puzzle --labels 2 --work-limit 1", "within --work-limit.*labels with --labels"),
+    ],
+)
+def test_messages_name_the_flag(run, command, message):
+    assert re.search(message, run(*command.split(), stdin="a a a a\n" * 4).stderr)
 
 
 def test_ctrl_c_leaves_a_whole_list_that_claims_no_count(run, tmp_path):

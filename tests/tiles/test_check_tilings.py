@@ -5,7 +5,7 @@ from puzzles import planted
 from support import ROOT
 
 from icosian import CheckError, Puzzle, check, count_tilings, read_puzzle, solve_tiles
-from icosian.tiles.answer import placement_dicts
+from icosian.tiles.model import placement_dicts
 
 PUZZLE = planted("3x3", 4, 0, labels=9, rim="edge")
 
@@ -60,10 +60,10 @@ def test_a_count_is_named_as_not_verified():
         check(PUZZLE, answer, strict=True)
 
 
-def test_a_turned_copy_in_a_list_is_rejected():
+def test_a_rotated_copy_in_a_list_is_rejected():
     answer = solve_tiles(PUZZLE)
     copy = [((2 - y, x), tile, (turns + 1) % 4) for (x, y), tile, turns in answer.placements]
-    with pytest.raises(CheckError, match="same picture"):
+    with pytest.raises(CheckError, match="same pattern"):
         check(PUZZLE, answer.to_dict() | {"tilings": [answer.placements, copy]})
 
 

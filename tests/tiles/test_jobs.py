@@ -4,12 +4,19 @@ import shutil
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 
 import pytest
-from puzzles import LARGER_BOARDS, SMALL_BOARDS, enumerate_all, planted, small_puzzle, up_to_turns
+from puzzles import (
+    LARGER_BOARDS,
+    SMALL_BOARDS,
+    enumerate_all,
+    planted,
+    small_puzzle,
+    up_to_rotation,
+)
 from support import ROOT
 
 from icosian import InputError, Puzzle, WorkerError, check, count_tilings, read_puzzle
 from icosian.core import jobs
-from icosian.tiles.engine.jobs import split
+from icosian.tiles.engine import jobs as tile_jobs
 
 STORED = ROOT / "tests" / "stored" / "format-1"
 
@@ -40,14 +47,14 @@ def loose():
 
 @pytest.mark.parametrize(("sides", "board"), SMALL_BOARDS + LARGER_BOARDS)
 def test_jobs_count_as_plain_enumeration_does(sides, board, monkeypatch):
-    monkeypatch.setattr(split, "MOST_REPEATED", 1000)  # so that even these are split
+    monkeypatch.setattr(tile_jobs, "MOST_REPEATED", 1000)  # so that even these are split
     for seed in range(4):
-        monkeypatch.setattr(split, "SPREAD", [1, 32][seed % 2])
+        monkeypatch.setattr(tile_jobs, "PREFIXES_PER_JOB", [1, 32][seed % 2])
         puzzle = small_puzzle(sides, board, seed)
-        pictures = [picture for _, picture in enumerate_all(puzzle)]
+        patterns = [pattern for _, pattern in enumerate_all(puzzle)]
         answer = count_tilings(puzzle, executor=Here(), seed=seed)
-        assert answer.count_labelled == len(pictures)
-        assert answer.count == len(set(up_to_turns(puzzle, set(pictures))))
+        assert answer.count_labelled == len(patterns)
+        assert answer.count == len(set(up_to_rotation(puzzle, set(patterns))))
         check(puzzle, answer)
 
 

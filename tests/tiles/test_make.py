@@ -1,7 +1,8 @@
 import pytest
-from puzzles import enumerate_all, picture_of, up_to_turns
+from puzzles import enumerate_all, pattern_of, up_to_rotation
 
 from icosian import InputError, count_tilings, make_puzzle
+from icosian.core.problem import data_of
 
 
 @pytest.mark.parametrize(
@@ -18,9 +19,10 @@ from icosian import InputError, count_tilings, make_puzzle
 )
 def test_enumeration_finds_only_the_answer(board, rules):
     puzzle = make_puzzle(board, seed=3, **rules)
-    pictures = set(up_to_turns(puzzle, [picture for _, picture in enumerate_all(puzzle)]))
-    assert pictures == set(up_to_turns(puzzle, [picture_of(puzzle, puzzle._solution)]))
-    assert [placement.tile for placement in puzzle._solution] != list(range(len(puzzle)))
+    solution = data_of(puzzle).solution
+    patterns = set(up_to_rotation(puzzle, [pattern for _, pattern in enumerate_all(puzzle)]))
+    assert patterns == set(up_to_rotation(puzzle, [pattern_of(puzzle, solution)]))
+    assert [placement.tile for placement in solution] != list(range(len(puzzle)))
 
 
 def test_the_seed_decides():
@@ -30,11 +32,12 @@ def test_the_seed_decides():
 
 
 def test_it_gives_up_rather_than_give_two_solutions():
-    with pytest.raises(TimeoutError, match="more labels"):
+    with pytest.raises(TimeoutError, match=r"within `work_limit`.*more labels with `labels`"):
         make_puzzle("4x4", labels=2, work_limit=500)
 
 
 @pytest.mark.parametrize("rules", [{"labels": 0}, {"shape": "circle"}, {"seed": -1}])
 def test_bad_options_are_refused(rules):
-    with pytest.raises(InputError):
+    (name,) = rules
+    with pytest.raises(InputError, match=f"^`{name}` must be"):
         make_puzzle("3x3", **rules)

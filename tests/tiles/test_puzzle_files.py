@@ -71,7 +71,7 @@ def test_the_board_is_inferred(sides, count, board):
     [
         ("", None, "empty"),
         ("# nothing\n", None, "no tiles"),
-        ("1 2 3 4\n" * 24, None, "6x4.*choose with --board"),
+        ("1 2 3 4\n" * 24, None, "6x4.*choose with `board`"),
         ("1 2 3 4 5 6\n" * 5, None, "no usual board"),
         ("1 2 3 4\n\n1 2 3\n", 3, "3 sides, and the first has 4"),
         ("1 2 3 4 5\n", 1, "3, 4 or 6 sides"),

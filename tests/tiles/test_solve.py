@@ -9,32 +9,33 @@ from puzzles import (
     SMALL_BOARDS,
     cells_of,
     enumerate_all,
-    picture_of,
+    pattern_of,
     planted,
     small_puzzle,
     turn,
-    up_to_turns,
+    up_to_rotation,
 )
 
 import icosian
 from icosian import InputError, Puzzle, count_tilings, iter_tilings, read_puzzle, solve_tiles
 from icosian.classic import hexagons
-from icosian.tiles.engine.search import choose, team
+from icosian.core.problem import data_of
+from icosian.tiles.engine import choose, search
 
 
 def agrees_with_enumeration(puzzle):
     solutions = enumerate_all(puzzle)
-    different = set(up_to_turns(puzzle, {picture for _, picture in solutions}))
+    distinct = set(up_to_rotation(puzzle, {pattern for _, pattern in solutions}))
     counted, one = count_tilings(puzzle), solve_tiles(puzzle)
-    assert (counted.count, counted.count_labelled) == (len(different), len(solutions))
+    assert (counted.count, counted.count_labelled) == (len(distinct), len(solutions))
     assert counted.status == one.status == ("optimal" if solutions else "infeasible")
-    listed = [picture_of(puzzle, tiling.placements) for tiling in iter_tilings(puzzle)]
-    assert sorted(up_to_turns(puzzle, listed)) == sorted(different)
+    listed = [pattern_of(puzzle, tiling.placements) for tiling in iter_tilings(puzzle)]
+    assert sorted(up_to_rotation(puzzle, listed)) == sorted(distinct)
     if solutions:
-        picture_of(puzzle, one.placements)
+        pattern_of(puzzle, one.placements)
     for answer in (counted, one):
         icosian.check(puzzle, answer)
-    if (centre := puzzle._board.centre) is not None:
+    if (centre := data_of(puzzle).board.centre) is not None:
         centres = solve_tiles(puzzle, centres=True)
         assert set(centres.centres) == {tiles[centre] for tiles, _ in solutions}
         icosian.check(puzzle, centres)
@@ -58,7 +59,7 @@ def test_every_question_agrees_with_enumeration(sides, board):
         Puzzle(["a a a", "a b c", "a b c", "a c b"]),
     ],
 )
-def test_solutions_that_are_their_own_turned_copies(puzzle):
+def test_solutions_that_are_their_own_rotated_copies(puzzle):
     agrees_with_enumeration(puzzle)
 
 
@@ -81,14 +82,18 @@ def test_sets_that_are_their_own_mirror_image_or_relabelling(sides, board):
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_every_order_counts_the_same_with_and_without_rations(seed, monkeypatch):
+def test_every_order_counts_the_same_with_and_without_label_pruning(seed, monkeypatch):
     sides, board = LARGER_BOARDS[seed % len(LARGER_BOARDS)]
     puzzle = planted(board, sides, seed, labels=4, rim="0", pins=seed % 3 // 2)
-    expected, plan = len(enumerate_all(puzzle)), choose.Planner.plan
+    expected, plan = len(enumerate_all(puzzle)), choose.SearchPlanner.plan
     order = random.Random(seed).sample(range(len(puzzle)), len(puzzle))
-    monkeypatch.setattr(choose, "candidate_orders", lambda stock: [order])
+    monkeypatch.setattr(choose, "candidate_orders", lambda types: [order])
     for used in (False, True):
-        monkeypatch.setattr(choose.Planner, "plan", lambda *a, rations, u=used: plan(*a, rations=u))
+        monkeypatch.setattr(
+            choose.SearchPlanner,
+            "plan",
+            lambda *a, label_pruning, u=used: plan(*a, label_pruning=u),
+        )
         assert count_tilings(puzzle).count_labelled == expected
 
 
@@ -130,14 +135,14 @@ def test_centres_agree_with_classic_hexagons():
 def test_a_planted_solution_or_another_is_found(sides, board, rules):
     puzzle = planted(board, sides, 1, **rules)
     answer = solve_tiles(puzzle, work_limit=2_000_000)
-    picture_of(puzzle, answer.placements)
+    pattern_of(puzzle, answer.placements)
     assert icosian.check(puzzle, answer, strict=True).verified == ("input", "placements")
 
 
 def test_threads_share_a_count_without_loss(monkeypatch):
     puzzle = planted("4x4", 4, 2, labels=6)
     alone = count_tilings(puzzle, threads=1)
-    monkeypatch.setattr(team, "TURN_STEPS", 1)
+    monkeypatch.setattr(search, "SLICE_STEPS", 1)
     assert alone.count > 100
     for threads in (2, 7):
         assert count_tilings(puzzle, threads=threads, work_limit=10**9).count == alone.count
@@ -199,7 +204,7 @@ def test_otherwise_the_reason_is_the_search():
 
 
 def test_a_board_without_a_middle_has_no_centres():
-    with pytest.raises(InputError, match="no cell at its centre"):
+    with pytest.raises(InputError, match=r"`centres` .* no cell at its centre"):
         solve_tiles(Puzzle(["a a a a"] * 4), centres=True)
 
 

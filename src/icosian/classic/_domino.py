@@ -9,12 +9,31 @@ MOST_PIECES = 100
 
 
 def domino(pieces: Iterable[Sequence[int]]) -> list[tuple[int, bool]] | None:
-    """A chain of all the pieces as (index from 0, not flipped), or None if there is none.
+    """Lay all the dominoes in one chain, so that touching halves are equal.
 
     Each number is a vertex and each piece an edge, so a chain is an Euler trail. One exists when
-    the edges are connected and at most two vertices are odd. Fleury's rule finds it: cross a
-    bridge only when nothing else is left.
+    the edges are connected and at most two vertices have an odd degree. Fleury's algorithm finds
+    it, by crossing a bridge only when no other edge is left.
 
+    Parameters
+    ----------
+    pieces : iterable of (int, int)
+        Up to 100 dominoes, each with two numbers from 0 to 6.
+
+    Returns
+    -------
+    list of (int, bool) or None
+        The chain from left to right, or None if there is none. Each item has the piece's index,
+        counting from 0, and True if the piece lies as it was given or False if it is flipped.
+
+    Raises
+    ------
+    InputError
+        If there are too many pieces, or one is not two numbers from 0 to 6.
+
+    Examples
+    --------
+    >>> from icosian.classic import domino
     >>> domino([(1, 2), (3, 2)])
     [(0, True), (1, False)]
     >>> domino([(1, 1), (2, 2)]) is None

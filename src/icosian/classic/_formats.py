@@ -7,9 +7,10 @@ from typing import TypeVar
 from icosian.classic import domino, hexagons, topcraft, travel
 from icosian.core.errors import InputError, excerpt, on_lines
 
-Lines = Sequence[tuple[int, list[str]]]  # the number and the words of each line that is not blank
+Lines = Sequence[tuple[int, list[str]]]  # The number and the words of each line that is not blank.
 Number = TypeVar("Number", int, float)
 
+# A typographic minus sign and a decimal comma become those that Python reads.
 _PLAIN = str.maketrans("\u2212,", "-.")
 
 
@@ -60,7 +61,7 @@ def _numbers(
 ) -> list[Number]:
     number, text = line[0], " ".join(line[1])
     try:
-        words = [] if "_" in text else text.translate(_PLAIN).split()  # 1_0 is not 10
+        words = [] if "_" in text else text.translate(_PLAIN).split()  # Python reads 1_0 as 10.
         numbers = [kind(word) for word in words]
     except ValueError:
         numbers = []

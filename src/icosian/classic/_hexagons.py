@@ -10,11 +10,28 @@ SIDES = 6
 
 
 def hexagons(pieces: Iterable[str | Sequence[int]]) -> list[int]:
-    """The pieces (from 0, ascending) that can be the centre, with all touching sides equal.
+    """Find the hexagons that can lie amid the other six, so that all touching sides are equal.
 
-    A piece is the digits 1 to 6 in clockwise order. Pieces turn, but never flip. Tries each centre
-    with each order of the rest around it.
+    Pieces may turn, but never flip. Each centre is tried with each order of the others around it.
 
+    Parameters
+    ----------
+    pieces : iterable of str or of sequences of int
+        Seven pieces. Each has the digits 1 to 6 in some order, one for each side, clockwise.
+
+    Returns
+    -------
+    list of int
+        The indices of the pieces that can be the centre, counting from 0, in ascending order.
+
+    Raises
+    ------
+    InputError
+        If there are not seven pieces, or one does not have each of the digits 1 to 6 once.
+
+    Examples
+    --------
+    >>> from icosian.classic import hexagons
     >>> hexagons("546132 135426 412653 451362 152346 536124 123456".split())
     [6]
     """
@@ -29,8 +46,8 @@ def hexagons(pieces: Iterable[str | Sequence[int]]) -> list[int]:
 def _fits(centre: str, ring: Sequence[str]) -> bool:
     """Whether the pieces match, laid clockwise around the centre in this order.
 
-    The centre's digit fixes each piece's turn. Clockwise from that digit, the next side faces the
-    piece before it in the ring, and the side before faces the piece after it.
+    The digit that a piece must show to the centre decides how it is turned. The next side
+    clockwise then faces the previous piece of the ring, and the previous side faces the next piece.
     """
     facing_back, facing_on = [], []
     for digit, piece in zip(centre, ring, strict=True):

@@ -13,11 +13,31 @@ Cell = tuple[int, int]
 
 
 def topcraft(grid: Iterable[str]) -> int:
-    """The fewest rectangles over every `1` and no `2` in rows of `.`, `1` and `2`.
+    """Find the fewest rectangles that cover every `1` of a grid and no `2`.
 
     Rectangles may overlap. A set of 1-units is a bit mask, and dynamic programming visits only
     the masks reached by covering the lowest unit that is still uncovered.
 
+    Parameters
+    ----------
+    grid : iterable of str
+        Up to 10 rows of one length, with up to 10 characters each. A `1` is a unit to select, a
+        `2` is a unit to avoid, and a `.` is empty. There may be up to 20 units to select.
+
+    Returns
+    -------
+    int
+        The least number of rectangles.
+
+    Raises
+    ------
+    InputError
+        If the grid is empty or exceeds these limits, if its rows differ in length, or if it has
+        any other character.
+
+    Examples
+    --------
+    >>> from icosian.classic import topcraft
     >>> topcraft(["1.2.1", "1...."])
     2
     """
@@ -37,7 +57,7 @@ def topcraft(grid: Iterable[str]) -> int:
 
 
 def _largest_selections(wanted: list[Cell], forbidden: list[Cell]) -> list[int]:
-    """What each rectangle bounded by 1-units selects, less those with a 2-unit or in another."""
+    """The maximal sets of 1-units that a rectangle with no 2-unit can select, as bit masks."""
     row_spans = combinations_with_replacement(sorted({row for row, _ in wanted}), 2)
     column_spans = combinations_with_replacement(sorted({column for _, column in wanted}), 2)
     masks = {

@@ -11,10 +11,32 @@ LARGEST_RADIUS = 1e100
 
 
 def travel(radius: float, cities: Iterable[Sequence[float]]) -> int:
-    """The length of the shortest round trip through (latitude, longitude) pairs, halves up.
+    """Find the length of the shortest round trip through cities on a sphere.
 
-    Tries every order of the cities after the first.
+    Every order of the cities after the first is tried.
 
+    Parameters
+    ----------
+    radius : float
+        The radius of the sphere, above 0 and at most 1e100.
+    cities : iterable of (float, float)
+        From 1 to 10 cities, each as a latitude from -90 to 90 and a longitude from -360 to 360, in
+        degrees.
+
+    Returns
+    -------
+    int
+        The length along great circles, in the unit of the radius. It is rounded to the nearest
+        whole number, and a half is rounded up.
+
+    Raises
+    ------
+    InputError
+        If the radius, the number of cities or a coordinate is out of range.
+
+    Examples
+    --------
+    >>> from icosian.classic import travel
     >>> travel(1000, [(0, 0), (0, 1)])
     35
     """
@@ -35,7 +57,7 @@ def travel(radius: float, cities: Iterable[Sequence[float]]) -> int:
 
 
 def _angle(a: Sequence[float], b: Sequence[float]) -> float:
-    """The angle at the sphere's centre, in the form that is accurate near 0 and near pi too."""
+    """The central angle between two cities, by a formula that is accurate near 0 and near pi."""
     lat_a, lat_b, apart = radians(a[0]), radians(b[0]), radians(b[1] - a[1])
     east = cos(lat_b) * sin(apart)
     north = cos(lat_a) * sin(lat_b) - sin(lat_a) * cos(lat_b) * cos(apart)

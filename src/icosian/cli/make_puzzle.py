@@ -45,15 +45,16 @@ def make_puzzle(
 ) -> None:
     """Make a shuffled puzzle with one solution. Without a .txt file to go to, it is printed."""
     from icosian.cli import solving
-    from icosian.tiles.answer import tiling_of
-    from icosian.tiles.engine import make
-    from icosian.tiles.write.puzzle import PUZZLE_FORMATS, puzzle_text
+    from icosian.core.problem import data_of
+    from icosian.tiles import solve
+    from icosian.tiles.answer import make_tiling
+    from icosian.tiles.write import PUZZLE_FORMATS, puzzle_text
 
     paths = out or []
     solving.check_outputs(paths, sorted([*PUZZLE_FORMATS, ".json"]), source=board)
     try:
         with solving.live_progress(None, quiet=quiet, keeps=False) as progress:
-            puzzle = make.make_puzzle(
+            puzzle = solve.make_puzzle(
                 puzzles.board_or_mask(board),
                 shape=shape,
                 labels=labels,
@@ -69,9 +70,9 @@ def make_puzzle(
         print(f"icosian: {error}", file=sys.stderr)
         sys.exit(Exit.NO_ANSWER)
 
-    answer, text = tiling_of(puzzle, 0.0, placements=puzzle._solution), None
+    answer, text = make_tiling(puzzle, 0.0, placements=data_of(puzzle).solution), None
     if not any(path.lower().endswith(".txt") for path in paths):
-        print(puzzle_text(puzzle), end="")
+        print(puzzle_text(data_of(puzzle)), end="")
     elif not quiet:
         text = f"{puzzles.tiles_line(puzzle)}\n{solving.line('count', '1, proved')}"
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 if TYPE_CHECKING:
-    from icosian.tiles.model import Puzzle
+    from icosian.tiles.problem import Puzzle
 
 RULES = "Rules"
 _BOARDS = "WxH, flower, hexagon:N, triangle:N, or a file with a mask of # and ."
@@ -26,7 +26,7 @@ def board_or_mask(given: str) -> str:
     """The board itself, or the mask in the file that it names."""
     from icosian.core.errors import InputError, excerpt, in_file
     from icosian.files.text import read_text
-    from icosian.tiles.boards import is_board
+    from icosian.tiles.model.board import is_board
 
     if is_board(given) or len(given) > 255:
         return given
@@ -41,10 +41,14 @@ def board_or_mask(given: str) -> str:
 def tiles_line(puzzle: "Puzzle") -> str:
     from icosian.cli.solving import line
     from icosian.core.wording import counted
-    from icosian.tiles.board import SHAPES
+    from icosian.tiles.model.board import SHAPES
 
     board = "a mask" if "#" in puzzle.board else puzzle.board
-    parts = [f"{counted(len(puzzle), SHAPES[puzzle._board.sides])} on {board}"]
-    parts += [f"rim {puzzle.rim}"] * (puzzle.rim is not None) + ["not turning"] * puzzle.fixed
-    parts += [f"{len(puzzle.pins)} pinned"] * bool(puzzle.pins)
+    parts = [f"{counted(len(puzzle), SHAPES[len(puzzle.tiles[0])])} on {board}"]
+    if puzzle.rim is not None:
+        parts.append(f"rim {puzzle.rim}")
+    if puzzle.fixed:
+        parts.append("not turning")
+    if puzzle.pins:
+        parts.append(f"{len(puzzle.pins)} pinned")
     return line("tiles", ", ".join(parts))

@@ -1,6 +1,5 @@
 """`icosian tiles`"""
 
-import itertools
 import signal
 import sys
 from functools import partial
@@ -13,7 +12,7 @@ from icosian.core.errors import InputError
 
 if TYPE_CHECKING:
     from icosian.tiles.answer import Tiling
-    from icosian.tiles.model import Puzzle
+    from icosian.tiles.problem import Puzzle
 
 
 def tiles(
@@ -25,7 +24,7 @@ def tiles(
     fixed: puzzles.Fixed = False,
     count: Annotated[bool, Option("--count", help="Count the solutions.")] = False,
     every: Annotated[
-        bool, Option("--all", help="List every solution, without turned copies.")
+        bool, Option("--all", help="List every solution, without rotated copies.")
     ] = False,
     centres: Annotated[
         bool, Option("--centres", "--centers", help="Find the tiles that can lie in the middle.")
@@ -46,19 +45,20 @@ def tiles(
 ) -> None:
     """Lay every tile so that touching sides match, or count the ways."""
     from icosian.cli import solving
-    from icosian.tiles.read import read_puzzle
+    from icosian.core.problem import data_of
+    from icosian.tiles.problem import read_puzzle
     from icosian.tiles.solve import count_tilings, solve_tiles
-    from icosian.tiles.write import FORMATS
+    from icosian.tiles.write import TILING_FORMATS
 
     if centres and (count or every):
         raise InputError("--centres cannot be combined with --count or --all")
     if (checkpoint or scheduler) and (every or not count):
         raise InputError("--checkpoint and --scheduler need --count, without --all")
     for source in filter(None, (file, checkpoint)):
-        solving.check_outputs(out or [], FORMATS, source=source)
+        solving.check_outputs(out or [], TILING_FORMATS, source=source)
     given = None if board is None else puzzles.board_or_mask(board)
     puzzle = read_puzzle(file, board=given, rim=rim, fixed=fixed, encoding=encoding)
-    solving.warn(puzzle._warnings)
+    solving.warn(data_of(puzzle).warnings)
     limits: dict[str, Any] = {"time_limit": time_limit, "work_limit": work_limit}
     limits |= {"seed": seed, "threads": threads}
     if every:
@@ -76,59 +76,62 @@ def tiles(
 def _list_all(
     puzzle: "Puzzle", limits: dict[str, Any], paths: list[str], *, as_json: bool, quiet: bool
 ) -> None:
-    """Print each tiling as it is found, and exit. Ctrl-C waits for the end of one."""
+    """Print each tiling as it is found, and exit. Ctrl-C never cuts a tiling in two."""
     from icosian.cli import solving
-    from icosian.core.limits import Budget
-    from icosian.tiles.engine.inquiry import Inquiry
-    from icosian.tiles.write import JSON_START, Listing, json_end, json_item
+    from icosian.core.solver import why_stopped
+    from icosian.tiles.answer import tiling_data
+    from icosian.tiles.solve import make_answer, make_solver
+    from icosian.tiles.write import JSON_START, TilingWriter, json_end, json_item
     from icosian.tiles.write.text import board_text
 
-    inquiry, interrupts = Inquiry(puzzle, "all", Budget(**limits, runs_to_end=True)), []
+    solver, is_interrupted = make_solver(puzzle, "all", **limits), False
 
     def interrupt(*_: object) -> None:
-        interrupts.append(True)
-        inquiry.budget.clock.halt()
+        nonlocal is_interrupted
+        is_interrupted = True
+        solver.budget.clock.halt()
 
     signal.signal(signal.SIGINT, interrupt)
-    is_still, numbers = quiet or (as_json and sys.stdout.isatty()), itertools.count()
-    print(JSON_START * as_json, end="")
-    with Listing(puzzle, paths) as listing:
-        with solving.live_progress(None, quiet=is_still) as report:
-            for picture in inquiry.pictures():
-                if picture is None:
+    hides_progress, data = quiet or (as_json and sys.stdout.isatty()), solver.types.puzzle
+    print(JSON_START if as_json else "", end="")
+    with TilingWriter(data, paths) as writer:
+        with solving.live_progress(None, quiet=hides_progress) as report:
+            for placements in solver.tilings():
+                if placements is None:
                     sys.stdout.flush()
                     if report:
-                        report(inquiry.progress())
+                        report(solver.progress())
                     continue
-                listing.add(placements := inquiry.stock.placements(picture))
+                writer.add(placements)
                 if as_json:
-                    print(json_item(next(numbers), placements), end="")
+                    print(json_item(solver.count - 1, placements), end="")
                 elif not quiet:
-                    drawn = board_text(puzzle, placements)
-                    print(f"solution {next(numbers) + 1:,}", drawn, "", sep="\n")
-        answer = inquiry.answer(interrupted=bool(interrupts))
-        print(json_end(answer) * as_json, end="")
+                    print(f"solution {solver.count:,}", board_text(data, placements), "", sep="\n")
+        answer = make_answer(puzzle, solver, "interrupt" if is_interrupted else why_stopped(solver))
+        print(json_end(answer) if as_json else "", end="")
         text = None if quiet or as_json else _summary(answer, drawn=False)
-        solving.deliver(answer, text, paths, partial(listing.save, answer), as_json=False)
+        save = partial(writer.save, answer, tiling_data(answer))
+        solving.deliver(answer, text, paths, save, as_json=False)
 
 
 def _summary(answer: "Tiling", *, drawn: bool) -> str:
     from icosian.cli.solving import line, quality_lines
+    from icosian.core.problem import data_of
     from icosian.tiles.write.text import board_text
 
     lines = [puzzles.tiles_line(answer.puzzle)]
     if answer.count is not None:
         ways = f"{answer.count_labelled:,} with every tile and turn told apart"
-        lines.append(line("count", f"{answer.count:,}" + f" ({ways})" * (answer.count > 0)))
+        lines.append(line("count", f"{answer.count:,} ({ways})" if answer.count else "0"))
     if answer.count_at_least is not None:
         lines.append(line("count", f"at least {answer.count_at_least:,}"))
     if answer.options["centres"]:
         known = answer.centres or answer.centres_at_least or ()
         listed = " ".join(str(tile + 1) for tile in known) or "none"
-        lines.append(line("centres", listed + " so far" * (answer.centres is None)))
+        lines.append(line("centres", f"{listed} so far" if answer.centres is None else listed))
     lines += quality_lines(answer, "")
     if answer.reason:
         lines.append(line("reason", answer.reason))
     if drawn and answer.placements:
-        lines += ["", board_text(answer.puzzle, answer.placements), ""]
+        lines += ["", board_text(data_of(answer.puzzle), answer.placements), ""]
     return "\n".join(lines)

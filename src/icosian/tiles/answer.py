@@ -1,24 +1,46 @@
 """`Tiling`: where each tile lies, and what else was asked about a puzzle."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar
 
 from icosian.core.answer import Answer, Status
+from icosian.core.problem import data_of
 from icosian.files.text import FilePath
-from icosian.tiles.model import Placement, Puzzle
-
-Placements = tuple[Placement, ...]
-Question = Literal["one", "count", "all", "centres"]
+from icosian.tiles.model import Placements, Question, TilingData, placement_dicts
+from icosian.tiles.problem import Puzzle
 
 
 @dataclass(frozen=True, kw_only=True)
 class Tiling(Answer):
-    """The answer of `solve_tiles` and `count_tilings`. Immutable and picklable.
+    """The answer of `solve_tiles`, `count_tilings` and `iter_tilings`. Immutable and picklable.
 
-    `placements` is one solution, as (cell, tile, turns). A count or a list of centres that a limit
-    has cut short is given only as `count_at_least` or `centres_at_least`. If there is no solution,
-    `reason` says why.
+    It also has the attributes of every `Answer`. Its `value`, `bound` and `gap` are None. If there
+    is no solution, `reason` says why.
+
+    Attributes
+    ----------
+    placements : tuple of Placement or None
+        One solution, with a placement for each cell, or None if none was found.
+    count : int or None
+        After a complete count, the number of solutions that look different, where a solution and
+        its rotations count as one.
+    count_labelled : int or None
+        After a complete count, the number of valid assignments of a tile and a turn to each cell.
+    count_at_least : int or None
+        A lower bound on `count`, given instead of it if the count was cut short.
+    centres : tuple of int or None
+        With `centres=True`, the index of every tile that can lie in the middle cell.
+    centres_at_least : tuple of int or None
+        The centres that were found, given instead of `centres` if the search was cut short.
+    puzzle : Puzzle
+        The puzzle that was solved.
+
+    Examples
+    --------
+    >>> import icosian
+    >>> puzzle = icosian.Puzzle(["e f g b", "a b c d"], board="2x1", fixed=True)
+    >>> [placement.tile for placement in icosian.solve_tiles(puzzle).placements]
+    [1, 0]
     """
 
     problem: ClassVar[str] = "tiles"
@@ -30,51 +52,96 @@ class Tiling(Answer):
     centres: tuple[int, ...] | None = None
     centres_at_least: tuple[int, ...] | None = field(default=None, repr=False)
     puzzle: Puzzle = field(repr=False)
-    _examples: tuple[Placements, ...] = field(default=(), repr=False)  # one for each centre
+    _examples: tuple[Placements, ...] = field(default=(), repr=False)  # A solution for each centre.
 
     def to_dict(self) -> dict[str, Any]:
-        """The answer as `--json` prints it."""
-        told: dict[str, Any] = {
-            "placements": self.placements and placement_dicts(self.placements),
-        }
+        """The answer as `--json` prints it.
+
+        Returns
+        -------
+        dict
+            The keys of every answer, `placements`, and the counts or centres that were asked for.
+
+        Examples
+        --------
+        >>> import icosian
+        >>> icosian.solve_tiles(icosian.Puzzle(["a b c d"], fixed=True)).to_dict()["placements"]
+        [{'cell': [0, 0], 'tile': 0, 'turns': 0}]
+        """
+        own: dict[str, Any] = {"placements": self.placements and placement_dicts(self.placements)}
         for key in ("count", "count_labelled", "count_at_least", "centres", "centres_at_least"):
             if (value := getattr(self, key)) is not None:
-                told[key] = list(value) if isinstance(value, tuple) else value
+                own[key] = list(value) if isinstance(value, tuple) else value
         if self.options["centres"]:
-            told["examples"] = list(map(placement_dicts, self._examples))
-        return super().to_dict() | told
+            own["examples"] = list(map(placement_dicts, self._examples))
+        return super().to_dict() | own
 
     def save(self, path: FilePath) -> None:
-        """Write a .csv, .json, .png or .svg file, whole or not at all."""
-        from icosian.tiles.write import save
+        """Write the answer to a file, whole or not at all.
 
-        save(self, path)
+        Parameters
+        ----------
+        path : str or path-like
+            A .json file gets the whole answer, a .csv file gets a row for each tile, and a .png or
+            .svg file gets a picture.
+
+        Raises
+        ------
+        InputError
+            If the extension is none of these, if the file cannot be written, or if there is no
+            solution for a table or a picture to show.
+
+        Examples
+        --------
+        >>> import icosian, tempfile
+        >>> puzzle = icosian.read_puzzle("examples/halves.txt")
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     icosian.solve_tiles(puzzle).save(f"{folder}/solved.json")
+        ...     icosian.check(puzzle, f"{folder}/solved.json").verified
+        ('input', 'placements')
+        """
+        from icosian.tiles.write import save_tiling
+
+        save_tiling(self, tiling_data(self), path)
 
     def _repr_png_(self) -> bytes | None:
         """The picture that Jupyter shows, if there is a solution."""
-        from icosian.tiles.write import MOST_DRAWN, tilings_in
-        from icosian.tiles.write.draw import picture
+        from icosian.tiles.write import MOST_DRAWN
+        from icosian.tiles.write.pictures import tilings_picture
 
-        tilings = tilings_in(self)[:MOST_DRAWN]
-        return picture(self, tilings, ".png") if tilings else None
+        data = tiling_data(self)
+        return tilings_picture(data, data.tilings[:MOST_DRAWN], ".png") if data.tilings else None
 
 
-def tiling_of(puzzle: Puzzle, seconds: float, question: Question = "one", **found: Any) -> Tiling:
-    """An answer, which is finished and has a solution unless `found` says otherwise."""
+def make_tiling(
+    puzzle: Puzzle,
+    seconds: float,
+    question: Question = "one",
+    examples: tuple[Placements, ...] = (),
+    **fields: Any,
+) -> Tiling:
+    """An answer with these fields. By default its status is optimal, and `stopped` is done."""
+    data = data_of(puzzle)
     asked = {one: one == question for one in ("count", "all", "centres")}
-    found = {"status": Status.OPTIMAL, "stopped": "done", **found}
     return Tiling(
         value=None,
         bound=None,
         unit=None,
         seconds=seconds,
-        input=puzzle._digest,
-        options={**puzzle._options, **asked},
-        warnings=puzzle._warnings,
+        input=data.digest,
+        options={**data.options, **asked},
+        warnings=data.warnings,
         puzzle=puzzle,
-        **found,
+        _examples=examples,
+        **{"status": Status.OPTIMAL, "stopped": "done", **fields},
     )
 
 
-def placement_dicts(placements: Iterable[Placement]) -> list[dict[str, object]]:
-    return [{"cell": list(cell), "tile": tile, "turns": turns} for cell, tile, turns in placements]
+def tiling_data(answer: Tiling) -> TilingData:
+    """What the writers need of an answer."""
+    puzzle = data_of(answer.puzzle)
+    if examples := answer._examples:
+        return TilingData(puzzle, examples, len(examples), answer.centres is not None, True)
+    tilings = (answer.placements,) if answer.placements else ()
+    total = answer.count or answer.count_at_least or 0
+    return TilingData(puzzle, tilings, total, answer.count is not None, False)

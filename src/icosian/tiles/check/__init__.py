@@ -8,93 +8,97 @@ from icosian.core.answer import Status
 from icosian.core.arrays import Integers, first, is_whole
 from icosian.core.claims import CheckReport, Claims, check_input, check_no_solution
 from icosian.core.errors import CheckError, InputError, excerpt
-from icosian.tiles.board import OUTSIDE, cell_text
 from icosian.tiles.check.shortages import shortage
-from icosian.tiles.model import Placement, Puzzle, as_placement, rim_number, turned
-from icosian.tiles.stock import Stock
+from icosian.tiles.model import Placement, PuzzleData, as_placement, turned
+from icosian.tiles.model.board import OUTSIDE, cell_text
+from icosian.tiles.model.tile_types import TileTypes
 
 _COUNTS = ("count", "count_labelled", "count_at_least")
+_COMPLETE_RESULTS = {"count", "count_labelled", "centres"}
 
 
-def check_tiles(puzzle: Puzzle, claims: Claims) -> CheckReport:
+def check_tiles(puzzle: PuzzleData, claims: Claims) -> CheckReport:
     """Verify each tiling. That there are no others would take a search, and is not verified."""
-    check_input(claims, puzzle._digest, None)
-    stock = Stock(puzzle)
+    check_input(claims, puzzle.digest, None)
+    types = TileTypes(puzzle)
     for key in _COUNTS:
         if key in claims and not (is_whole(claims[key]) and claims[key] >= 0):
             raise CheckError(f"{key} is {excerpt(claims[key])}, not a count")
     if claims.get("placements") is None and not claims.get("tilings"):
         if any(claims.get(key) for key in (*_COUNTS, "centres", "centres_at_least")):
             raise CheckError("the answer claims solutions, but shows none")
-        if claims.get("status") == Status.UNKNOWN and claims.keys() & {*_COUNTS[:2], "centres"}:
+        if claims.get("status") == Status.UNKNOWN and claims.keys() & _COMPLETE_RESULTS:
             raise CheckError("the status is unknown, but the answer claims that there is no tiling")
-        return check_no_solution(claims, ("input",), lambda one: bool(shortage(stock, one)))
+        return check_no_solution(claims, ("input",), lambda one: bool(shortage(types, one)))
 
     is_partial = bool(claims.keys() & {"count_at_least", "centres_at_least"})
-    if claims.get("status") != (due := Status.FEASIBLE if is_partial else Status.OPTIMAL):
-        raise CheckError(f"the status should be {due}, not {excerpt(claims.get('status'))}")
+    if claims.get("status") != (expected := Status.FEASIBLE if is_partial else Status.OPTIMAL):
+        raise CheckError(f"the status should be {expected}, not {excerpt(claims.get('status'))}")
     if any(claims.get(key) is not None for key in ("value", "bound", "gap")):
         raise CheckError("a tiling has no value, bound or gap")
     holds, shown = {"input": True}, 1
     if claims.get("placements") is not None:
-        _picture(puzzle, claims["placements"])
+        _checked_tiling(puzzle, claims["placements"])
         holds["placements"] = True
     if "tilings" in claims:
-        shown = _count_different(stock, _listed(claims["tilings"], "tilings"))
+        shown = _count_distinct(types, _listed(claims["tilings"], "tilings"))
         holds["tilings"] = True
         if claims.get("count", claims.get("count_at_least", shown)) != shown:
             raise CheckError(f"the count is not that of the {shown:,} tilings that are listed")
-    holds |= _check_counts(stock, claims, shown) | _check_centres(puzzle, claims)
+    holds |= _check_counts(types, claims, shown) | _check_centres(puzzle, claims)
     return CheckReport(
         verified=tuple(claim for claim in holds if holds[claim]),
         unverified=tuple(claim for claim in holds if not holds[claim]),
     )
 
 
-def _check_counts(stock: Stock, claims: Claims, shown: int) -> dict[str, bool]:
+def _check_counts(types: TileTypes, claims: Claims, shown: int) -> dict[str, bool]:
+    """Only a lower bound that the tilings which are shown reach can be verified."""
     for key in _COUNTS:
         if claims.get(key, shown) < shown:
             raise CheckError(f"{key} is {claims[key]}, but the answer shows {shown:,}")
     if "count" in claims and "count_labelled" in claims:
-        pictures, rest = divmod(claims["count_labelled"], stock.ways_per_picture)
-        if rest or not claims["count"] <= pictures <= claims["count"] * len(stock.symmetries):
+        patterns, rest = divmod(claims["count_labelled"], types.tilings_per_pattern)
+        if rest or not claims["count"] <= patterns <= claims["count"] * len(types.rotations):
             raise CheckError("count and count_labelled cannot both be right")
-    return {key: key == _COUNTS[2] and claims[key] == shown for key in _COUNTS if key in claims}
+    stated = [key for key in _COUNTS if key in claims]
+    return {key: key == "count_at_least" and claims[key] == shown for key in stated}
 
 
-def _check_centres(puzzle: Puzzle, claims: Claims) -> dict[str, bool]:
-    """Each centre needs its example. Only a list of all the tiles is plainly complete."""
+def _check_centres(puzzle: PuzzleData, claims: Claims) -> dict[str, bool]:
+    """Each centre needs an example. A list is known to be complete only if it has every tile."""
     holds = {}
     for key in ("centres", "centres_at_least"):
         if key in claims:
-            if (centre := puzzle._board.centre) is None:
+            if (centre := puzzle.board.centre) is None:
                 raise CheckError("the board has no cell at its centre")
             examples = _listed(claims.get("examples"), "the examples")
-            shown = [_picture(puzzle, example)[1][centre].tile for example in examples]
+            shown = [_checked_tiling(puzzle, example)[1][centre].tile for example in examples]
             if not shown or _listed(claims[key], key) != shown:
                 raise CheckError(f"the examples have the centres {excerpt(shown)}")
             holds["examples"] = True
-            holds[key] = key != "centres" or len(set(shown)) == len(puzzle)
+            holds[key] = key != "centres" or len(set(shown)) == len(puzzle.tiles)
     return holds
 
 
-def _count_different(stock: Stock, tilings: list[Any]) -> int:
+def _count_distinct(types: TileTypes, tilings: list[Any]) -> int:
+    """Check that each tiling is a solution, and that none is a rotated copy of another."""
     seen: dict[bytes, int] = {}
     for number, tiling in enumerate(tilings):
         try:
-            faces = _picture(stock.puzzle, tiling)[0]
+            faces = _checked_tiling(types.puzzle, tiling)[0]
         except CheckError as error:
             raise CheckError(f"tiling {number}: {error}") from None
-        copies = (turned(faces, one.shifts)[np.argsort(one.targets)] for one in stock.symmetries)
+        copies = (turned(faces, one.turns)[np.argsort(one.targets)] for one in types.rotations)
         earlier = seen.setdefault(min(copy.astype(np.int16).tobytes() for copy in copies), number)
         if earlier != number:
-            raise CheckError(f"tiling {number} is the same picture as tiling {earlier}")
+            raise CheckError(f"tiling {number} shows the same pattern as tiling {earlier}")
     return len(seen)
 
 
-def _picture(puzzle: Puzzle, entries: object) -> tuple[Integers, list[Placement]]:
-    """The labels that each cell shows, and its placement, if these entries are a solution."""
-    board, labels = puzzle._board, puzzle._labels
+def _checked_tiling(puzzle: PuzzleData, entries: object) -> tuple[Integers, list[Placement]]:
+    """Check that these entries are a solution. Return the labels and the placement of each cell."""
+    board, labels = puzzle.board, puzzle.label_names
     try:
         laid = [as_placement(one, board, puzzle.fixed) for one in _listed(entries, "a tiling")]
     except InputError as error:
@@ -108,10 +112,10 @@ def _picture(puzzle: Puzzle, entries: object) -> tuple[Integers, list[Placement]
     if moved := set(puzzle.pins) - set(laid):
         raise CheckError(f"tile {min(moved).tile} does not lie as it is pinned")
 
-    faces = turned(puzzle._sides[list(tiles)], np.array(turns))
-    is_outer, rim = board.neighbours == OUTSIDE, rim_number(puzzle)
+    faces = turned(puzzle.label_numbers[list(tiles)], np.array(turns))
+    is_outer, rim = board.neighbours == OUTSIDE, puzzle.rim_number
     beyond = faces[board.neighbours, board.facing]
-    if at := first(~is_outer & (puzzle._mates[faces] != beyond)):
+    if at := first(~is_outer & (puzzle.mates[faces] != beyond)):
         one, other = (cell_text(board.cells[cell]) for cell in (at[0], board.neighbours[at]))
         met = f"{excerpt(labels[faces[at]])} meets {excerpt(labels[beyond[at]])}"
         raise CheckError(f"{met} between the cells {one} and {other}")

@@ -1,6 +1,6 @@
 """Counts that show, with no search, that a puzzle has no solution.
 
-A witness says what to count, so `check` verifies it by counting the same.
+A witness says what to count, so `check` verifies it by making the same count.
 """
 
 from collections.abc import Iterator, Mapping
@@ -10,24 +10,24 @@ import numpy as np
 
 from icosian.core.arrays import Integers
 from icosian.core.wording import counted, some_of
-from icosian.tiles.board import OUTSIDE, cell_text
-from icosian.tiles.model import Puzzle, rim_number
-from icosian.tiles.stock import Stock, confined
+from icosian.tiles.model import PuzzleData
+from icosian.tiles.model.board import OUTSIDE, cell_text
+from icosian.tiles.model.tile_types import TileTypes, rows_and_subsets
 
 _SIDES = {4: ("top", "right"), 6: ("top", "upper right", "lower right")}
 
 
-def find_shortage(stock: Stock) -> tuple[str, dict[str, Any]] | None:
-    """A reason and its witness."""
-    for witness in _witnesses(stock):
-        if reason := shortage(stock, witness):
+def find_shortage(types: TileTypes) -> tuple[str, dict[str, Any]] | None:
+    """The reason and the witness of a shortage, if the puzzle has one."""
+    for witness in _witnesses(types):
+        if reason := shortage(types, witness):
             return reason, witness
     return None
 
 
-def shortage(stock: Stock, witness: Mapping[str, Any]) -> str | None:
-    """What this witness shows to be lacking, if anything."""
-    puzzle, board = stock.puzzle, stock.board
+def shortage(types: TileTypes, witness: Mapping[str, Any]) -> str | None:
+    """A sentence on what this witness shows to be lacking, or None if it shows nothing."""
+    puzzle, board = types.puzzle, types.board
     match witness:
         case {"kind": "rim"}:
             return _rim_shortage(puzzle)
@@ -38,65 +38,68 @@ def shortage(stock: Stock, witness: Mapping[str, Any]) -> str | None:
             return _pair_shortage(puzzle, side) if is_valid else None
         case {"kind": "tiles_for_cells", "cells": list(named)}:
             cells = [number for cell, number in board.numbers.items() if list(cell) in named]
-            tiles = int(stock.copies @ stock.by_kind(stock.fits[cells]).any(axis=0))
+            tiles = int(types.copies @ types.by_type(types.fits[cells]).any(axis=0))
             places = some_of([f"({cell_text(board.cells[cell])})" for cell in cells], most=4)
             where = f"{counted(len(cells), 'cell')} at {places}"
             return _too_few(tiles, "tile", f"the {where}", len(cells))
         case {"kind": "cells_for_tiles", "tiles": list(named)}:
-            kinds = [kind for kind, tiles in enumerate(stock.members) if tiles[0] in named]
-            tiles_of = sorted(tile + 1 for kind in kinds for tile in stock.members[kind])
-            room = int(stock.by_kind(stock.fits)[:, kinds].any(axis=1).sum())
-            which = f"tile{'s' * (len(tiles_of) > 1)} {some_of(tiles_of, most=6)}"
-            return _too_few(room, "cell", which, len(tiles_of))
+            chosen = [number for number, tiles in enumerate(types.members) if tiles[0] in named]
+            numbers = sorted(tile + 1 for one in chosen for tile in types.members[one])
+            room = int(types.by_type(types.fits)[:, chosen].any(axis=1).sum())
+            which = f"{'tiles' if len(numbers) > 1 else 'tile'} {some_of(numbers, most=6)}"
+            return _too_few(room, "cell", which, len(numbers))
     return None
 
 
-def spare_labels(puzzle: Puzzle, side: int | None = None) -> Integers:
+def spare_labels(puzzle: PuzzleData, side: int | None = None) -> Integers:
     """How often each label occurs, on all sides or on one, less what the rim takes."""
     sides = slice(None) if side is None else side
-    spare = np.bincount(puzzle._sides[:, sides].ravel(), minlength=len(puzzle._labels))
-    if (rim := rim_number(puzzle)) is not None:
-        spare[rim] -= (puzzle._board.neighbours[:, sides] == OUTSIDE).sum()
+    spare = np.bincount(puzzle.label_numbers[:, sides].ravel(), minlength=len(puzzle.label_names))
+    if (rim := puzzle.rim_number) is not None:
+        spare[rim] -= (puzzle.board.neighbours[:, sides] == OUTSIDE).sum()
     return spare
 
 
-def pair_counts(puzzle: Puzzle, spare: Integers) -> Integers:
-    """On how many edges each label can lie."""
-    is_plain = puzzle._mates == np.arange(len(spare))
-    return np.where(is_plain, spare // 2, np.minimum(spare, spare[puzzle._mates]))
+def pair_counts(puzzle: PuzzleData, spare: Integers) -> Integers:
+    """For each label, how many matching pairs its spare occurrences can form."""
+    is_plain = puzzle.mates == np.arange(len(spare))
+    return np.where(is_plain, spare // 2, np.minimum(spare, spare[puzzle.mates]))
 
 
-def _witnesses(stock: Stock) -> Iterator[dict[str, Any]]:
+def _witnesses(types: TileTypes) -> Iterator[dict[str, Any]]:
     yield from ({"kind": "rim"}, {"kind": "pairs"})
-    yield from ({"kind": "pairs_across", "side": side} for side in range(stock.board.sides // 2))
-    # Hall's condition, for the cells that take no other tiles than one cell does, and the reverse.
-    kinds, cells = stock.cell_groups
-    for short in cells[cells.sum(axis=1) > kinds @ stock.copies]:
-        named = [list(stock.board.cells[cell]) for cell in np.flatnonzero(short)]
+    yield from ({"kind": "pairs_across", "side": side} for side in range(types.board.sides // 2))
+    # Hall's condition: the cells that allow only the tiles of one cell need at least as many tiles.
+    type_sets, cells = types.cell_groups
+    for short in cells[cells.sum(axis=1) > type_sets @ types.copies]:
+        named = [list(types.board.cells[cell]) for cell in np.flatnonzero(short)]
         yield {"kind": "tiles_for_cells", "cells": named}
-    cells, kinds = confined(stock.by_kind(stock.fits).T)
-    for short in kinds[kinds @ stock.copies > cells.sum(axis=1)]:
-        tiles = sorted(tile for kind in np.flatnonzero(short) for tile in stock.members[kind])
+    # Likewise, the tiles that fit only the cells of one type need at least as many cells.
+    cells, type_sets = rows_and_subsets(types.by_type(types.fits).T)
+    for short in type_sets[type_sets @ types.copies > cells.sum(axis=1)]:
+        tiles = sorted(tile for one in np.flatnonzero(short) for tile in types.members[one])
         yield {"kind": "cells_for_tiles", "tiles": tiles}
 
 
-def _too_few(count: int, noun: str, needy: str, needed: int) -> str | None:
+def _too_few(count: int, noun: str, needed_by: str, needed: int) -> str | None:
     if count >= needed:
         return None
     few = f"only {counted(count, noun)}" if count else f"no {noun}"
-    return f"with this rim and these pins, there {'are' if count > 1 else 'is'} {few} for {needy}"
+    return (
+        f"with this rim and these pins, there {'are' if count > 1 else 'is'} {few} for {needed_by}"
+    )
 
 
-def _rim_shortage(puzzle: Puzzle) -> str | None:
-    if (rim := rim_number(puzzle)) is None or (spare := spare_labels(puzzle)[rim]) >= 0:
+def _rim_shortage(puzzle: PuzzleData) -> str | None:
+    if (rim := puzzle.rim_number) is None or (spare := spare_labels(puzzle)[rim]) >= 0:
         return None
-    have = (puzzle._sides == rim).sum()
+    have = (puzzle.label_numbers == rim).sum()
     return f"the rim needs {have - spare} sides labelled {puzzle.rim}, and the tiles have {have}"
 
 
-def _pair_shortage(puzzle: Puzzle, side: int | None) -> str | None:
-    """Among all sides or, for fixed tiles, between one side and its opposite."""
-    board, labels, mates = puzzle._board, puzzle._labels, puzzle._mates
+def _pair_shortage(puzzle: PuzzleData, side: int | None) -> str | None:
+    """Too few matching pairs: among all sides or, if tiles are fixed, on two opposite sides."""
+    board, labels, mates = puzzle.board, puzzle.label_names, puzzle.mates
     spare = spare_labels(puzzle, side)
     if side is None:
         edges, where = (board.neighbours != OUTSIDE).sum() // 2, "between tiles"
@@ -111,11 +114,11 @@ def _pair_shortage(puzzle: Puzzle, side: int | None) -> str | None:
     if pairs >= edges:
         return None
     worst = np.argsort(-left_over, kind="stable")[: (left_over > 0).sum()]
-    counts = [
-        f"{spare[label]} of {labels[label]}"
-        + f" to {others[label]} of {labels[mates[label]]}" * bool(others[label] != spare[label])
-        for label in worst.tolist()
-    ]
-    told = f": there are {some_of(counts, most=4)}" * bool(counts)
+    counts = []
+    for label in worst.tolist():
+        counts.append(f"{spare[label]} of {labels[label]}")
+        if others[label] != spare[label]:
+            counts[-1] += f" to {others[label]} of {labels[mates[label]]}"
+    details = f": there are {some_of(counts, most=4)}" if counts else ""
     needed = counted(int(edges), "matching pair")
-    return f"the board needs {needed} {where}, but the labels make {max(pairs, 0)}{told}"
+    return f"the board needs {needed} {where}, but the labels make {max(pairs, 0)}{details}"

@@ -1,23 +1,22 @@
-"""`read_puzzle`: a tile on each line, and before them any settings."""
+"""Puzzle files, which have a tile on each line, and any settings before them."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from icosian.core.errors import InputError, excerpt, in_file, on_lines
 from icosian.files.columns import MOST_TITLE_ROWS
 from icosian.files.text import FilePath, display_name, filled_lines, read_text
-from icosian.tiles.board import SHAPES
-from icosian.tiles.boards import MOST_CELLS
-from icosian.tiles.labels import COLOUR, split_labels, unsigned
-from icosian.tiles.model import Puzzle
+from icosian.tiles.model import HEX_COLOUR, PuzzleData, unsigned
+from icosian.tiles.model.board import MOST_CELLS, SHAPES
+from icosian.tiles.read.objects import puzzle_data, split_labels
 
 FORMAT = 1
 LARGEST_PUZZLE = 2**23  # bytes: enough for the largest mask
 LONGEST_LINE = 4096
 
 _SETTING = re.compile(r"(format|board|mask|rim|fixed)\s*[:=]\s*(.*)", re.IGNORECASE)
-_COMMENT = re.compile(rf"(^|\s)(?!{COLOUR}\b)#.*")
+_COMMENT = re.compile(rf"(^|\s)(?!{HEX_COLOUR}\b)#.*")
 _PIN = re.compile(r"\s*\(?(-?\d{1,9})[,\s]+(-?\d{1,9})\)?(?:[,\s]+turns[:\s]*(\d{1,9}))?[,;\s]*")
 _SIZE = re.compile(r'"?(\d+)[\s,;|"]+(\d+)[\s,;|"]*')
 _SIDE_NAMES = [
@@ -29,7 +28,9 @@ _YES_OR_NO = {"yes": True, "true": True, "1": True, "no": False, "false": False,
 
 
 @dataclass
-class _Parts:
+class _PuzzleParts:
+    """What has been read of a file. `lines` has the line number of each tile."""
+
     settings: dict[str, Any] = field(default_factory=dict)
     mask: list[str] = field(default_factory=list)
     tiles: list[list[str]] = field(default_factory=list)
@@ -37,20 +38,11 @@ class _Parts:
     pins: list[tuple[tuple[int, int], int, int]] = field(default_factory=list)
 
 
-def read_puzzle(
-    path: FilePath,
-    *,
-    board: str | None = None,
-    rim: object = None,
-    fixed: bool = False,
-    encoding: str | None = None,
-) -> Puzzle:
-    """Read a puzzle file; `-` is standard input.
-
-    `board`, `rim` and `fixed` are as for `Puzzle`, and win over what the file says. Raises
-    `InputError`, which gives the file, the line and the cause.
-    """
-    parts = _Parts()
+def read_puzzle_file(
+    path: FilePath, board: str | None, rim: object, fixed: bool, encoding: str | None
+) -> PuzzleData:
+    """The data for these arguments, which are those of `read_puzzle`."""
+    parts = _PuzzleParts()
     with in_file(display_name(path)):
         for number, line in filled_lines(read_text(path, encoding, largest=LARGEST_PUZZLE)):
             try:
@@ -63,18 +55,17 @@ def read_puzzle(
         if parts.mask and "board" in stated:
             raise InputError("it has both a board and a mask")
         with on_lines(parts.lines):
-            puzzle = Puzzle(
+            puzzle = puzzle_data(
                 parts.tiles,
                 board=stated.get("board", "/".join(parts.mask) or None) if board is None else board,
                 rim=stated.get("rim") if rim is None else rim,
-                fixed=fixed or stated.get("fixed", False),
+                fixed=bool(fixed) or stated.get("fixed", False),
                 pins=parts.pins,
             )
-    puzzle.__setstate__({"_options": {**puzzle._options, "encoding": encoding}})
-    return puzzle
+    return replace(puzzle, options={**puzzle.options, "encoding": encoding})
 
 
-def _read_line(parts: _Parts, number: int, line: str) -> None:
+def _read_line(parts: _PuzzleParts, number: int, line: str) -> None:
     if len(line) > LONGEST_LINE:
         raise InputError(f"it is longer than the limit of {LONGEST_LINE:,} characters")
     # A spreadsheet fills each row to the same width, and may put a cell in quotation marks.
@@ -95,7 +86,7 @@ def _read_line(parts: _Parts, number: int, line: str) -> None:
     labels = split_labels(tile)
     if not (labels or at):
         return
-    if not parts.tiles and (size := _SIZE.fullmatch(tile)):
+    if not parts.tiles and (size := _SIZE.fullmatch(tile)):  # A width and a height imply a rim.
         _set(parts, "board", f"{size[1]}x{size[2]}")
         _set(parts, "rim", "0")
         return
@@ -114,8 +105,8 @@ def _read_line(parts: _Parts, number: int, line: str) -> None:
     parts.lines.append(number)
 
 
-def _drop_header(parts: _Parts) -> None:
-    """A row that names the sides, in words that no tile has, and any titles above it."""
+def _drop_header(parts: _PuzzleParts) -> None:
+    """Drop a row that names the sides in words that no tile has, with any titles above it."""
     for index, row in enumerate(parts.tiles[:-1][:MOST_TITLE_ROWS]):
         names = re.sub(r"(side|edge)[ _-]?", "side", " ".join(row).lower()).split()
         if sorted(names) not in map(sorted, _SIDE_NAMES):
@@ -136,8 +127,8 @@ def _drop_header(parts: _Parts) -> None:
         return
 
 
-def _refuse_title(parts: _Parts) -> None:
-    """Words above tiles that share no label with them would pass for one more tile."""
+def _refuse_title(parts: _PuzzleParts) -> None:
+    """Refuse a first row of words that no other tile has: a title would pass for a tile."""
     first, *others = parts.tiles or [[]]
     is_wordy = any(len(label) > 2 and label.isalpha() for label in first)
     if is_wordy and len(others) > 2 and not _labels(others) & _labels([first]):
@@ -151,7 +142,7 @@ def _labels(tiles: list[list[str]]) -> set[str]:
     return {unsigned(label) for tile in tiles for label in tile}
 
 
-def _set(parts: _Parts, key: str, value: str) -> None:
+def _set(parts: _PuzzleParts, key: str, value: str) -> None:
     if key in parts.settings:
         raise InputError(f"the {key} is given twice")
     if not value:

@@ -1,4 +1,4 @@
-"""Tilings as a file, in the format that the file's extension names."""
+"""Tilings and puzzles as files, in the format that the file's extension names."""
 
 import json
 from collections.abc import Iterable
@@ -8,77 +8,104 @@ from itertools import chain
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
 
+from icosian.core.answer import Answer
 from icosian.core.errors import InputError
 from icosian.files.json import answer_json
 from icosian.files.output import csv_bytes, output_format, write_whole
 from icosian.files.text import FilePath
-from icosian.tiles.answer import Placements, Tiling, placement_dicts
-from icosian.tiles.model import Puzzle, shown_labels
+from icosian.tiles.model import Placements, PuzzleData, TilingData, placement_dicts
+from icosian.tiles.read import FORMAT
 
-FORMATS = (".csv", ".json", ".png", ".svg")
-MOST_DRAWN = 12  # tilings
-JSON_START = '{"tilings": ['  # They come first, so that each can be written as it is found.
+TILING_FORMATS = (".csv", ".json", ".png", ".svg")
+PUZZLE_FORMATS = (".pdf", ".png", ".svg", ".txt")
+MOST_DRAWN = 12  # The most tilings in one picture.
+JSON_START = '{"tilings": ['  # The list comes first, so that each can be written as it is found.
 
 
-def save(answer: Tiling, path: FilePath) -> None:
-    if output_format(path, FORMATS) == ".json":
+def save_tiling(answer: Answer, data: TilingData, path: FilePath) -> None:
+    if output_format(path, TILING_FORMATS) == ".json":
         write_whole(path, answer_json(answer).encode())
         return
-    with Listing(answer.puzzle, [path]) as listing:
-        for placements in tilings_in(answer):
-            listing.add(placements)
-        listing.save(answer, path)
+    with TilingWriter(data.puzzle, [path]) as writer:
+        for placements in data.tilings:
+            writer.add(placements)
+        writer.save(answer, data, path)
 
 
-def tilings_in(answer: Tiling) -> tuple[Placements, ...]:
-    return answer._examples or tuple(filter(None, [answer.placements]))
+class TilingWriter(ExitStack):
+    """Collects tilings for these paths in temporary files, until `save` writes each path whole.
 
+    A tiling is formatted as soon as it is added, so that this work counts against the time limit.
+    """
 
-class Listing(ExitStack):
-    """Tilings on their way into files. Each is written out as it comes, within the time limit."""
-
-    def __init__(self, puzzle: Puzzle, paths: Iterable[FilePath]) -> None:
+    def __init__(self, puzzle: PuzzleData, paths: Iterable[FilePath]) -> None:
         super().__init__()
         self._puzzle, self._count, self._drawn = puzzle, 0, list[Placements]()
         wanted = {Path(path).suffix.lower() for path in paths} & {".csv", ".json"}
-        draft = partial(SpooledTemporaryFile, 2**24)
-        self._drafts = {extension: self.enter_context(draft()) for extension in wanted}
+        spool = partial(SpooledTemporaryFile, 2**24)
+        self._spools = {extension: self.enter_context(spool()) for extension in wanted}
 
     def add(self, placements: Placements) -> None:
-        if ".json" in self._drafts:
-            self._drafts[".json"].write(json_item(self._count, placements).encode())
+        if ".json" in self._spools:
+            self._spools[".json"].write(json_item(self._count, placements).encode())
         self._count += 1
-        if ".csv" in self._drafts:
+        if ".csv" in self._spools:
             rows = (
-                [self._count, *one.cell, one.tile + 1, one.turns, *shown_labels(self._puzzle, one)]
+                [self._count, *one.cell, one.tile + 1, one.turns, *self._puzzle.shown_labels(one)]
                 for one in placements
             )
-            self._drafts[".csv"].write(csv_bytes(rows))
+            self._spools[".csv"].write(csv_bytes(rows))
         if self._count <= MOST_DRAWN:
             self._drawn.append(placements)
 
-    def save(self, answer: Tiling, path: FilePath) -> None:
-        extension = output_format(path, FORMATS)
+    def save(self, answer: Answer, data: TilingData, path: FilePath) -> None:
+        extension = output_format(path, TILING_FORMATS)
         if extension == ".json":
             start, end = JSON_START.encode(), json_end(answer).encode()
         elif not self._count:
             raise InputError("not written, as there is no tiling", file=str(path))
         elif extension == ".csv":
-            sides = [f"side_{side + 1}" for side in range(self._puzzle._board.sides)]
+            sides = [f"side_{side + 1}" for side in range(self._puzzle.board.sides)]
             start, end = csv_bytes([["tiling", "x", "y", "tile", "turns", *sides]]), b""
         else:
-            from icosian.tiles.write.draw import picture
+            from icosian.tiles.write.pictures import tilings_picture
 
-            write_whole(path, picture(answer, self._drawn, extension))
+            write_whole(path, tilings_picture(data, self._drawn, extension))
             return
-        draft = self._drafts[extension]
-        draft.seek(0)
-        write_whole(path, chain([start], iter(lambda: draft.read(2**20), b""), [end]))
+        spool = self._spools[extension]
+        spool.seek(0)
+        write_whole(path, chain([start], iter(lambda: spool.read(2**20), b""), [end]))
 
 
 def json_item(number: int, placements: Placements) -> str:
-    return ", " * (number > 0) + json.dumps(placement_dicts(placements))
+    """The tiling with this index in the list that `JSON_START` opens."""
+    return (", " if number else "") + json.dumps(placement_dicts(placements))
 
 
-def json_end(answer: Tiling) -> str:
+def json_end(answer: Answer) -> str:
+    """The end of the list of tilings, and then the answer's other keys."""
     return f"], {answer_json(answer)[1:]}"
+
+
+def save_puzzle(puzzle: PuzzleData, path: FilePath) -> None:
+    extension = output_format(path, PUZZLE_FORMATS)
+    if extension == ".txt":
+        write_whole(path, puzzle_text(puzzle).encode())
+    else:
+        from icosian.tiles.write.pictures import puzzle_pages
+
+        write_whole(path, puzzle_pages(puzzle, extension))
+
+
+def puzzle_text(puzzle: PuzzleData) -> str:
+    """The puzzle as `read_puzzle` reads it."""
+    name, lines = puzzle.board.name, [f"format: {FORMAT}"]
+    lines += [f"mask: {row}" for row in name.split("/")] if "#" in name else [f"board: {name}"]
+    if puzzle.rim is not None:
+        lines.append(f"rim: {puzzle.rim}")
+    if puzzle.fixed:
+        lines.append("fixed: yes")
+    tiles = [" ".join(labels) for labels in puzzle.tiles]
+    for (x, y), tile, turns in puzzle.pins:
+        tiles[tile] += f" @ {x},{y} turns {turns}" if turns else f" @ {x},{y}"
+    return "".join(f"{line}\n" for line in lines + tiles)

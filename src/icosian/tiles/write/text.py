@@ -1,19 +1,16 @@
 """A tiling drawn in characters, with each tile's number from 1 and its labels."""
 
-from collections.abc import Callable
-
 from rich.cells import cell_len
 
-from icosian.tiles.answer import Placements
-from icosian.tiles.board import HEXAGON, SQUARE, TRIANGLE, Cell
-from icosian.tiles.model import Puzzle, shown_labels
+from icosian.tiles.model import Placements, PuzzleData
+from icosian.tiles.model.board import HEXAGON, SQUARE, TRIANGLE, Cell
 
-LONG_LABEL = 6  # Longer ones are cut, as far as they stay different.
+LONG_LABEL = 6  # Longer labels are cut, but not so far that two become the same.
 
 
-class _Canvas(dict[tuple[int, int], str]):
+class _TextGrid(dict[tuple[int, int], str]):
     def put(self, row: int, column: int, text: str) -> None:
-        """A text takes its first column, and empties the others that it covers."""
+        """The whole text is stored in its first column, and the others that it covers are empty."""
         for offset in range(cell_len(text)):
             self[row, column + offset] = "" if offset else text
 
@@ -21,6 +18,7 @@ class _Canvas(dict[tuple[int, int], str]):
         self.put(row, column - (cell_len(text) - 1) // 2, text)
 
     def rule(self, row: int, first: int, last: int, mark: str) -> None:
+        """Draw a horizontal line, around anything that is already there."""
         for column in range(first, last + 1):
             self.setdefault((row, column), mark)
 
@@ -30,65 +28,62 @@ class _Canvas(dict[tuple[int, int], str]):
         return "\n".join(map(str.rstrip, lines))
 
 
-def board_text(puzzle: Puzzle, placements: Placements) -> str:
-    labels, length = puzzle._labels, LONG_LABEL
+def board_text(puzzle: PuzzleData, placements: Placements) -> str:
+    labels, length = puzzle.label_names, LONG_LABEL
     while len({label[:length] for label in labels}) < len(labels):
         length += 1
-    width = max(len(str(len(puzzle))), *(cell_len(label[:length]) for label in labels))
-    canvas = _Canvas()
+    width = max(len(str(len(puzzle.tiles))), *(cell_len(label[:length]) for label in labels))
+    grid = _TextGrid()
     for placement in placements:
-        shown = [label[:length] for label in shown_labels(puzzle, placement)]
-        _DRAW[puzzle._board.sides](canvas, placement.cell, shown, str(placement.tile + 1), width)
-    return str(canvas)
+        shown = [label[:length] for label in puzzle.shown_labels(placement)]
+        _DRAW[puzzle.board.sides](grid, placement.cell, shown, str(placement.tile + 1), width)
+    return str(grid)
 
 
-def _square(canvas: _Canvas, cell: Cell, labels: list[str], number: str, width: int) -> None:
+def _square(grid: _TextGrid, cell: Cell, labels: list[str], number: str, width: int) -> None:
     half = width + (width + 2) // 2 + 3
     top, middle = 4 * cell[1], 2 * half * cell[0]
     for row in range(top, top + 5):
         for column in (middle - half, middle + half):
-            canvas.put(row, column, "|" if row % 4 else "+")
+            grid.put(row, column, "|" if row % 4 else "+")
     for row in (top, top + 4):
-        canvas.rule(row, middle - half, middle + half, "-")
+        grid.rule(row, middle - half, middle + half, "-")
     for row, text in enumerate((labels[0], f"[{number}]", labels[2]), top + 1):
-        canvas.centre(row, middle, text)
-    canvas.put(top + 2, middle + half - 1 - cell_len(labels[1]), labels[1])
-    canvas.put(top + 2, middle - half + 2, labels[3])
+        grid.centre(row, middle, text)
+    grid.put(top + 2, middle + half - 1 - cell_len(labels[1]), labels[1])
+    grid.put(top + 2, middle - half + 2, labels[3])
 
 
-def _hexagon(canvas: _Canvas, cell: Cell, labels: list[str], number: str, width: int) -> None:
-    half = width + (width + 2) // 2 + 1  # of the top side
+def _hexagon(grid: _TextGrid, cell: Cell, labels: list[str], number: str, width: int) -> None:
+    half = width + (width + 2) // 2 + 1  # Half the length of the top side.
     top, middle = 6 * cell[1] + 3 * cell[0], (2 * half + 4) * cell[0]
     for step in range(1, 4):
         for row, marks in ((top + step, "/\\"), (top + 7 - step, "\\/")):
-            canvas.put(row, middle - half - step, marks[0])
-            canvas.put(row, middle + half + step, marks[1])
+            grid.put(row, middle - half - step, marks[0])
+            grid.put(row, middle + half + step, marks[1])
     for row in (top, top + 6):
-        canvas.rule(row, middle - half, middle + half, "_")
+        grid.rule(row, middle - half, middle + half, "_")
     for row, text in ((1, labels[0]), (3, f"[{number}]"), (6, labels[3])):
-        canvas.centre(top + row, middle, text)
+        grid.centre(top + row, middle, text)
     for row, left, right in ((2, labels[5], labels[1]), (5, labels[4], labels[2])):
-        canvas.put(top + row, middle - half, left)
-        canvas.put(top + row, middle + half + 1 - cell_len(right), right)
+        grid.put(top + row, middle - half, left)
+        grid.put(top + row, middle + half + 1 - cell_len(right), right)
 
 
-def _triangle(canvas: _Canvas, cell: Cell, labels: list[str], number: str, width: int) -> None:
+def _triangle(grid: _TextGrid, cell: Cell, labels: list[str], number: str, width: int) -> None:
     height, points_up = width + 4, sum(cell) % 2 == 0
     top, middle = height * cell[1], height * cell[0]
-    rows = range(top + 1, top + height + 1)[:: 1 if points_up else -1]  # from the tip
+    rows = range(top + 1, top + height + 1)[:: 1 if points_up else -1]  # From the tip.
     for step, row in enumerate(rows):
-        canvas.put(row, middle - step, "/" if points_up else "\\")
-        canvas.put(row, middle + step + 1, "\\" if points_up else "/")
-    canvas.rule(top + height * points_up, middle - height + 2, middle + height - 1, "_")
+        grid.put(row, middle - step, "/" if points_up else "\\")
+        grid.put(row, middle + step + 1, "\\" if points_up else "/")
+    base_row = top + height if points_up else top
+    grid.rule(base_row, middle - height + 2, middle + height - 1, "_")
     right, base, left = labels if points_up else (labels[1], labels[0], labels[2])
-    canvas.centre(rows[-1], middle, base)
-    canvas.centre(rows[-2], middle, f"[{number}]")
-    canvas.put(rows[-3], middle - width, left)
-    canvas.put(rows[-3], middle + width + 2 - cell_len(right), right)
+    grid.centre(rows[-1], middle, base)
+    grid.centre(rows[-2], middle, f"[{number}]")
+    grid.put(rows[-3], middle - width, left)
+    grid.put(rows[-3], middle + width + 2 - cell_len(right), right)
 
 
-_DRAW: dict[int, Callable[[_Canvas, Cell, list[str], str, int], None]] = {
-    SQUARE: _square,
-    HEXAGON: _hexagon,
-    TRIANGLE: _triangle,
-}
+_DRAW = {SQUARE: _square, HEXAGON: _hexagon, TRIANGLE: _triangle}

@@ -1,8 +1,8 @@
-"""Depth-first search over batches of partial tilings. `plan.py` explains their words.
+"""Depth-first search over batches of partial tilings. `plan.py` explains how those are stored.
 
-A plain backtracker spends most of its time on branches that the processor guesses wrongly. Here
-each depth holds some hundreds of partial tilings, and each loop does one thing to all of them
-without a branch: it always writes its result, and moves on only if that is worth keeping.
+A plain backtracker spends most of its time on branches that the processor mispredicts. Here each
+depth holds some hundreds of partial tilings, and each loop does one thing to all of them without a
+branch: it always writes its result, and advances its output only if that result is to be kept.
 """
 
 import numpy as np
@@ -30,20 +30,20 @@ cdef extern from *:
     int lowest_bit(uint64_t bits) noexcept nogil
 
 cdef enum:
-    MOST_TWINS = 6
-    WORDS_PER_STEP = 4  # of work
-    WORDS_PER_BATCH = 40  # what handling one costs, however small it is
-    WORDS_BETWEEN_LOOKS = 100_000  # at the clock
+    MOST_FACES = 6  # Of one type. A full batch may overflow by this many moves.
+    WORDS_PER_STEP = 4  # Handling this many words counts as one step of work.
+    WORDS_PER_BATCH = 40  # The overhead of a batch, however small it is.
+    WORDS_PER_CHARGE = 100_000  # The meter is charged, and the clock read, after this many.
 
 
-cdef struct Move:  # a partial tiling one depth up, and the face that is laid on it
+cdef struct Move:  # A partial tiling of the current batch, and the face that is laid on it.
     uint16_t parent
     uint16_t face
 
 
-cdef struct Choice:  # the kinds that are still to be tried on a partial tiling
+cdef struct Choice:  # The types of tile that are still to be tried on a partial tiling.
     uint64_t flags
-    int row  # of the table
+    int row  # Its row in the level's table of faces.
     int parent
 
 
@@ -53,57 +53,62 @@ cdef struct Test:
     uint64_t wanted
 
 
-cdef struct Level:  # a step of the plan, and the batch that waits for it
+cdef struct Level:  # One level of the plan, and the batch of partial tilings at that depth.
     int cell
     int key_word
     int key_shift
     uint64_t key_mask
     const uint64_t* flags
     const uint16_t* faces
-    const uint16_t* twins
-    vector[const uint64_t*] additions  # NULL for a word that stays as it is
+    const uint16_t* next_faces
+    vector[const uint64_t*] additions  # NULL for a word that stays as it is.
     vector[Test] tests
 
-    vector[uint64_t] words  # word 0 of the whole batch, then word 1, and so on
+    vector[uint64_t] words  # Word 0 of the whole batch, then word 1, and so on.
     vector[Choice] choices
-    int waiting  # how many of the choices are in use
-    vector[Move] moves  # which made the batch below
+    int waiting  # How many of the choices are in use.
+    vector[Move] moves  # The moves that made the batch at the next depth.
 
 
-cdef const uint64_t* wide(const uint64_t[::1] array):
+cdef const uint64_t* data64(const uint64_t[::1] array):
     return &array[0]
 
 
-cdef const uint16_t* narrow(const uint16_t[::1] array):
+cdef const uint16_t* data16(const uint16_t[::1] array):
     return &array[0]
 
 
 @cython.final
 cdef class Backtracker:
-    """Holds a part of the search: at first none. A batch has up to `size` partial tilings."""
+    """Searches a part of the tree, in batches of up to `size` partial tilings.
+
+    It is idle until it is started, or until another shares its work with it.
+    """
 
     cdef object plan
     cdef vector[Level] levels
     cdef vector[uint16_t] kept
     cdef int size, stride, word_count, counter_words, depth
-    cdef int64_t handled  # words, since the last look at the clock
-    cdef readonly int64_t placements
+    cdef int64_t handled  # The words handled since the meter was last charged.
+    cdef readonly int64_t nodes  # The partial tilings made so far.
 
     def __init__(self, plan, int size):
         cdef Level* level
-        self.plan, self.size, self.stride, self.depth = plan, size, size + MOST_TWINS, -1
+        self.plan, self.size, self.stride, self.depth = plan, size, size + MOST_FACES, -1
         self.word_count, self.counter_words = len(plan.start), plan.counter_words
-        self.levels.resize(len(plan.steps))
-        for depth, step in enumerate(plan.steps):
+        self.levels.resize(len(plan.levels))
+        for depth, planned in enumerate(plan.levels):
             level = &self.levels[depth]
-            level.cell, level.key_word, level.key_shift = step.cell, step.key.word, step.key.shift
-            level.key_mask = step.key.mask >> step.key.shift
-            level.flags = wide(step.table.flags)
-            level.faces, level.twins = narrow(step.table.faces), narrow(step.table.twins)
+            level.cell = planned.cell
+            level.key_word, level.key_shift = planned.key.word, planned.key.shift
+            level.key_mask = planned.key.mask >> planned.key.shift
+            level.flags = data64(planned.table.flags)
+            level.faces = data16(planned.table.faces)
+            level.next_faces = data16(planned.table.next_faces)
             level.additions.resize(self.word_count)
-            for word, additions in step.additions.items():
-                level.additions[word] = wide(additions)
-            for word, mask, wanted in step.tests:
+            for word, additions in planned.additions.items():
+                level.additions[word] = data64(additions)
+            for word, mask, wanted in planned.tests:
                 level.tests.push_back(Test(word, mask, wanted))
             level.words.resize(self.word_count * self.stride)
             level.choices.resize(self.counter_words * self.stride + 1)
@@ -121,7 +126,7 @@ cdef class Backtracker:
         self.find_choices(&self.levels[0], 1)
 
     def share(self, Backtracker idle not None):
-        """Hand every other waiting choice to an idle backtracker with the same plan and size."""
+        """Hand every second waiting choice to an idle backtracker with the same plan and size."""
         cdef Level* mine
         cdef Level* theirs
         cdef Level* taker
@@ -138,9 +143,10 @@ cdef class Backtracker:
         idle.depth = self.depth
 
     def run(self, Meter meter not None, int64_t wanted):
-        """Search until the meter is spent, or the `wanted` number of pictures is reached.
+        """Search until the meter is spent, or the `wanted` number of patterns is reached.
 
-        Gives how many were found, and their faces by cell. With `wanted` 0 they are only counted.
+        Returns how many were found, and their faces by cell. If `wanted` is 0, they are only
+        counted.
         """
         cdef int64_t found = 0
         cdef int count
@@ -155,15 +161,15 @@ cdef class Backtracker:
                 else:
                     found += count
                     self.keep(count if wanted else 0)
-                if self.handled > WORDS_BETWEEN_LOOKS and self.settle(meter):
+                if self.handled > WORDS_PER_CHARGE and self.charge(meter):
                     break
-            self.settle(meter)
+            self.charge(meter)
         return found, self.take_kept()
 
     def probe(self, Meter meter not None, uint64_t seed):
-        """Go down once, with a random sample of each depth (Knuth, 1975; Rubinstein, 2013).
+        """Descend once, keeping a random sample at each depth (Knuth, 1975; Rubinstein, 2013).
 
-        Gives an estimate of the whole search's placements, and any pictures that were found. It
+        Returns an estimate of the nodes of the whole search, and any patterns that were found. It
         leaves the backtracker idle.
         """
         cdef vector[Move] moves
@@ -189,17 +195,18 @@ cdef class Backtracker:
                     self.keep(count)
                     break
                 self.descend(count)
-            self.settle(meter)
+            self.charge(meter)
         self.depth = -1
         return total, self.take_kept()
 
-    cdef bint settle(self, Meter meter) noexcept nogil:
+    cdef bint charge(self, Meter meter) noexcept nogil:
+        """Charge the meter for the words handled, and return whether it is spent."""
         cdef int64_t steps = self.handled // WORDS_PER_STEP
         self.handled = 0
         return meter.spend(steps)
 
     cdef void find_choices(self, Level* level, int count) noexcept nogil:
-        """For each of a new batch, the kinds that fit its key and are not used up."""
+        """For each partial tiling of a new batch, find the unused types that fit its key."""
         cdef const uint64_t* keys = &level.words[level.key_word * self.stride]
         cdef const uint64_t* counters
         cdef const uint64_t* table = level.flags
@@ -216,12 +223,12 @@ cdef class Backtracker:
         level.waiting = choice - level.choices.data()
 
     cdef int next_moves(self, Level* level) noexcept nogil:
-        """Fill `moves` from the waiting choices, a kind from each in turn. Gives how many."""
+        """Fill `moves` with one type from each waiting choice at a time. Return how many pass."""
         cdef Move* move = level.moves.data()
         cdef Move* full = move + self.size
         cdef Choice* choices = level.choices.data()
         cdef const uint16_t* faces = level.faces
-        cdef const uint16_t* twins = level.twins
+        cdef const uint16_t* next_faces = level.next_faces
         cdef Choice choice
         cdef int waiting = level.waiting, end, index, face, count
         while waiting and move < full:
@@ -235,7 +242,7 @@ cdef class Backtracker:
                     while True:
                         move[0] = Move(choice.parent, face)
                         move += 1
-                        face = twins[face]
+                        face = next_faces[face]
                         if not face:
                             break
                 choices[waiting] = choice
@@ -244,7 +251,7 @@ cdef class Backtracker:
         self.handled += count * self.word_count + WORDS_PER_BATCH
         for index in range(<int>level.tests.size()):
             count = self.apply_test(level, level.tests[index], count)
-        self.placements += count
+        self.nodes += count
         return count
 
     cdef int apply_test(self, Level* level, Test test, int count) noexcept nogil:
@@ -260,7 +267,7 @@ cdef class Backtracker:
         return passed
 
     cdef void descend(self, int count) noexcept nogil:
-        """Make the batch below, by the first `count` moves."""
+        """Make the batch at the next depth from the first `count` moves."""
         cdef Level* level = &self.levels[self.depth]
         cdef const Move* moves = level.moves.data()
         cdef const uint64_t* additions
@@ -280,7 +287,7 @@ cdef class Backtracker:
         self.find_choices(level + 1, count)
 
     cdef void keep(self, int count) noexcept nogil:
-        """Trace the first `count` moves of the last depth back to the empty board."""
+        """Store the patterns of the first `count` moves of the last depth, by tracing them back."""
         cdef int cells = self.levels.size(), index, depth, parent
         cdef size_t start = self.kept.size()
         cdef Move move
@@ -294,8 +301,8 @@ cdef class Backtracker:
         self.handled += count * cells
 
     cdef object take_kept(self):
-        pictures = np.empty(self.kept.size(), dtype=np.int64)
+        patterns = np.empty(self.kept.size(), dtype=np.int64)
         if not self.kept.empty():
-            pictures[:] = <uint16_t[:self.kept.size()]>self.kept.data()
+            patterns[:] = <uint16_t[:self.kept.size()]>self.kept.data()
         self.kept.clear()
-        return pictures.reshape(-1, self.levels.size())
+        return patterns.reshape(-1, self.levels.size())

@@ -1,1 +1,0 @@
-"""Counting in jobs, which can run on many machines and resume from a checkpoint."""

@@ -1,1 +1,0 @@
-"""Backtracking over the cells, in an order that is chosen for each puzzle."""

@@ -1,0 +1,175 @@
+"""`Puzzle`: tiles, the board that they must fill, and the rules."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from icosian.core.errors import excerpt
+from icosian.core.problem import Problem, wrap
+from icosian.core.wording import counted
+from icosian.files.text import FilePath
+from icosian.tiles.model import Placement, PuzzleData
+from icosian.tiles.model.board import Cell
+from icosian.tiles.read import read_puzzle_file
+from icosian.tiles.read.objects import puzzle_data
+
+
+class Puzzle(Problem[PuzzleData]):
+    """Tiles that must fill a board so that touching sides match. Immutable and picklable.
+
+    Equal labels match, except that a label with a sign is a half: "+x" meets "-x". Where "-x"
+    occurs, a plain "x" means "+x". `len(puzzle)` is the number of tiles.
+
+    Parameters
+    ----------
+    tiles : iterable, array or data frame
+        Each tile's 3, 4 or 6 labels, clockwise from the top, as a sequence or as a text such as
+        "1 2 3 4". Labels are compared as text.
+    board : str, optional
+        "WxH", "flower", "hexagon:N", "triangle:N", or a mask of # and . whose rows are separated
+        by / or by line breaks. By default, the one usual board for this number of tiles.
+    rim : object, optional
+        The label that every outer side must have. By default, outer sides may have any label.
+    fixed : bool, default False
+        Whether the tiles must lie as they are given, without turning.
+    pins : iterable of (cell, tile, turns), optional
+        The tiles whose places are given, as for `Placement`.
+
+    Attributes
+    ----------
+    tiles : tuple of tuple of str
+        Each tile's labels, clockwise from the top.
+    board : str
+        The board's name, or its mask.
+    cells : tuple of (int, int)
+        The coordinates of the board's cells, row by row.
+    rim : str or None
+        The label of every outer side, if there is one.
+    fixed : bool
+        Whether the tiles must not turn.
+    pins : tuple of Placement
+        The tiles whose places are given.
+
+    Raises
+    ------
+    InputError
+        If a tile, a label or a pin is not valid, if the board does not have one cell for each
+        tile, or if `board` is left out and the tiles do not imply one.
+
+    Examples
+    --------
+    >>> import icosian
+    >>> puzzle = icosian.Puzzle(["a b c d"] * 9)
+    >>> len(puzzle), puzzle.board, puzzle.tiles[0]
+    (9, '3x3', ('a', 'b', 'c', 'd'))
+    """
+
+    def __init__(
+        self,
+        tiles: Any,
+        *,
+        board: str | None = None,
+        rim: object = None,
+        fixed: bool = False,
+        pins: Iterable[Any] = (),
+    ) -> None:
+        super().__init__(puzzle_data(tiles, board, rim, bool(fixed), pins))
+
+    @property
+    def tiles(self) -> tuple[tuple[str, ...], ...]:
+        return self._data.tiles
+
+    @property
+    def board(self) -> str:
+        return self._data.board.name
+
+    @property
+    def cells(self) -> tuple[Cell, ...]:
+        return self._data.board.cells
+
+    @property
+    def rim(self) -> str | None:
+        return self._data.rim
+
+    @property
+    def fixed(self) -> bool:
+        return self._data.fixed
+
+    @property
+    def pins(self) -> tuple[Placement, ...]:
+        return self._data.pins
+
+    def save(self, path: FilePath) -> None:
+        """Write the puzzle to a file, whole or not at all.
+
+        Parameters
+        ----------
+        path : str or path-like
+            A .txt file gets the text that `read_puzzle` reads. A .pdf, .png or .svg file gets
+            pages of tiles to cut out, and then the solution if the puzzle is from `make_puzzle`.
+
+        Raises
+        ------
+        InputError
+            If the extension is none of these, or the file cannot be written.
+
+        Examples
+        --------
+        >>> import icosian, tempfile
+        >>> puzzle = icosian.Puzzle(["a b c d", "e f c g"])
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     puzzle.save(f"{folder}/puzzle.txt")
+        ...     icosian.read_puzzle(f"{folder}/puzzle.txt") == puzzle
+        True
+        """
+        from icosian.tiles.write import save_puzzle
+
+        save_puzzle(self._data, path)
+
+    def __len__(self) -> int:
+        return len(self.tiles)
+
+    def __repr__(self) -> str:
+        return f"<Puzzle: {counted(len(self), 'tile')} on {excerpt(self.board)}>"
+
+
+def read_puzzle(
+    path: FilePath,
+    *,
+    board: str | None = None,
+    rim: object = None,
+    fixed: bool = False,
+    encoding: str | None = None,
+) -> Puzzle:
+    """Read a puzzle from a text file, which has a tile on each line and any rules before them.
+
+    Parameters
+    ----------
+    path : str or path-like
+        The file, or "-" for standard input.
+    board : str, optional
+        The board, as for `Puzzle`. It overrides the file's.
+    rim : object, optional
+        The label that every outer side must have. It overrides the file's.
+    fixed : bool, default False
+        If true, the tiles do not turn, whatever the file says.
+    encoding : str, optional
+        The file's text encoding, such as "cp1252". By default it is detected.
+
+    Returns
+    -------
+    Puzzle
+        The tiles in the order of their lines, with the board and the rules.
+
+    Raises
+    ------
+    InputError
+        If the file cannot be read or is not a valid puzzle. The message gives the file, the line
+        and the cause.
+
+    Examples
+    --------
+    >>> import icosian
+    >>> icosian.read_puzzle("examples/hexagons.txt")
+    <Puzzle: 7 tiles on 'flower'>
+    """
+    return wrap(Puzzle, read_puzzle_file(path, board, rim, fixed, encoding))
