@@ -5,11 +5,21 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from icosian.core.arrays import Floats, Indices, Integers
 from icosian.core.errors import InputError, arguments
 from icosian.core.graph import Directions, checked_lengths, graph_digest, number_vertices
 from icosian.geo.polylines import Polylines
+
+# The newest rules by which maps are read. Answers name theirs, so each number's rules are kept.
+MAP_RULES = 2
+# Who may use a street: anyone, only those who go to or from a place on it, or only with leave.
+PUBLIC, DESTINATION, PRIVATE = 0, 1, 2
+
+# Sequences of steps that no path may contain. Step 2s is street s forward, and 2s + 1 backward. Two
+# steps are a banned turn, and more are a restriction by way.
+Banned = tuple[tuple[int, ...], ...]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,6 +30,10 @@ class MapOptions:
     traffic: str  # The mode whose one-way rules apply.
     name: str | None = None  # The tag that holds the streets' names, if the user chose one.
     length: str | None = None  # The same for a graph's lengths.
+    rules: int = MAP_RULES
+    # Whether the map is to reach stops, and so has private roads, driveways and ways on which a
+    # bike is pushed. A route along every street leaves those out.
+    for_stops: bool = False
 
 
 class Way(NamedTuple):
@@ -32,8 +46,22 @@ class Way(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
+class Traffic:
+    """How the streets can be travelled. A row of two is for the way forward and the way back."""
+
+    speeds: Floats  # Rows of km/h, at the mode's usual pace.
+    delays: Floats  # Rows of seconds, at signals and gates on the street or at its far end.
+    access: NDArray[np.int8]  # Rows of PUBLIC, DESTINATION or PRIVATE.
+    is_ferry: Flags
+    can_stop: Flags  # Not in a tunnel, nor on a bridge, a motorway or a ferry.
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
 class StreetMap:
-    """A street leads from the junction at its tail to that at its head, and passes no other."""
+    """A street leads from the junction at its tail to that at its head, and passes no other.
+
+    A barrier is no junction: each street that leads to it has a dead end of its own there.
+    """
 
     junctions: tuple[Hashable, ...]  # Their ids, in the order in which the streets first name them.
     tails: Indices
@@ -43,6 +71,11 @@ class StreetMap:
     unit: str | None  # of the lengths
     oneway: Directions
     digest: str
+    rules: int = MAP_RULES
+    traffic: Traffic | None = (
+        None  # None if the file has no tags to tell it from, or the rules are 1.
+    )
+    banned: Banned = ()
     warnings: tuple[str, ...] = ()
     # The rest matters only to a route along every street.
     is_measured: bool = False  # Whether the lengths are those of the lines, and not the file's own.
@@ -89,6 +122,7 @@ def make_street_map(
         is_measured=is_measured,
         ways=ways,
         origin=origin,
+        rules=options.rules,
         repeated_lines=repeated_lines,
     )
 
