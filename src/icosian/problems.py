@@ -14,7 +14,9 @@ from typing import TYPE_CHECKING, Any
 from icosian.core.answer import Answer
 from icosian.core.claims import CheckReport, require_answer
 from icosian.core.errors import CheckError, InputError, argument, excerpt, in_file
+from icosian.core.limits import Budget
 from icosian.core.problem import Problem, data_of, wrap
+from icosian.core.solver import ProgressCallback
 from icosian.core.wording import some_of
 from icosian.files.graphs import is_networkx
 from icosian.files.json import read_answer
@@ -168,11 +170,19 @@ def _tour_proof(answer: object, path: FilePath | None) -> Iterable[Mapping[str, 
 
 
 def along_roads(
-    places: "Places", roads: "FilePath | Network | Any", *, mode: str = "drive"
+    places: "Places",
+    roads: "FilePath | Network | Any",
+    *,
+    mode: str = "drive",
+    by: str = "distance",
+    speed: float | None = None,
+    map_rules: int | None = None,
+    threads: int | None = None,
+    progress: ProgressCallback | None = None,
 ) -> "Places":
-    """The same places, with the shortest distances along streets, in km, as their costs.
+    """The same places, with the best legal paths along streets as their costs.
 
-    Each place is taken to the nearest point of the nearest street, within one part of the map in
+    Each place is taken to the nearest street on which one can stop, within one part of the map in
     which all can be both reached and left. It takes one run of Dijkstra's algorithm for each place.
 
     Parameters
@@ -183,7 +193,17 @@ def along_roads(
         A map, or any other network with latitudes and longitudes: a file that `read_network` reads,
         what that returns, or a graph from OSMnx.
     mode : {"walk", "bike", "drive"}, default "drive"
-        Which streets count, and whether one-way rules apply.
+        Whose streets, rules and speeds count.
+    by : {"distance", "time"}, default "distance"
+        Whether paths are the shortest, and cost km, or the quickest, and cost seconds.
+    speed : float, optional
+        A walker's or a rider's pace on an ordinary street, in km/h. By default, 5 or 15.
+    map_rules : {1, 2}, optional
+        The rules by which the map is read. By default, the newest.
+    threads : int, optional
+        The most threads to use. By default, one for each core.
+    progress : callable, optional
+        Called on the caller's thread with a `Progress`, whose `fraction` of the paths is found.
 
     Returns
     -------
@@ -192,30 +212,28 @@ def along_roads(
     Raises
     ------
     InputError
-        If the places or the roads have no latitudes and longitudes, or every place is far from
-        the map.
+        If an option is not valid, the places or the roads have no latitudes and longitudes, or
+        every place is far from the map.
 
     Examples
     --------
     >>> import icosian
     >>> stops = icosian.read_places("examples/park_stops.csv")
-    >>> icosian.along_roads(stops, "examples/park.geojson", mode="walk")
-    <Places: 10, matrix>
+    >>> icosian.along_roads(stops, "examples/park.geojson", mode="walk", by="time").unit
+    's'
     """
-    from icosian.places.along_streets import along_streets, stop_degrees
+    from icosian.places.along_streets import Travel, along_streets, stop_degrees
     from icosian.places.problem import Places, places_data
-    from icosian.streets.access import check_mode
 
-    data = places_data(places)
-    stop_degrees(data)  # These two refuse at once what is no fault of the map.
-    check_mode(mode)
+    data, budget = places_data(places), Budget.unlimited(threads)
+    stop_degrees(data)  # What is no fault of the map is refused before that is read.
+    travel = Travel(mode=mode, by=by, speed=speed)
     path = os.fspath(roads) if isinstance(roads, str | os.PathLike) else None
     name = "the roads" if path is None else display_name(path)
     with in_file(name) if path else nullcontext():
-        along = along_streets(data, _street_map(roads, mode), mode, name)
-    if len(along.fixed_edges) and not along.is_symmetric:
-        raise InputError("fixed edges have no direction, and so do not fit one-way streets")
-    return wrap(Places, replace(along, options={**data.options, "roads": path, "mode": mode}))
+        street_map = _street_map(roads, mode)
+        along = along_streets(data, street_map, travel, name, budget, progress)
+    return wrap(Places, replace(along, options={**along.options, "roads": path}))
 
 
 def _street_map(roads: Any, mode: str) -> "StreetMap":

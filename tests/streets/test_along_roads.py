@@ -23,7 +23,6 @@ from support import ROOT, brute_force
 import icosian
 from icosian import InputError, Network, Places, along_roads
 from icosian.core.problem import data_of
-from icosian.streets import paths as shortest
 from icosian.streets import snap
 
 PARK, PARK_STOPS = ROOT / "examples/park.geojson", ROOT / "examples/park_stops.csv"
@@ -53,11 +52,15 @@ def block(oneway):
     return street((0, 0), (100, 0), (100, 100), (0, 100), (0, 0), oneway=oneway)
 
 
+def paths_of(places, order):
+    return [leg.line for leg in data_of(places).roads.legs(np.array(order))]
+
+
 def assert_as_plain(places, streets, stops, *, measured=True):
     costs, points = plain_costs(streets, stops)
     assert data_of(places).array == pytest.approx(costs, rel=1e-7, abs=1e-6)
     order = np.append(np.arange(len(stops)), [0, 0])
-    for (a, b), path in zip(pairwise(order), data_of(places).roads.paths(order), strict=True):
+    for (a, b), path in zip(pairwise(order), paths_of(places, order), strict=True):
         assert metres_between(vectors(path[[0, -1]]), [points[a], points[b]]).max() < 0.002
         assert len(path) >= 2
         assert np.abs(path[:, 0]).max() <= 180
@@ -68,7 +71,6 @@ def assert_as_plain(places, streets, stops, *, measured=True):
 @pytest.mark.parametrize("region", REGIONS)
 @pytest.mark.parametrize("own_lengths", [False, True])
 def test_random_maps_agree_with_networkx(region, own_lengths, monkeypatch):
-    monkeypatch.setattr(shortest, "BATCH_CELLS", 100)
     monkeypatch.setattr(snap, "BATCH", 7)
     for seed in range(5):
         rng = np.random.default_rng(seed)
@@ -107,7 +109,8 @@ def test_a_tour_of_the_park_is_shortest_and_can_be_checked():
     given = icosian.read_places(PARK_STOPS)
     places = along_roads(given, PARK, mode="walk")
     assert (places.names, places.unit, data_of(places).warnings) == (given.names, "km", ())
-    assert data_of(places).options == {**data_of(given).options, "roads": str(PARK), "mode": "walk"}
+    stored = {"roads": str(PARK), "mode": "walk", "by": "distance", "speed": None, "map_rules": 2}
+    assert data_of(places).options == {**data_of(given).options, **stored}
     tour = icosian.shortest_tour(places)
     assert tour.status == "optimal"
     assert "value" in icosian.check(along_roads(given, PARK, mode="walk"), tour).verified
@@ -122,16 +125,15 @@ def test_places_on_roads_are_immutable_and_picklable():
     copy = pickle.loads(pickle.dumps(places))
     roads, order = data_of(copy).roads, np.array([0, 5])
     assert copy == places
-    assert roads.km is data_of(copy).array
     assert not data_of(places).roads.degrees.flags.writeable
-    assert not roads.km.flags.writeable
+    assert not data_of(copy).array.flags.writeable
     with pytest.raises(AttributeError):
         roads.map_digest = ""
     lines = list(map(roads.streets.line, range(len(roads.streets))))
     assert sum(map(metres_of, lines)) == pytest.approx(sum(icosian.read_network(PARK).lengths))
-    for line in roads.paths(order):
+    for line in paths_of(copy, order):
         line[:] = 0
-    assert roads.paths(order)[0].tolist() == data_of(places).roads.paths(order)[0].tolist()
+    assert paths_of(copy, order)[0].tolist() == paths_of(places, order)[0].tolist()
 
 
 def test_a_long_straight_street_beats_a_nearer_junction():
@@ -166,13 +168,13 @@ def test_one_stop_and_streets_of_no_length():
     assert metres(along_roads(stops_at((5, 5)), network_of([block(1)]))) == [[0]]
     dot = along_roads(stops_at((5, 5), (0, 9)), network_of([street((0, 0), (0, 0))]))
     assert metres(dot) == [[0, 0], [0, 0]]
-    assert data_of(dot).roads.paths(np.array([0, 1]))[0].tolist() == [[0, 0], [0, 0]]
+    assert paths_of(dot, [0, 1])[0].tolist() == [[0, 0], [0, 0]]
 
 
 def test_longitudes_past_180_are_those_of_the_west():
     roads = network_of([("a", "b", [(179.999, 0), (180.001, 0), (180.002, 0)], 0, None)])
     places = along_roads(Places.from_latlon([(0, 179.9995), (0, -179.9985)]), roads)
-    path = data_of(places).roads.paths(np.array([0, 1]))[0]
+    path = paths_of(places, [0, 1])[0]
     assert path[:, 0] == pytest.approx([179.9995, -179.999, -179.9985], abs=1e-9)
 
 
@@ -190,7 +192,7 @@ def test_an_osmnx_graph_gives_its_own_lengths():
     graph.add_edges_from([(1, 2), (2, 1)], length=300, oneway=False)
     places = along_roads(stops_at((20, 5), (70, 5)), graph)
     assert metres(places) == [[0, 150], [150, 0]]
-    assert data_of(places).options == {"roads": None, "mode": "drive"}
+    assert data_of(places).options.items() >= {"roads": None, "mode": "drive"}.items()
 
 
 @pytest.mark.parametrize(

@@ -17,6 +17,7 @@ from icosian.geo.great_circles import best_centre, cut_open
 from icosian.geo.polylines import Polylines
 from icosian.places.metrics import Metric
 from icosian.render.basemap import STREET
+from icosian.streets.paths import Leg
 from icosian.tours.model import tour_length
 from icosian.tours.write import FORMATS, refuse_unwritable
 from icosian.tours.write.course import is_on_earth
@@ -32,9 +33,9 @@ class Grid:
     map_digest = "grid"
     streets = Polylines.of([np.array([(0, 0.02), (0.02, 0.02)]), np.array([(50.0, 50), (51, 50)])])
 
-    def paths(self, stops):
+    def legs(self, stops):
         ends = self.degrees[stops, ::-1]
-        return [np.array([a, (b[0], a[1]), b]) for a, b in pairwise(ends)]
+        return [Leg(1, None, np.array([a, (b[0], a[1]), b])) for a, b in pairwise(ends)]
 
 
 def in_order(places, closed=True):

@@ -3,6 +3,7 @@
 import math
 import os
 import sys
+from typing import Self
 
 from icosian.core.answer import Stopped
 from icosian.core.arrays import is_real, is_whole
@@ -54,6 +55,11 @@ class Budget:
         if work_limit is not None:
             steps = whole_argument("work_limit", work_limit, least=0) * STEPS_PER_WORK_UNIT
             self.steps_left = min(steps, _ENDLESS_STEPS)
+
+    @classmethod
+    def unlimited(cls, threads: int | None = None) -> Self:
+        """For work that has to be done in full, on so many threads."""
+        return cls(time_limit=None, work_limit=None, seed=0, threads=threads, runs_to_end=True)
 
     def time_slices(self, count: int, *, steps: int, seconds: float | None) -> list[Meter]:
         """Meters for `count` time slices that run side by side.

@@ -27,7 +27,7 @@ class Progress:
     found : int or None
         For tiles only: how many solutions have been found.
     fraction : float or None
-        For tiles only: an estimate, from 0 to 1, of how much of the search is done.
+        For tiles, and for paths along roads: an estimate, from 0 to 1, of how much is done.
 
     Examples
     --------

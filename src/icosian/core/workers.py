@@ -24,7 +24,7 @@ class Workers:
         return self
 
     def __exit__(self, *error: object) -> None:
-        self._pool.shutdown()
+        self._pool.shutdown(cancel_futures=True)
 
     def map(self, task: Callable[..., Result], *arguments: Iterable[Any]) -> list[Result]:
         """Call the task as the built-in `map` would, with the calls side by side, and wait for all.

@@ -1,20 +1,26 @@
-"""The same places, with the distances between them on a street map as their costs."""
+"""The same places, with the distances or times between them on a street map as their costs."""
 
 import hashlib
 from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
-from icosian.core.arrays import Flags, Floats
-from icosian.core.errors import InputError
+from icosian.core.arrays import Flags, Floats, Integers, is_real
+from icosian.core.errors import InputError, argument, arguments, excerpt
+from icosian.core.limits import Budget
+from icosian.core.solver import ProgressCallback
 from icosian.core.wording import one_line, some_of
 from icosian.geo.sphere import EARTH_RADIUS_KM, FAR
 from icosian.places.metrics import Metric
 from icosian.places.model import PlacesData, check_count, make_places
+from icosian.streets.access import check_mode
 from icosian.streets.graph import StreetGraph
-from icosian.streets.map import StreetMap
-from icosian.streets.paths import Adjacency, StreetPaths, cut_at
-from icosian.streets.snap import SAME, Segments, Snaps, snap_to_one_piece
+from icosian.streets.map import MAP_RULES, PUBLIC, StreetMap, Traffic
+from icosian.streets.paths import TURN_COSTS, Router, StreetPaths
+from icosian.streets.snap import SAME, Segments, Snaps, cut_at, snap_to_one_piece
+from icosian.streets.speeds import USUAL_KMH
 
 # With no stop within this many metres of a street, the map is not theirs.
 WRONG_MAP = 20_000
@@ -22,6 +28,7 @@ WRONG_MAP = 20_000
 MOST_SINGLE = 3
 # A usual street's length over that of its line. Miles and feet fall outside these.
 STRAIGHTEST, MOST_WINDING = 0.95, 1.55
+SLOWEST, FASTEST = 0.1, 100  # km/h
 
 
 def stop_degrees(places: PlacesData) -> Floats:
@@ -35,45 +42,143 @@ def stop_degrees(places: PlacesData) -> Floats:
     return degrees
 
 
+@dataclass(frozen=True, kw_only=True)
+class Travel:
+    """How the streets are travelled, and what a leg costs."""
+
+    mode: str
+    by: str = "distance"
+    speed: float | None = None  # A walker's or a rider's pace, in km/h, if it is not the usual.
+
+    def __post_init__(self) -> None:
+        check_mode(self.mode)
+        if self.by not in ("distance", "time"):
+            raise InputError(f"{argument('by')} must be distance or time, not {excerpt(self.by)}")
+        if self.speed is None:
+            return
+        if self.mode == "drive":
+            cause = f"is a walker's or a rider's pace: choose walk or bike with {argument('mode')}"
+            raise InputError(f"{argument('speed')} {cause}")
+        if not (is_real(self.speed) and SLOWEST <= self.speed <= FASTEST):
+            cause = f"must be from {SLOWEST} to {FASTEST} km/h, not {excerpt(self.speed)}"
+            raise InputError(f"{argument('speed')} {cause}")
+
+    def stored(self, rules: int) -> dict[str, Any]:
+        """The options as an answer stores them, and as `along_roads` takes them."""
+        if rules == 1:
+            return {"mode": self.mode}
+        speed = None if self.speed is None else float(self.speed)
+        return {"mode": self.mode, "by": self.by, "speed": speed, "map_rules": rules}
+
+
 def along_streets(
-    places: PlacesData, street_map: StreetMap, mode: str, map_name: str
+    places: PlacesData,
+    street_map: StreetMap,
+    travel: Travel,
+    map_name: str,
+    budget: Budget,
+    progress: ProgressCallback | None = None,
 ) -> PlacesData:
-    """Snap each place to a street, and find the shortest path from each to each."""
+    """Snap each place to a street, and find the best legal path from each to each."""
     degrees = stop_degrees(places)
     if not street_map.lines.on_earth:
         raise InputError("the roads need latitudes and longitudes, and these have only x and y")
-    obey_oneway = mode != "walk" and bool(street_map.oneway.any())
+    if street_map.rules == 1 and (travel.by == "time" or travel.speed):
+        raise InputError(f"a map that is read with {arguments(map_rules=1)} has no times")
+    obey_oneway = travel.mode != "walk" or street_map.traffic is not None
+    obey_oneway &= bool(street_map.oneway.any())
     km, unit_warnings = _km(street_map)
-    graph = StreetGraph.of(street_map, km, obey_oneway=obey_oneway).without_twins()
+    graph = _street_graph(street_map, km, travel, obey_oneway).without_twins()
     nearest = _nearest(graph, degrees)
     used = snap_to_one_piece(graph, degrees, nearest)
+    graph, junctions = cut_at(graph, used)
+
+    router = Router(graph, travel.by, None if street_map.rules == 1 else TURN_COSTS[travel.mode])
+    junctions, stop_of = np.unique(junctions, return_inverse=True)
+    choices = router.approaches(junctions)
+    approaches = [approach for some in choices for approach in some]
+    costs = router.matrix(approaches, budget, progress)
+    chosen = _best_approaches(costs, [len(some) for some in choices])
+    np.fill_diagonal(costs, 0)
+
     warnings = [f"{map_name}: {told}" for told in (*street_map.warnings, *unit_warnings)]
     warnings += _stop_warnings(places, nearest.away, used.away)
-    graph, junctions = cut_at(graph, used)
-    adjacency = Adjacency(graph)
+    if restricted := [place for place, stop in enumerate(stop_of) if len(choices[stop]) > 1]:
+        warnings.append(
+            f"turns are restricted at {some_of([_name(places, place) for place in restricted])}, "
+            "so only some of the streets there are used to arrive or to leave"
+        )
     roads = StreetPaths(
         degrees=degrees,
-        km=adjacency.matrix(junctions),
-        map_digest=_map_digest(street_map, obey_oneway),
+        map_digest=_map_digest(street_map, travel, obey_oneway),
         warnings=tuple(warnings),
-        streets=graph.lines,
+        router=router,
         points=used.points,
-        junctions=junctions,
-        adjacency=adjacency,
+        stop_of=stop_of.astype(np.int32),
+        stops=[approaches[one] for one in chosen],
+        threads=budget.threads,
     )
     stale = places.roads.warnings if places.roads else ()  # about a map that they were on before
-    return make_places(
+    earlier = travel.stored(MAP_RULES)
+    own_options = {key: value for key, value in places.options.items() if key not in earlier}
+    along = make_places(
         Metric.MATRIX,
-        roads.km,
-        unit="km",
+        costs[np.ix_(chosen[stop_of], chosen[stop_of])],
+        unit="km" if travel.by == "distance" else "s",
         names=places.names,
         fixed_edges=places.fixed_edges,
         roads=roads,
-        options=places.options,
+        options={**own_options, **travel.stored(street_map.rules)},
         warnings=(*(told for told in places.warnings if told not in stale), *warnings),
         table=places.table,
         columns=places.columns,
     )
+    if len(along.fixed_edges) and not along.is_symmetric:
+        raise InputError("fixed edges have no direction, and so do not fit one-way streets")
+    return along
+
+
+def _street_graph(
+    street_map: StreetMap, km: Floats, travel: Travel, obey_oneway: bool
+) -> StreetGraph:
+    """A map without tags is all public, and is travelled at the mode's usual pace."""
+    rows, usual = (len(street_map), 2), USUAL_KMH[travel.mode]
+    traffic = street_map.traffic or Traffic(
+        speeds=np.full(rows, usual),
+        delays=np.zeros(rows),
+        access=np.full(rows, PUBLIC, dtype=np.int8),
+        is_ferry=np.zeros(len(street_map), dtype=bool),
+        can_stop=np.ones(len(street_map), dtype=bool),
+    )
+    pace = np.where(traffic.is_ferry, 1, (travel.speed or usual) / usual)
+    is_barred = (street_map.oneway[:, None] == [-1, 1]) & obey_oneway
+    speeds = np.where(is_barred, 1, traffic.speeds * pace[:, None])
+    points = street_map.lines.points.copy()
+    points[:, 0] -= 360 * np.sign(points[:, 0]) * (np.abs(points[:, 0]) > 180)
+    return StreetGraph(
+        size=len(street_map.junctions),
+        tails=street_map.tails,
+        heads=street_map.heads,
+        lines=replace(street_map.lines, points=points),
+        km=np.where(is_barred, np.inf, km[:, None]),
+        seconds=3600 * km[:, None] / speeds + traffic.delays,
+        access=traffic.access,
+        can_stop=traffic.can_stop | ~traffic.can_stop.any(),
+        banned=street_map.banned,
+    )
+
+
+def _best_approaches(costs: Floats, counts: list[int]) -> Integers:
+    """For each stop, which has so many rows of the costs: the one that is nearest to the others."""
+    starts = np.cumsum([0, *counts[:-1]])
+    chosen = starts.copy()
+    for stop in np.flatnonzero(np.array(counts) > 1).tolist():
+        own = slice(starts[stop], starts[stop] + counts[stop])
+        there, back = (np.minimum.reduceat(one, starts, 1) for one in (costs[own], costs[:, own].T))
+        # Rounded, so that the last digit of a measured length cannot decide.
+        totals = np.delete(there + back, stop, axis=1).sum(axis=1).astype(np.float32)
+        chosen[stop] += np.argmin(totals)
+    return chosen
 
 
 def _km(street_map: StreetMap) -> tuple[Floats, list[str]]:
@@ -91,18 +196,26 @@ def _km(street_map: StreetMap) -> tuple[Floats, list[str]]:
     return measured, ["the lengths seem to be neither metres nor km, so the lines are measured"]
 
 
-def _map_digest(street_map: StreetMap, obey_oneway: bool) -> str:
+def _map_digest(street_map: StreetMap, travel: Travel, obey_oneway: bool) -> str:
     """A map with lengths of its own leaves its lines out of its digest, but here they count."""
     heading = f"{street_map.digest} {street_map.unit == 'm'} {obey_oneway}\n"
     digest = hashlib.sha256(heading.encode())
     digest.update(np.ascontiguousarray(street_map.lines.starts, dtype="<i8").data)
     digest.update(np.ascontiguousarray(street_map.lines.points, dtype="<f8").data)
+    if street_map.rules > 1:
+        digest.update(f"{street_map.rules} {street_map.banned} {travel.by}".encode())
+        if travel.by == "time":
+            digest.update(f" {travel.mode} {travel.speed}".encode())
+        if (traffic := street_map.traffic) is not None:
+            digest.update(traffic.access.tobytes() + traffic.can_stop.tobytes())
+            if travel.by == "time":  # A ferry's speed is measured, so its last digits are left out.
+                digest.update(np.hstack([traffic.speeds, traffic.delays]).astype("<f4").tobytes())
     return digest.hexdigest()
 
 
 def _nearest(graph: StreetGraph, degrees: Floats) -> Snaps:
     """The nearest point of the nearest street to each stop, unless the map is not theirs."""
-    segments = Segments(graph.lines, np.ones(len(graph.km), dtype=bool))
+    segments = Segments(graph.lines, graph.can_stop)
     nearest = segments.snap(degrees)
     if (least := nearest.away.min()) <= WRONG_MAP:
         return nearest

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from icosian.core.arrays import Floats, Indices, Integers
+from icosian.core.arrays import Flags, Floats, Indices, Integers
 from icosian.core.errors import InputError, arguments
 from icosian.core.graph import Directions, checked_lengths, graph_digest, number_vertices
 from icosian.geo.polylines import Polylines
@@ -72,9 +72,7 @@ class StreetMap:
     oneway: Directions
     digest: str
     rules: int = MAP_RULES
-    traffic: Traffic | None = (
-        None  # None if the file has no tags to tell it from, or the rules are 1.
-    )
+    traffic: Traffic | None = None  # None for a file without tags, and under rules 1.
     banned: Banned = ()
     warnings: tuple[str, ...] = ()
     # The rest matters only to a route along every street.

@@ -1,122 +1,220 @@
-"""Shortest paths between stops on a map. Each stop becomes a junction, for SciPy's Dijkstra."""
+"""`Router`: the best legal paths between stops, each of which is a junction of the map.
 
+Paths run through the graph of turns. The best has the least penalty, and of those the least
+distance or time. So what carries a penalty is used only where there is no other way, as a private
+road is to reach a stop on it.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple, TypeVar
 
 import numpy as np
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import dijkstra
+from numpy.typing import NDArray
 
-from icosian.core.arrays import Flags, Floats, Indices, Integers
+from icosian.core.arrays import Floats, Indices
+from icosian.core.limits import Budget
+from icosian.core.solver import REPORT_EVERY, Progress, ProgressCallback
+from icosian.core.workers import Workers
 from icosian.geo.polylines import Polylines
+from icosian.streets.dijkstra import Dijkstra
 from icosian.streets.graph import StreetGraph
-from icosian.streets.snap import SAME, Snaps
+from icosian.streets.map import DESTINATION, PRIVATE, PUBLIC
 
-# Distances held at once. More saves little time, and delays Ctrl-C.
-BATCH_CELLS = 1_000_000
-# A search stops at a known distance, which it may add up in another order.
-SLACK = 1 + 1e-6
+Result = TypeVar("Result")
+
+# The penalties for turning round in mid-street, and for going onto a street of a higher level.
+MID_STREET_U_TURN = 1
+ENTERING = {PUBLIC: 0, DESTINATION: 2, PRIVATE: 8}
 
 
-class Adjacency:
-    """The cheapest step from each junction to each neighbour. Step 2e + 1 is street e backwards."""
+class TurnCosts(NamedTuple):
+    """The seconds that a turn takes at a junction of three streets or more."""
 
-    def __init__(self, streets: StreetGraph) -> None:
-        ends = np.column_stack([streets.tails, streets.heads])
-        tails, heads, km = ends.ravel(), ends[:, ::-1].ravel(), streets.km.ravel()
-        self.size = streets.size
-        # SciPy would add up parallel arcs. One that costs 0 it keeps, as long as it is stored.
-        steps = np.flatnonzero(np.isfinite(km))
-        steps = steps[np.argsort(km[steps], kind="stable")]
-        self.keys, cheapest = np.unique(
-            tails[steps].astype(np.int64) * self.size + heads[steps], return_index=True
-        )
-        self.steps = steps = steps[cheapest]
-        starts = np.searchsorted(tails[steps], np.arange(self.size + 1)).astype(np.int32)
-        self.graph = csr_array((km[steps], heads[steps], starts), shape=(self.size, self.size))
+    by_angle: Sequence[float]  # For 0, 45, 90, 135 and 180 degrees.
+    u_turn: float  # More for going back along the same street, also where there is no junction.
 
-    def matrix(self, junctions: Indices) -> Floats:
-        """The distance from each of these to each. They must lie in one piece of the map."""
-        sources, source_of = np.unique(junctions, return_inverse=True)
-        # No path is longer than that through one of the stops. So the searches for a town's stops
-        # stay near that town, however large the map is.
-        onward = dijkstra(self.graph, indices=sources[0])[sources].max()
-        limits = SLACK * (dijkstra(self.graph.T, indices=sources[0])[sources] + onward)
-        costs = np.empty((len(junctions), len(junctions)))
-        batch = max(1, BATCH_CELLS // max(self.size, len(junctions)))
-        for low in range(0, len(sources), batch):
-            some = slice(low, low + batch)
-            found = dijkstra(self.graph, indices=sources[some], limit=limits[some].max())
-            rows = np.flatnonzero((low <= source_of) & (source_of < low + batch))
-            costs[rows] = found[:, junctions][source_of[rows] - low]
+
+TURN_COSTS = {
+    "drive": TurnCosts((0, 0.9, 4.7, 8.2, 8.5), 20),
+    "bike": TurnCosts((0, 0.5, 2, 4, 5), 5),
+    "walk": TurnCosts((0, 0, 0, 0, 0), 0),
+}
+
+
+class Leg(NamedTuple):
+    """The path from one stop to the next."""
+
+    km: float
+    seconds: float | None
+    line: Floats  # Two or more rows of (lon, lat).
+
+
+class Approach(NamedTuple):
+    """States by which a stop may be reached and left. Any of the one may go on by any of the other.
+
+    So the legs of a tour can be chosen one by one, and still make no banned turn at a stop.
+    """
+
+    arrivals: Indices
+    departures: Indices
+
+
+class Router:
+    """`turn_costs` is None for a map without times, on which one may also turn round anywhere."""
+
+    def __init__(self, graph: StreetGraph, by: str, turn_costs: TurnCosts | None) -> None:
+        self.graph, self.by, self._turn_costs = graph, by, turn_costs
+        turns, self._ends = graph.turns, graph.step_ends()
+        self._is_junction = np.bincount(self._ends) > 2
+        self._bearings = graph.lines.bearings()
+        self._step_costs = (graph.km if by == "distance" else graph.seconds).ravel()
+
+        sources = turns.sources()
+        before, after = turns.steps[sources], turns.steps[turns.targets]
+        self._costs = self._step_costs[after]
+        if by == "time":
+            self._costs += self._turn_seconds(before, after)
+        access = graph.access.ravel()
+        entering = np.array([ENTERING[level] for level in sorted(ENTERING)], dtype=np.uint8)
+        self._penalties = entering[access[after]] * (access[after] > access[before])
+        if turn_costs is not None:
+            has_way_on = (np.diff(turns.starts) > 1) & ~self._is_junction[self._ends[turns.steps]]
+            self._penalties[(before ^ 1 == after) & has_way_on[sources]] += MID_STREET_U_TURN
+        # No best path passes a state twice.
+        self._weight = 1 + len(turns) / len(access) * 2 * float(self._costs.sum())
+
+    def approaches(self, junctions: Indices) -> list[list[Approach]]:
+        """The ways to serve a stop at each of these different junctions, which must be sorted.
+
+        There is one, unless turns are banned there. Then each arrival gives one, with all others
+        that can go on as it can, and so do the departures that are open to every arrival.
+        """
+        turns = self.graph.turns
+        ends = self._ends[turns.steps]
+        states = np.flatnonzero(np.isin(ends, junctions) & (np.diff(turns.starts) > 0))
+        states = states[np.argsort(ends[states], kind="stable")]
+        is_usable = np.ones(len(turns), dtype=bool)
+        if self.graph.banned:  # Only the states of the component that has all the stops will do.
+            labels = turns.strong_components()
+            served = np.unique([labels[states], ends[states]], axis=1)[0]
+            is_usable = labels == np.argmax(np.bincount(served[served >= 0]))
+        found: list[list[Approach]] = []
+        for group in np.split(states, np.searchsorted(ends[states], junctions[1:])):
+            onward = {state: frozenset(turns.after(state).tolist()) for state in group.tolist()}
+            found.append([])
+            common = frozenset.intersection(*onward.values())
+            for exits in dict.fromkeys([common, *onward.values()]):
+                arrivals = np.array([state for state in onward if exits <= onward[state]], np.int32)
+                departures = np.array(sorted(exits), dtype=np.int32)
+                if is_usable[arrivals].any() and is_usable[departures].any():
+                    found[-1].append(Approach(arrivals, departures))
+        return found
+
+    def matrix(
+        self, stops: Sequence[Approach], budget: Budget, progress: ProgressCallback | None
+    ) -> Floats:
+        """The cost from each stop to each other, or inf. That to itself is of a round trip."""
+        costs, due = np.empty((len(stops), len(stops))), 0.0
+
+        def search(dijkstra: Dijkstra, row: int) -> None:
+            costs[row] = dijkstra.to_all(*self._start(stops[row]))
+
+        for done, _ in enumerate(self._each(search, len(stops), stops, budget), 1):
+            if progress is not None and (budget.clock.seconds >= due or done == len(stops)):
+                progress(Progress(budget.clock.seconds, None, None, fraction=done / len(stops)))
+                due = budget.clock.seconds + REPORT_EVERY
         return costs
 
-    def path(self, source: int, target: int, km: float) -> tuple[Indices, Flags]:
-        """The streets of a shortest path that is known to be so long, and which go forward."""
-        limit = SLACK * km
-        before = dijkstra(self.graph, indices=[source], limit=limit, return_predecessors=True)[1][0]
-        backwards = [target]
-        while backwards[-1] != source:
-            backwards.append(before[backwards[-1]])
-        passed = np.array(backwards[::-1], dtype=np.int64)
-        steps = self.steps[np.searchsorted(self.keys, passed[:-1] * self.size + passed[1:])]
-        return (steps // 2).astype(np.int32), steps % 2 == 0
+    def paths(
+        self, stops: Sequence[Approach], pairs: Sequence[tuple[int, int]], budget: Budget
+    ) -> Iterator[Indices]:
+        """The steps of the best path between each pair of these stops."""
 
+        def search(dijkstra: Dijkstra, number: int) -> Indices:
+            here, there = pairs[number]
+            return self.graph.turns.steps[dijkstra.path(*self._start(stops[here]), there)]
 
-def cut_at(streets: StreetGraph, snaps: Snaps) -> tuple[StreetGraph, Indices]:
-    """The same map with more junctions, and the junction of each stop."""
-    posts, starts, edges = streets.mileposts(), streets.lines.starts, snaps.edges
-    along = posts[snaps.rows] + snaps.onward
-    at_tail = along - posts[starts[edges]] < SAME
-    at_head = posts[starts[edges + 1] - 1] - along < SAME
-    junctions = np.where(at_tail, streets.tails[edges], streets.heads[edges])
+        return self._each(search, len(pairs), stops, budget)
 
-    between = np.flatnonzero(~(at_tail | at_head))
-    between = between[np.argsort(along[between], kind="stable")]
-    is_new = np.diff(along[between], prepend=-np.inf) >= SAME
-    junctions[between] = streets.size + np.cumsum(is_new) - 1
-    return _cut(streets, snaps, between[is_new]), junctions
+    def leg(self, steps: Indices, point: Floats) -> Leg:
+        """The leg that makes these steps from this point."""
+        graph, seconds = self.graph, None
+        if self._turn_costs is not None:
+            turning = self._turn_seconds(steps[:-1], steps[1:])
+            seconds = float(graph.seconds.ravel()[steps].sum() + turning.sum())
+        line = graph.lines.along(steps // 2, steps % 2 == 0).joined()
+        line = line if len(line) > 1 else np.array([point, point])
+        return Leg(float(graph.km.ravel()[steps].sum()), seconds, line)
 
+    def _start(self, stop: Approach) -> tuple[Indices, Floats, NDArray[np.uint8]]:
+        """A stop at the mouth of a private road gives no leave to use it."""
+        steps = self.graph.turns.steps[stop.departures]
+        is_private = self.graph.access.ravel()[steps] == PRIVATE
+        return stop.departures, self._step_costs[steps], is_private * np.uint8(ENTERING[PRIVATE])
 
-def _cut(streets: StreetGraph, snaps: Snaps, stops: Integers) -> StreetGraph:
-    """These stops lie apart, in the order of the lines, and become the next junctions."""
-    edges, rows, count = snaps.edges[stops], snaps.rows[stops] + 1, len(stops)
-    old, added = streets.lines, streets.size + np.arange(count)
-    # Each new point comes twice: it ends one line and starts the next.
-    points = np.insert(old.points, rows.repeat(2), snaps.points[stops].repeat(2, axis=0), axis=0)
-    moved = old.starts + 2 * np.searchsorted(rows, old.starts)
-    lines = Polylines(points, np.insert(moved, edges + 1, rows + 2 * np.arange(count) + 1), True)
+    def _turn_seconds(self, before: Indices, after: Indices) -> Floats:
+        assert self._turn_costs is not None
+        # Both bearings point away from the junction, so going straight on they differ by 180.
+        angles = np.abs((self._bearings[after] - self._bearings[before ^ 1]) % 360 - 180)
+        turning = np.interp(np.nan_to_num(angles), range(0, 181, 45), self._turn_costs.by_angle)
+        seconds: Floats = turning * self._is_junction[self._ends[before]]
+        seconds[before ^ 1 == after] += self._turn_costs.u_turn
+        return seconds
 
-    # A street's cost, which may be the file's own, is shared in proportion to the parts' lines.
-    owners = np.insert(np.arange(len(streets.km)), edges, edges)
-    km, parts = streets.km[owners], np.flatnonzero(np.isin(owners, edges))
-    metres = lines.along(parts.astype(np.int32), np.ones(len(parts), dtype=bool)).lengths()
-    km[parts] *= (metres / np.bincount(owners[parts], metres)[owners[parts]])[:, None]
-    tails, heads = (
-        np.insert(streets.tails, edges + 1, added),
-        np.insert(streets.heads, edges, added),
-    )
-    return StreetGraph(streets.size + count, tails, heads, km, lines)
+    def _each(
+        self,
+        search: Callable[[Dijkstra, int], Result],
+        count: int,
+        stops: Sequence[Approach],
+        budget: Budget,
+    ) -> Iterator[Result]:
+        """Run so many searches on all threads. They come in order, and end when the caller does."""
+        nodes = np.concatenate([stop.arrivals for stop in stops])
+        goals = np.repeat(np.arange(len(stops)), [len(stop.arrivals) for stop in stops])
+        order, turns = np.argsort(nodes, kind="stable"), self.graph.turns
+        graph = (turns.starts, turns.targets, self._costs, self._penalties, self._weight)
+        idle: list[Dijkstra] = []
+
+        def run(number: int) -> Result:
+            try:
+                dijkstra = idle.pop()
+            except IndexError:
+                dijkstra = Dijkstra(*graph, nodes[order], goals[order].astype(np.int32))
+            result = search(dijkstra, number)
+            idle.append(dijkstra)
+            return result
+
+        with Workers(budget) as workers:
+            for future in [workers.submit(run, number) for number in range(count)]:
+                yield future.result()
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class StreetPaths:
-    """What places keep of their map, to draw and export the paths between them."""
+    """What places keep of their map, to measure, draw and export the legs between them."""
 
-    degrees: Floats  # A row of (lat, lon) for each stop, as it was given.
-    km: Floats  # From each stop to each. It is the places' own matrix, and not a copy.
+    degrees: Floats  # A row of (lat, lon) for each place, as it was given.
     map_digest: str
     warnings: tuple[str, ...]  # Those of the places' warnings that are about this map.
-    streets: Polylines  # The whole map, cut at the stops.
-    points: Floats  # Where each stop meets its street.
-    junctions: Indices  # The junction at that point.
-    adjacency: Adjacency
+    router: Router
+    points: Floats  # Where each place meets its street.
+    stop_of: Indices  # Places that meet their street at one point are one stop.
+    stops: Sequence[Approach]
+    threads: int
 
-    def paths(self, stops: Indices) -> list[Floats]:
-        """The path from each of these stops to the next, as two or more rows of (lon, lat)."""
-        return [self._path(a, b) for a, b in pairwise(np.asarray(stops).tolist())]
+    @property
+    def streets(self) -> Polylines:
+        return self.router.graph.lines
 
-    def _path(self, a: int, b: int) -> Floats:
-        edges, forward = self.adjacency.path(self.junctions[a], self.junctions[b], self.km[a, b])
-        line = self.streets.along(edges, forward).joined()
-        return line if len(line) > 1 else self.points[[a, a]]
+    def legs(self, places: Indices) -> list[Leg]:
+        """The leg from each of these places to the next."""
+        pairs = list(pairwise(self.stop_of[places].tolist()))
+        apart = [(here, there) for here, there in pairs if here != there]
+        paths = self.router.paths(self.stops, apart, Budget.unlimited(self.threads))
+        steps = dict(zip(apart, paths, strict=True))
+        return [
+            self.router.leg(steps.get(pair, np.zeros(0, dtype=np.int32)), point)
+            for pair, point in zip(pairs, self.points[places], strict=False)
+        ]

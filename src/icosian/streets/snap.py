@@ -1,11 +1,14 @@
-"""The nearest point of the nearest street. Streets run on great circles between their points."""
+"""Taking stops to the nearest street that can serve them, and making a junction there.
+
+Streets run on great circles between their points.
+"""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.spatial import KDTree
 
-from icosian.core.arrays import Flags, Floats, Integers
+from icosian.core.arrays import Flags, Floats, Indices, Integers
 from icosian.core.errors import InputError
 from icosian.geo.polylines import Polylines
 from icosian.geo.sphere import EARTH_RADIUS_KM, angles_between, lonlat_of, unit_vectors
@@ -17,6 +20,13 @@ RADIUS = 1000 * EARTH_RADIUS_KM
 TIE, SAME = 1e-6, 1e-3
 # Stops at a time: at worst, every segment of the map is a candidate for each of them.
 BATCH = 64
+
+# How many to try of the longest pieces, and of those that are nearest for the most stops.
+LONGEST, NEAREST = 3, 8
+# Metres added to each stop's distance: the more, the less it matters to be right on a street.
+EASY_WALK = 100
+# A longer piece wins if it is at most this many times as far from the stops.
+LEEWAY = 1.05
 
 
 class Snaps(NamedTuple):
@@ -107,14 +117,6 @@ def _dot(one: Floats, other: Floats) -> Floats:
     return products
 
 
-# How many to try of the longest pieces, and of those that are nearest for the most stops.
-LONGEST, NEAREST = 3, 8
-# Metres added to each stop's distance: the more, the less it matters to be right on a street.
-EASY_WALK = 100
-# A longer piece wins if it is at most this many times as far from the stops.
-LEEWAY = 1.05
-
-
 def snap_to_one_piece(streets: StreetGraph, degrees: Floats, nearest: Snaps) -> Snaps:
     """Snap to the piece that is nearest to the stops, by the geometric mean of their distances.
 
@@ -122,6 +124,7 @@ def snap_to_one_piece(streets: StreetGraph, degrees: Floats, nearest: Snaps) -> 
     nearest for most stops loses to the streets round it, if those also reach the others.
     """
     pieces = streets.pieces()
+    pieces[~streets.can_stop] = -1
     is_inside = pieces >= 0
     if not is_inside.any():
         raise InputError("its streets are all one-way, and no round trip can be made on them")
@@ -139,3 +142,19 @@ def snap_to_one_piece(streets: StreetGraph, degrees: Floats, nearest: Snaps) -> 
     tried = [Segments(streets.lines, pieces == one).snap(degrees) for one in by_length[is_tried]]
     means = np.exp([np.log(snaps.away + EASY_WALK).mean() for snaps in tried])
     return tried[np.argmax(means <= LEEWAY * means.min())]
+
+
+def cut_at(streets: StreetGraph, snaps: Snaps) -> tuple[StreetGraph, Indices]:
+    """The same map with a junction at every stop, and the junction of each stop."""
+    posts, starts, edges = streets.mileposts(), streets.lines.starts, snaps.edges
+    along = posts[snaps.rows] + snaps.onward
+    at_tail = along - posts[starts[edges]] < SAME
+    at_head = posts[starts[edges + 1] - 1] - along < SAME
+    junctions = np.where(at_tail, streets.tails[edges], streets.heads[edges])
+
+    between = np.flatnonzero(~(at_tail | at_head))
+    between = between[np.argsort(along[between], kind="stable")]
+    is_new = np.diff(along[between], prepend=-np.inf) >= SAME
+    junctions[between] = streets.size + np.cumsum(is_new) - 1
+    new = between[is_new]
+    return streets.cut(edges[new], snaps.rows[new] + 1, snaps.points[new]), junctions

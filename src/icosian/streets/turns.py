@@ -38,7 +38,7 @@ class TurnGraph:
         exits = exits[np.argsort(origins[exits], kind="stable")]
         first_exit = np.searchsorted(origins[exits], np.arange(size + 1)).astype(np.int32)
 
-        states = {(step,): step for step, *_ in banned}
+        states: dict[Steps, int] = {(step,): step for step, *_ in banned}
         longer = list(dict.fromkeys(one[:n] for one in banned for n in range(2, len(one))))
         states |= {steps: state for state, steps in enumerate(longer, len(ends))}
         steps = np.append(np.arange(len(ends)), [one[-1] for one in longer]).astype(np.int32)

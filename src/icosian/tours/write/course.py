@@ -32,7 +32,7 @@ def course_of(places: PlacesData, order: Indices, closed: bool) -> Course:
     legs = Polylines.straight(points[stops[:-1]], points[stops[1:]])
     if roads and len(order) > 1:
         # Two stops at one spot may have no way between them at all.
-        ways = enumerate(roads.paths(stops))
+        ways = enumerate(leg.line for leg in roads.legs(stops))
         legs = Polylines.of([way if len(way) else legs.line(leg) for leg, way in ways])
     return Course(points[order], legs, degrees is not None, note)
 

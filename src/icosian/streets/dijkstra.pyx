@@ -1,0 +1,124 @@
+"""Dijkstra's algorithm, for paths that have the least penalty first and the least cost second.
+
+A search stops once it has reached all the goals that it was asked for, so that the stops of one
+town cost little on the map of a country. A goal is a set of nodes, any one of which will do.
+"""
+
+import numpy as np
+
+cimport cython
+from libc.math cimport INFINITY
+from libc.stdint cimport uint8_t
+from libcpp.queue cimport priority_queue
+from libcpp.utility cimport pair
+from libcpp.vector cimport vector
+
+
+cdef struct Label:
+    double key  # The cost, plus a large amount for each point of penalty.
+    double cost  # Apart from the key, whose last digits are lost to a penalty.
+    int before  # The node before this one on its path, or -1.
+    int first_goal  # Where its goals start in `goals`, or -1 if it is in none.
+
+
+@cython.final
+cdef class Dijkstra:
+    """The searches of one thread. The arcs of node v are from `starts[v]` up to `starts[v + 1]`.
+
+    Node `goal_nodes[i]` is in the goal `goals[i]`, and `goal_nodes` is sorted. One point of penalty
+    weighs `weight`, which must be more than the cost of any path.
+    """
+
+    cdef const int[::1] starts, targets, goal_nodes, goals
+    cdef const double[::1] costs
+    cdef const uint8_t[::1] penalties
+    cdef double weight
+    cdef vector[Label] labels
+    cdef vector[int] labelled  # The nodes to clear before the next search.
+    cdef vector[int] reached  # The node at which each goal was reached, or -1.
+    cdef priority_queue[pair[double, int]] queue  # It gives the largest first, so keys are negated.
+
+    def __init__(self, starts, targets, costs, penalties, double weight, goal_nodes, goals):
+        cdef int entry
+        self.starts, self.targets, self.costs, self.penalties = starts, targets, costs, penalties
+        self.weight, self.goal_nodes, self.goals = weight, goal_nodes, goals
+        self.labels.assign(len(starts) - 1, Label(INFINITY, INFINITY, -1, -1))
+        self.reached.resize(goals.max(initial=-1) + 1)
+        for entry in reversed(range(len(goals))):
+            self.labels[self.goal_nodes[entry]].first_goal = entry
+
+    def to_all(self, const int[::1] nodes, const double[::1] costs, const uint8_t[::1] penalties):
+        """The cost to each goal, or inf, from these nodes with what it takes to get to them."""
+        cdef double[::1] found = np.full(self.reached.size(), np.inf)
+        cdef int goal
+        with nogil:
+            self.search(nodes, costs, penalties, -1)
+            for goal in range(found.shape[0]):
+                if self.reached[goal] >= 0:
+                    found[goal] = self.labels[self.reached[goal]].cost
+        return np.asarray(found)
+
+    def path(
+        self, const int[::1] nodes, const double[::1] costs, const uint8_t[::1] penalties, int goal
+    ):
+        """The nodes of the path from the same start to one goal. It is empty if there is none."""
+        cdef vector[int] backwards
+        cdef int node
+        with nogil:
+            self.search(nodes, costs, penalties, goal)
+            node = self.reached[goal]
+            while node >= 0:
+                backwards.push_back(node)
+                node = self.labels[node].before
+        return np.array(backwards, dtype=np.int32)[::-1]
+
+    cdef void search(
+        self, const int[::1] nodes, const double[::1] costs, const uint8_t[::1] penalties, int goal
+    ) noexcept nogil:
+        """Search until this goal is reached or, if it is -1, until all are."""
+        cdef int node, arc, entry, left = self.reached.size()
+        cdef double key
+        cdef Label label
+        self.clear()
+        for entry in range(nodes.shape[0]):
+            key = costs[entry] + self.weight * penalties[entry]
+            self.offer(nodes[entry], key, costs[entry], -1)
+        while not self.queue.empty():
+            key, node = -self.queue.top().first, self.queue.top().second
+            self.queue.pop()
+            label = self.labels[node]
+            if key > label.key:
+                continue
+            if label.first_goal >= 0:
+                left -= self.reach_goals(node)
+                if left == 0 or (goal >= 0 and self.reached[goal] >= 0):
+                    return
+            for arc in range(self.starts[node], self.starts[node + 1]):
+                key = label.key + (self.costs[arc] + self.weight * self.penalties[arc])
+                self.offer(self.targets[arc], key, label.cost + self.costs[arc], node)
+
+    cdef inline void offer(self, int node, double key, double cost, int before) noexcept nogil:
+        cdef Label* label = &self.labels[node]
+        if key < label.key:
+            if label.key == INFINITY:
+                self.labelled.push_back(node)
+            label.key, label.cost, label.before = key, cost, before
+            self.queue.push(pair[double, int](-key, node))
+
+    cdef int reach_goals(self, int node) noexcept nogil:
+        """Mark the goals that this node is the first to reach, and return how many they are."""
+        cdef int entry = self.labels[node].first_goal, count = 0
+        while entry < self.goals.shape[0] and self.goal_nodes[entry] == node:
+            if self.reached[self.goals[entry]] < 0:
+                self.reached[self.goals[entry]] = node
+                count += 1
+            entry += 1
+        return count
+
+    cdef void clear(self) noexcept nogil:
+        cdef int node
+        for node in self.labelled:
+            self.labels[node].key = INFINITY
+        self.labelled.clear()
+        self.reached.assign(self.reached.size(), -1)
+        self.queue = priority_queue[pair[double, int]]()
