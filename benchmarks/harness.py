@@ -18,8 +18,9 @@ COMMAND = Path(sys.executable).with_name("icosian")
 # A child's peak memory starts from its parent's size, so a small process starts it.
 _MEASURE = """
 import resource, subprocess, sys
-subprocess.run(sys.argv[1:])
+status = subprocess.run(sys.argv[1:]).returncode
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+sys.exit(status not in (0, 1, 3))  # These are answers.
 """
 
 Part = Callable[[Path, int], Iterator[Sequence[object]]]
@@ -32,12 +33,12 @@ class Run(NamedTuple):
 
 
 def run_measured(command: Sequence[object]) -> Run:
-    """Run a command that prints one line of JSON."""
+    """Run a command that prints one line of JSON, or nothing."""
     started = time.perf_counter()
     printed = subprocess.check_output([sys.executable, "-c", _MEASURE, *map(str, command)])
     seconds = time.perf_counter() - started
-    answer, kilobytes = printed.splitlines()  # in bytes on macOS
-    return Run(json.loads(answer), seconds, int(kilobytes) / 1000)
+    *answer, kilobytes = printed.splitlines()  # in bytes on macOS
+    return Run(json.loads(answer[0]) if answer else {}, seconds, int(kilobytes) / 1000)
 
 
 def timed(function: Callable[..., Any], *arguments: Any, runs: int) -> tuple[Any, float]:

@@ -1,113 +1,172 @@
-"""Tours along roads. Prints the tables of docs/benchmarks.md.
+"""Tours and routes on streets, beside OSRM. Prints the tables of docs/benchmarks.md.
 
-ICOSIAN_DATA names the folder of real inputs. Run nothing else meanwhile.
+ICOSIAN_DATA names the folder of real inputs, and OSRM_PYTHON a Python with `osrm-bindings`, without
+which OSRM's columns are empty. Run nothing else meanwhile.
 """
 
 import json
-import sys
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 from statistics import median
 
 import numpy as np
-from harness import COMMAND, main, run_measured, scratch
+import osmium
+import osrm
+from audit import Audit
+from harness import COMMAND, Run, main, run_measured, scratch
 
 import icosian
 from icosian.core.problem import data_of
 
-# Everything but the solve, in a process of its own so that its peak memory can be told.
-_STEPS = """
-import json, sys, time
-import numpy as np
-from icosian import along_roads, read_network, read_places
-places, times = read_places(sys.argv[1]), [time.perf_counter()]
-network = read_network(sys.argv[2], mode="drive")
-times.append(time.perf_counter())
-places = along_roads(places, network)
-times.append(time.perf_counter())
-data_of(places).roads.paths(np.arange(len(places)))
-times.append(time.perf_counter())
-print(json.dumps({"edges": len(network), "seconds": np.diff(times).tolist()}))
-"""
+TOWNS = {"north-bayreuth": "north-bayreuth.osm.gz", "Helsinki": "Helsinki.osm.pbf"}
+FAULTS = ("banned turn", "barrier", "wrong way")
 
 
-def stops_near(points: np.ndarray, count: int, seed: int) -> Path:
-    """A file of stops, each about 20 m from one of these rows of (lon, lat)."""
+def stops_on(roads: Path, count: int, seed: int, scatter: float = 0.0002) -> Path:
+    """A file of stops, each about 20 m from a point of a car's streets."""
+    return stops_near(street_points(roads), count, seed, scatter)
+
+
+def street_points(roads: Path) -> np.ndarray:
+    return data_of(icosian.read_network(roads, mode="drive")).lines.points
+
+
+def stops_near(points: np.ndarray, count: int, seed: int, scatter: float = 0.0002) -> Path:
     rng, path = np.random.default_rng(seed), scratch() / "stops.csv"
-    stops = rng.choice(points, count) + rng.normal(0, 0.0002, (count, 2))
-    np.savetxt(path, stops, "%.6f", ",", header="lon,lat", comments="")
+    stops = rng.choice(points, count) + rng.normal(0, scatter, (count, 2))
+    np.savetxt(path, stops, "%.7f", ",", header="lon,lat", comments="")
     return path
 
 
-def grid_map(side: int) -> tuple[Path, np.ndarray]:
-    """A file of bent streets 100 m apart, a third of them one-way, and its points."""
-    rng, steps = np.random.default_rng(0), np.arange(4 * side + 1) / 4000
-    points = np.stack(np.meshgrid(steps, steps), axis=-1) + rng.normal(
-        0, 2e-5, (len(steps),) * 2 + (2,)
+def city(side: int) -> tuple[Path, np.ndarray]:
+    """A PBF file of a bent grid of 100 m blocks, and its junctions.
+
+    Every tenth street is a main road, and a third of the others are one-way. A way is ten blocks
+    long, and where four ways end, one left turn in four is banned.
+    """
+    rng, steps = np.random.default_rng(0), np.arange(side) * 0.0009
+    points = np.stack(np.meshgrid(steps, steps), axis=-1) + rng.normal(0, 1e-4, (side, side, 2))
+    ids, ways = np.arange(1, side**2 + 1).reshape(side, side), {}
+    with osmium.SimpleWriter(path := scratch() / f"city_{side}.osm.pbf", overwrite=True) as file:
+        for node, point in enumerate(points.reshape(-1, 2).tolist(), 1):
+            file.add_node(osmium.osm.mutable.Node(id=node, location=point))
+        for axis, row, start in product(range(2), range(side), range(0, side - 1, 10)):
+            tags = {"highway": "primary", "maxspeed": "60", "name": f"Street {axis}.{row}"}
+            if row % 10:
+                oneway = ("no", "no", "yes", "no", "no", "-1")[row % 6]
+                tags |= {"highway": "residential", "maxspeed": "30", "oneway": oneway}
+            nodes = (ids.T if axis else ids)[row, start : start + 11].tolist()
+            ways[axis, row, start] = len(ways) + 1
+            file.add_way(osmium.osm.mutable.Way(id=len(ways), nodes=nodes, tags=tags))
+        for number, (x, y) in enumerate(product(range(10, side - 1, 20), repeat=2), 1):
+            members = [("w", ways[0, y, x - 10], "from"), ("n", int(ids[y, x]), "via")]
+            members.append(("w", ways[1, x, y], "to"))
+            tags = {"type": "restriction", "restriction": "no_left_turn"}
+            file.add_relation(osmium.osm.mutable.Relation(id=number, members=members, tags=tags))
+    return path, points.reshape(-1, 2)
+
+
+def solved(audit: Audit, *arguments: object) -> tuple[Run, list[int], int]:
+    """Run the command. Also the faults of its track, by the audit, and its U-turns."""
+    run = run_measured([COMMAND, *arguments, "--json", "--out", out := scratch() / "out.geojson"])
+    found = audit.faults(json.loads(out.read_bytes())["features"][-1]["geometry"]["coordinates"])
+    return run, [found[fault] for fault in FAULTS], found["U-turn"]
+
+
+def tours(data: Path, runs: int) -> Iterator[list[object]]:
+    """Tours of 100 stops, beside the streets and on their nodes: the faults over all seeds."""
+    yield ["Map", "Mode", "Map rules", "Optimal", "Banned turns", "Barriers", "Wrong ways"]
+    for (name, file), mode, rules in product(TOWNS.items(), ("drive", "bike"), (1, 2)):
+        audit, optimal, faults = Audit(roads := data / "streets" / file, mode), 0, np.zeros(3, int)
+        for seed, scatter in product(range(runs), (0.0002, 0)):
+            flags = ["--roads", roads, "--mode", mode, "--map-rules", rules]
+            run, found, _ = solved(audit, "tour", stops_on(roads, 100, seed, scatter), *flags)
+            optimal, faults = optimal + (run.answer["status"] == "optimal"), faults + found
+        yield [name, mode, rules, f"{optimal} of {2 * runs}", *faults]
+
+
+def routes(data: Path, runs: int) -> Iterator[list[object]]:
+    """Routes along every street in 10 s. In brackets: by map rules 1, which know no turns."""
+    yield ["Map", "Mode", "Flags", "km", "Gap", "Solve, s", "Banned turns", "Barriers", "U-turns"]
+    choices = ([], ["--directed"], ["--u-turns", "dead-ends"])
+    for (name, file), mode, flags in product(TOWNS.items(), ("drive", "bike"), choices):
+        audit = Audit(roads := data / "streets" / file, mode)
+        command = ["route", roads, "--mode", mode]
+        run, faults, u_turns = solved(audit, *command, *flags)
+        icosian.check(
+            icosian.read_network(roads, mode=mode, directed="--directed" in flags), run.answer
+        )
+        counts = [str(count) for count in (faults[0] + faults[2], faults[1], u_turns)]
+        if "--u-turns" not in flags:
+            _, faults, u_turns = solved(
+                audit, *command, *flags, "--map-rules", 1, "--time-limit", 2
+            )
+            counts = [f"{a} ({b})" for a, b in zip(counts, (*faults[:2], u_turns), strict=True)]
+        figures = f"{run.answer['value'] / 1000:.1f}", f"{run.answer['gap']:.2%}"
+        yield [name, mode, " ".join(flags), *figures, f"{run.answer['seconds']:.1f}", *counts]
+
+
+def times(data: Path, runs: int) -> Iterator[list[object]]:
+    """The quickest tour by car, in minutes, and what it takes on OSRM's times."""
+
+    def row(name: str, roads: Path, stops: Path, theirs: np.ndarray) -> list[object]:
+        ours = icosian.shortest_tour(
+            icosian.along_roads(icosian.read_places(stops), roads, by="time")
+        )
+        best = icosian.shortest_tour(icosian.Places.from_matrix(theirs)).value
+        driven = theirs[ours.order, np.roll(ours.order, -1)].sum()
+        minutes = (f"{seconds / 60:.1f}" for seconds in (ours.value, driven, best))
+        return [name, *minutes, f"{driven / best - 1:.2%}", f"{ours.value / driven - 1:+.1%}"]
+
+    yield [
+        "Stops",
+        "Our time",
+        "On OSRM's",
+        "OSRM's best",
+        "Our order costs more",
+        "Our time is off",
+    ]
+    theirs = np.array(json.loads((data / "fleet/meals_osrm.json").read_bytes())["durations"])
+    yield row(
+        "meals.csv", data / "streets" / TOWNS["north-bayreuth"], data / "fleet/meals.csv", theirs
     )
-    lines = [*points[::4], *points[:, ::4].swapaxes(0, 1)]
-    features = [
-        {
-            "type": "Feature",
-            "properties": {"oneway": rng.choice(["yes", "-1", *["no"] * 4])},
-            "geometry": {"type": "LineString", "coordinates": line.round(7).tolist()},
-        }
-        for line in lines
-    ]
-    path = scratch() / f"grid_{side}.geojson"
-    path.write_text(json.dumps({"type": "FeatureCollection", "features": features}))
-    return path, np.concatenate(lines)
+    for (name, file), seed in product(TOWNS.items() if osrm.PYTHON else (), range(runs)):
+        stops = stops_on(roads := data / "streets" / file, 100, seed)
+        yield row(f"{name}, seed {seed}", roads, stops, osrm.table(roads, stops)[0])
 
 
-def andorra(data: Path, runs: int) -> Iterator[list[object]]:
-    """The whole command for 200 stops in Andorra, with other stops for each seed."""
-    roads, out = data / "streets/andorra.osm.pbf", scratch() / "tour.gpx"
-    yield ["Mode", "Seed", "km", "Status", "Gap", "Solve, s", "Whole command, s", "Peak memory, MB"]
-    for mode in ("walk", "bike", "drive"):
-        points = data_of(icosian.read_network(roads, mode=mode)).lines.points
-        for seed in range(runs):
-            stops = stops_near(points, 200, seed)
-            flags = ["--roads", roads, "--mode", mode, "--json", "--out", out]
-            answer, seconds, megabytes = run_measured([COMMAND, "tour", stops, *flags])
-            icosian.check(icosian.along_roads(icosian.read_places(stops), roads, mode=mode), answer)
-            yield [
-                mode,
-                seed,
-                f"{answer['value']:.3f}",
-                answer["status"],
-                f"{answer['gap']:.2%}",
-                f"{answer['seconds']:.1f}",
-                f"{seconds:.1f}",
-                f"{megabytes:.0f}",
-            ]
+def tables(data: Path, runs: int) -> Iterator[list[object]]:
+    """From the map's file to a table of times between 1,000 stops, by car."""
+    andorra = data / "streets/andorra.osm.pbf"
+    yield ["Map", "icosian, s", "MB", "OSRM, s", "MB"]
+    for name, roads, points, repeats in (
+        ("Andorra", andorra, street_points(andorra), runs),
+        ("A city of 100,000 streets", *city(224), 1),
+        ("A city of 1,000,000 streets", *city(708), 1),
+    ):
+        stops = stops_near(points, 1000, 0)
+        flags = ["--roads", roads, "--by", "time", "--quiet", "--out", scratch() / "costs.csv"]
+        ours = [run_measured([COMMAND, "matrix", stops, *flags]) for _ in range(repeats)]
+        theirs = [osrm.table(roads, stops)[1] for _ in range(repeats if osrm.PYTHON else 0)]
+        cells = []
+        for done in filter(None, (ours, theirs)):
+            cells += [f"{median(run.seconds for run in done):.1f}", f"{done[0].megabytes:.0f}"]
+        yield [name, *cells]
 
 
-def growth(data: Path, runs: int) -> Iterator[list[object]]:
-    """By car, without the solve, in seconds. The paths join the stops in a random order."""
-    roads = data / "streets/andorra.osm.pbf"
-    country = roads, data_of(icosian.read_network(roads, mode="drive")).lines.points
-    city, region = grid_map(100), grid_map(320)
-    cases = [
-        ("Andorra", *country, (200, 2000)),
-        ("Grid, 10 km wide", *city, (200, 2000)),
-        ("Grid, 32 km wide", *region, (200,)),
-        ("The same, stops within 3 km", region[0], region[1][region[1].max(1) < 0.027], (200,)),
-    ]
-    yield ["Map", "Streets", "Stops", "Reading", "Costs", "Paths", "Process", "Peak memory, MB"]
-    for name, path, points, counts in cases:
-        for count in counts:
-            command = [sys.executable, "-c", _STEPS, stops_near(points, count, 0), path]
-            done = [run_measured(command) for _ in range(runs)]
-            steps = np.median([run.answer["seconds"] for run in done], axis=0)
-            yield [
-                name,
-                f"{done[0].answer['edges']:,}",
-                f"{count:,}",
-                *(f"{seconds:.2f}" for seconds in steps),
-                f"{median(run.seconds for run in done):.1f}",
-                f"{max(run.megabytes for run in done):.0f}",
-            ]
+def thousand(data: Path, runs: int) -> Iterator[list[object]]:
+    """Tours of 1,000 stops by car in 10 s: the gap of each seed, and the whole command."""
+    yield ["Map", "By", "Gaps", "Whole command, s"]
+    for file, by in product([*TOWNS.values(), "andorra.osm.pbf"], ("distance", "time")):
+        flags = ["--roads", roads := data / "streets" / file, "--by", by, "--json"]
+        done = [
+            run_measured([COMMAND, "tour", stops_on(roads, 1000, seed), *flags])
+            for seed in range(runs)
+        ]
+        gaps = ", ".join(f"{run.answer['gap']:.2%}" for run in done)
+        yield [file.partition(".")[0], by, gaps, f"{median(run.seconds for run in done):.1f}"]
 
 
 if __name__ == "__main__":
-    main(__doc__, [andorra, growth])
+    main(__doc__, [tours, routes, times, tables, thousand])
