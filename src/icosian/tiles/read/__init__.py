@@ -1,11 +1,13 @@
 """Puzzle files, which have a tile on each line, and any settings before them."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from icosian.core.errors import InputError, excerpt, in_file, on_lines
-from icosian.files.columns import MOST_TITLE_ROWS
+from icosian.files.columns import Columns, find_header
+from icosian.files.tables import Row, Sheet
 from icosian.files.text import FilePath, display_name, filled_lines, read_text
 from icosian.tiles.model import HEX_COLOUR, PuzzleData, unsigned
 from icosian.tiles.model.board import MOST_CELLS, SHAPES
@@ -107,24 +109,29 @@ def _read_line(parts: _PuzzleParts, number: int, line: str) -> None:
 
 def _drop_header(parts: _PuzzleParts) -> None:
     """Drop a row that names the sides in words that no tile has, with any titles above it."""
-    for index, row in enumerate(parts.tiles[:-1][:MOST_TITLE_ROWS]):
-        names = re.sub(r"(side|edge)[ _-]?", "side", " ".join(row).lower()).split()
+    rows, pinned = list(map(tuple, parts.tiles)), {tile for _, tile, _ in parts.pins}
+    below: set[str] = set()  # The labels under the header.
+
+    def sides_in(index: int) -> Columns | None:
+        names = re.sub(r"(side|edge)[ _-]?", "side", " ".join(row := rows[index]).lower()).split()
         if sorted(names) not in map(sorted, _SIDE_NAMES):
-            continue
-        below = _labels(parts.tiles[index + 1 :])
+            return None
+        below.update(_labels(rows[index + 1 :]))
         is_used = any(word in below and not word.isdecimal() for word in row)
-        pinned = {tile for _, tile, _ in parts.pins}
         if is_used or index in pinned or (index and max(map(len, row)) == 1):
-            return
+            return {}
         if names not in _SIDE_NAMES:
             cause = "by this header, the sides are not clockwise from the top"
             raise InputError(cause, line=parts.lines[index])
-        for tile, above in enumerate(parts.tiles[:index]):
-            if tile in pinned or (len(above) == len(parts.tiles[-1]) and below & _labels([above])):
-                raise InputError("this tile stands above the header", line=parts.lines[tile])
-        del parts.tiles[: index + 1], parts.lines[: index + 1]
-        parts.pins = [(cell, tile - index - 1, turns) for cell, tile, turns in parts.pins]
-        return
+        return {name: column for column, name in enumerate(names)}
+
+    def is_tile(row: Row, _: Columns) -> bool:
+        looks_like_one = len(row) == len(rows[-1]) and not below.isdisjoint(_labels([row]))
+        return looks_like_one or any(rows[tile] == row for tile in pinned)
+
+    if header := find_header(Sheet(parts.lines, rows[:-1], ""), sides_in, is_tile, "tile"):
+        del parts.tiles[: header.start], parts.lines[: header.start]
+        parts.pins = [(cell, tile - header.start, turns) for cell, tile, turns in parts.pins]
 
 
 def _refuse_title(parts: _PuzzleParts) -> None:
@@ -138,7 +145,7 @@ def _refuse_title(parts: _PuzzleParts) -> None:
         )
 
 
-def _labels(tiles: list[list[str]]) -> set[str]:
+def _labels(tiles: Iterable[Iterable[str]]) -> set[str]:
     return {unsigned(label) for tile in tiles for label in tile}
 
 
