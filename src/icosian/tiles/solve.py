@@ -73,8 +73,9 @@ def solve_tiles(
     >>> icosian.solve_tiles(icosian.Puzzle(["a a a a"] * 4, rim=0)).reason
     'the rim needs 8 sides labelled 0, and the tiles have 0'
     """
-    question: Question = "centres" if centres else "one"
-    solver = make_solver(puzzle, question, time_limit, work_limit, seed, threads)
+    solver = make_solver(
+        puzzle, "centres" if centres else "one", time_limit, work_limit, seed, threads
+    )
     return run_solver(solver, partial(make_answer, puzzle, solver), progress)
 
 
@@ -139,7 +140,9 @@ def count_tilings(
     """
     solver = make_solver(puzzle, "count", time_limit, work_limit, seed, threads)
     if checkpoint is not None or executor is not None:
-        solver.use_jobs(executor, checkpoint)
+        from icosian.tiles.engine.jobs import CountInJobs  # It loads multiprocessing.
+
+        solver.jobs = CountInJobs(solver.types, solver.budget, executor, checkpoint)
     return run_solver(solver, partial(make_answer, puzzle, solver), progress)
 
 

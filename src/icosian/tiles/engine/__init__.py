@@ -1,19 +1,20 @@
 """`TileSolver`: backtracking over the cells, on threads or in jobs."""
 
 from collections.abc import Iterator
-from concurrent.futures import Executor
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from icosian.core.arrays import Integers
 from icosian.core.limits import Budget
 from icosian.core.solver import Progress
-from icosian.files.text import FilePath
 from icosian.tiles.check.shortages import find_shortage
-from icosian.tiles.engine.jobs import CountInJobs
 from icosian.tiles.engine.search import PatternSearch
 from icosian.tiles.model import Placements, PuzzleData, Question
 from icosian.tiles.model.tile_types import TileTypes
+
+if TYPE_CHECKING:
+    from icosian.tiles.engine.jobs import CountInJobs
 
 
 class TileSolver:
@@ -27,13 +28,9 @@ class TileSolver:
         self.types, self.question, self.budget = TileTypes(puzzle), question, budget
         self.shortage = find_shortage(self.types)
         self._search = PatternSearch(self.types, budget)
-        self._jobs: CountInJobs | None = None
+        self.jobs: CountInJobs | None = None  # If it is set, it counts in place of the search.
         self._centres: dict[int, Integers] = {}  # A pattern for each type that can be the centre.
         self._listed = 0  # How many solutions `tilings` has given out.
-
-    def use_jobs(self, executor: Executor | None, checkpoint: FilePath | None) -> None:
-        """Split the count into jobs."""
-        self._jobs = CountInJobs(self.types, self.budget, executor, checkpoint)
 
     def run(self) -> None:
         if self.shortage:
@@ -100,8 +97,8 @@ class TileSolver:
         return dict(sorted(examples.items()))
 
     @property
-    def _active(self) -> CountInJobs | PatternSearch:
-        return self._jobs or self._search
+    def _active(self) -> "CountInJobs | PatternSearch":
+        return self.jobs or self._search
 
     def _find_centres(self) -> None:
         """Search repeatedly, each time forbidding in the middle the types that were found there."""

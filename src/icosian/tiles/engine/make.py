@@ -83,9 +83,7 @@ class PlantedTiling:
 
     def _texts(self, faces: Integers) -> np.ndarray:
         """The labels as text. A negative number indexes from the end, where the mates stand."""
-        names = self._names
-        texts: np.ndarray = np.array([self._rim or "", *names, *map(mate, reversed(names))])[faces]
-        return texts
+        return np.take([self._rim or "", *self._names, *map(mate, reversed(self._names))], faces)
 
 
 def most_labels(halves: bool) -> int:

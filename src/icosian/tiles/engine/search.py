@@ -75,7 +75,7 @@ class PatternSearch:
             return found
 
         with Workers(self._budget) as workers:
-            slices = self._time_slices(workers, partial(self._run_backtracker, wanted=1), None)
+            slices = self._time_slices(workers, partial(self._collect, wanted=1), None)
             for number in count(1):
                 if self.example is not None or next(slices, None) is None:
                     break
@@ -95,8 +95,8 @@ class PatternSearch:
 
         def count_slice(backtracker: Backtracker, meter: Meter) -> _FoundPatterns:
             if self._multiplicity:  # No copies are found, so only an example has to be kept.
-                return self._run_backtracker(backtracker, meter, 1 if self.example is None else 0)
-            run = partial(self._run_backtracker, backtracker, meter, self._patterns_at_once)
+                return self._collect(backtracker, meter, 1 if self.example is None else 0)
+            run = partial(self._collect, backtracker, meter, self._patterns_at_once)
             kept, distinct, with_copies, example = run()
             while not (backtracker.is_idle or meter.is_spent):
                 more = run()
@@ -110,7 +110,7 @@ class PatternSearch:
     def each(self) -> Iterator[Integers]:
         """For each time slice, the patterns that were found in it, which may be none."""
         if self._choose_plan():
-            task = partial(self._run_backtracker, wanted=self._patterns_at_once)
+            task = partial(self._collect, wanted=self._patterns_at_once)
             with Workers(self._budget) as workers:
                 yield from self._time_slices(workers, task, None)
 
@@ -124,9 +124,8 @@ class PatternSearch:
         )
         return self._plan
 
-    def _run_backtracker(
-        self, backtracker: Backtracker, meter: Meter, wanted: int
-    ) -> _FoundPatterns:
+    def _collect(self, backtracker: Backtracker, meter: Meter, wanted: int) -> _FoundPatterns:
+        """Run the backtracker until it has `wanted` patterns, or until the meter is spent."""
         found, patterns = backtracker.run(meter, wanted)
         if self._multiplicity:
             found *= self._multiplicity

@@ -238,15 +238,12 @@ def _mask_rows(text: str) -> list[str]:
     filled = [at for at, row in enumerate(rows) if row]
     if not all(rows := rows[filled[0] : filled[-1] + 1]):
         raise InputError("a mask has a blank row; write a row of . for a gap")
-    if any(re.search(r"\s", row.strip()) for row in rows) or len(set(map(_indent, rows))) > 1:
+    indents = {len(row) - len(row.lstrip()) for row in rows}
+    if any(re.search(r"\s", row.strip()) for row in rows) or len(indents) > 1:
         raise InputError("a mask has # for a cell and . for a gap; its spaces could mean either")
     if max(len(rows), *map(len, rows)) > 2 * MOST_CELLS:
         raise InputError(f"a mask has at most {2 * MOST_CELLS:,} rows and columns")
     return [row.strip() for row in rows]
-
-
-def _indent(row: str) -> int:
-    return len(row) - len(row.lstrip())
 
 
 def _from_columns(places: Iterable[Cell], sides: int) -> Iterable[Cell]:

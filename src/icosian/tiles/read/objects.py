@@ -14,7 +14,7 @@ from icosian.core.wording import INVISIBLE
 from icosian.tiles.model import HEX_COLOUR, MOST_LABELS, Placement, PuzzleData, as_placement, mate
 from icosian.tiles.model.board import MOST_CELLS, SHAPES, Board, Cell, board_for_tiles, cell_text
 
-# Removes invisible marks, and turns each kind of dash into a minus sign.
+# Removes invisible marks, and replaces each kind of dash with a minus sign.
 _TIDY = INVISIBLE | dict.fromkeys(map(ord, "\u2010\u2011\u2013\u2212"), "-")
 _SEPARATORS = re.compile(r"""[\s,;|()\[\]"']+""")
 

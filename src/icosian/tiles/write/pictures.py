@@ -39,13 +39,13 @@ def tilings_picture(
 ) -> bytes:
     """These tilings in a grid, under a title that says what the answer found."""
     puzzle, board = data.puzzle, data.puzzle.board
-    span = np.ptp(_corners(board, board.centres, board.directions), axis=(0, 1)) + 0.4
+    outlines = _corners(board, board.centres, board.directions)
+    low, span = outlines.min(axis=(0, 1)), np.ptp(outlines, axis=(0, 1)) + 0.4
     columns = min(len(tilings), math.ceil(math.sqrt(1.5 * len(tilings) * span[1] / span[0])))
     size = span * (columns, math.ceil(len(tilings) / columns))
     scale = float(np.clip(12 / size.max(), 0.55, 1.7))  # inches for each unit
     axes = _blank_axes(size * scale)
     axes.set_title(_title(data, len(tilings)), loc="left", color=INK, fontsize=12)
-    low = _corners(board, board.centres, board.directions).min(axis=(0, 1))
     for number, placements in enumerate(tilings):
         offset = span * divmod(number, columns)[::-1] + 0.2
         centres = (board.centres - low + offset) * scale
