@@ -17,7 +17,7 @@ from matplotlib.figure import Figure
 from tsplib import THREADS, Instance, named, sized
 
 from icosian.core.problem import data_of
-from icosian.tours.model import tour_length
+from icosian.tours.model import TourSolution
 
 Table = Iterator[Sequence[object]]
 
@@ -57,7 +57,8 @@ def lkh(instance: Instance, limit: float) -> tuple[float, float] | None:
 def gap_of(instance: Instance, order: list[int]) -> float:
     if sorted(order) != list(range(len(instance.places))):
         sys.exit("a peer gave no tour")
-    return instance.percent(tour_length(instance.places, np.array(order, dtype=np.int32)))
+    solution = TourSolution(data_of(instance.places), np.array(order, dtype=np.int32))
+    return instance.percent(solution.length())
 
 
 def small(data: Path, seeds: int) -> Table:

@@ -18,7 +18,7 @@ from icosian.places.metrics import Metric, distances
 from icosian.places.model import make_places
 from icosian.tours.engine.space.kdtree import Space
 from icosian.tours.engine.space.scale import Costs
-from icosian.tours.model import Circuit
+from icosian.tours.model import Circuit, TourSolution
 
 ROOT = Path(__file__).parent.parent
 COMMAND = Path(sys.executable).with_name("icosian")
@@ -116,6 +116,10 @@ def full_matrix(places):
         data_of(places).radius,
     )
     return flat.reshape(len(places), -1) * (1 - np.eye(len(places)))
+
+
+def tour_length(places, order, closed=True):
+    return TourSolution(data_of(places), order, closed).length()
 
 
 def exactly(costs):

@@ -159,12 +159,10 @@ def check(
 
 def _tour_proof(answer: object, path: FilePath | None) -> Iterable[Mapping[str, Any]] | None:
     """The lines of the proof in the file, or else of the one that the tour carries."""
-    from icosian.tours.answer import Tour
+    from icosian.tours.answer import proof_of
     from icosian.tours.read import read_proof
 
-    if path is not None:
-        return read_proof(path)
-    return answer._proof if isinstance(answer, Tour) else None
+    return proof_of(answer) if path is None else read_proof(path)
 
 
 def along_roads(

@@ -76,7 +76,7 @@ def test_check_refuses_what_is_no_answer(run, file, answer):
         (["--out", "tour.doc"], "extension"),
         (["--out", "nowhere/tour.csv"], "folder does not exist"),
         (["--out", "places.csv"], "it is the input"),
-        (["--time-limit", "-1"], "time limit"),
+        (["--time-limit", "-1"], "--time-limit must be"),
         (["--threads", "0"], "threads"),
         (["--encoding", "morse"], "encoding"),
         (["--name", "who"], "'who'"),
@@ -136,6 +136,23 @@ def test_a_proof_verifies_the_bound(run, file):
     assert run("check", CAPITALS, "tour.json", "--proof", "other.proof").returncode == 1
     assert run("check", CAPITALS, "tour.json", "--proof", "missing.proof").returncode == 2
     assert run("tour", CAPITALS, "--out", "tour.json", "--proof", "./tour.json").returncode == 2
+
+
+def test_an_end_can_be_a_position(run, file):
+    path = file("name,lat,lon\nParis,48.9,2.4\nRome,41.9,12.5\nLondon,51.5,-0.1\n")
+    result = run("tour", path, "--start", "51.5 N, 0.1 W", "--end", "42,12.5")
+    assert "London > Paris > Rome\n" in result.stdout
+    assert result.stderr.count("m from the nearest place") == 1
+    assert "--end is 11,120 m from the nearest place" in result.stderr
+
+
+def test_messages_name_the_flags(run, file):
+    result = run("tour", file(SQUARE), "--search-only", "--proof", "p")
+    assert "--search-only gives no bound" in result.stderr
+    assert "either it or --proof" in result.stderr
+    run("tour", file(SQUARE), "--out", "t.json")
+    result = run("tour", file("x,y\n0,0\n1,1\n"), "--initial", "t.json")
+    assert "the tour given as --initial does not fit" in result.stderr
 
 
 def test_a_search_goes_on_from_an_earlier_answer(run, file):

@@ -4,12 +4,13 @@ import pickle
 
 import numpy as np
 import pytest
-from support import KINDS, ROOT, endless, full_matrix, make, meter, space_of, symmetric
+from support import KINDS, ROOT, endless, full_matrix, make, meter, space_of, symmetric, tour_length
 
 from icosian import InputError, Places, check, read_places, shortest_tour
 from icosian.core.problem import data_of
+from icosian.tours.answer import proof_of
 from icosian.tours.check.replay import proved_bound
-from icosian.tours.engine import effort
+from icosian.tours.engine import solver
 from icosian.tours.engine.proof import prover, subsets
 from icosian.tours.engine.proof.branching import BranchAndCut
 from icosian.tours.engine.proof.cuts.separate import Separator
@@ -18,16 +19,14 @@ from icosian.tours.engine.proof.record import CERTIFIED
 from icosian.tours.engine.space.candidates import find_candidates
 from icosian.tours.engine.space.kdtree import Space
 from icosian.tours.engine.space.scale import Costs
-from icosian.tours.model import Circuit, tour_length
+from icosian.tours.model import Circuit
 
 every_kind = pytest.mark.parametrize("kind", KINDS)
 
 
 def prove_alone(places, start):
     """The best tour and the proof of a prover that starts from this tour, and has no search."""
-    space = Space(
-        Costs(Circuit(data_of(places)), tour_length(data_of(places), start)), start, endless()
-    )
+    space = Space(Costs(Circuit(data_of(places)), tour_length(places, start)), start, endless())
     tour = space.site_numbers()[start]
     one = prover.Prover(space, find_candidates(space, endless()), tour, endless(), records=True)
     while not one.finished:
@@ -38,15 +37,15 @@ def prove_alone(places, start):
 
 
 def assert_exact(places, start):
-    optimum = tour_length(data_of(places), subsets.shortest_cycle(Circuit(data_of(places)), start))
+    optimum = tour_length(places, subsets.shortest_cycle(Circuit(data_of(places)), start))
     while True:  # As in a solve, a far shorter tour calls for a finer scale.
-        before = tour_length(data_of(places), start)
+        before = tour_length(places, start)
         start, proof = prove_alone(places, start)
-        if tour_length(data_of(places), start) * 256 >= before or not optimum:
+        if tour_length(places, start) * 256 >= before or not optimum:
             break
     bound, length = (
         proved_bound(Circuit(data_of(places)), proof),
-        tour_length(data_of(places), start),
+        tour_length(places, start),
     )
     if optimum >= 1e30:  # A barred link is needed, and 64 bits cannot tell such tours apart.
         assert optimum * (1 - 1e-7) <= bound <= optimum
@@ -91,7 +90,7 @@ def test_every_cut_holds_for_a_published_optimal_tour(data, optima, name):
     places = read_places(data / "tsplib" / f"{name}.tsp")
     words = (data / "tsplib" / f"{name}.opt.tour").read_text().split("TOUR_SECTION")[1].split()
     best = np.array(words[: len(places)], dtype=np.int32) - 1
-    assert tour_length(data_of(places), best) == optima[name]
+    assert tour_length(places, best) == optima[name]
     space = space_of(places)
     start = space.site_numbers()[list(shortest_tour(places, work_limit=500, threads=1).order)]
     core, tolls = np.c_[start, np.roll(start, 1)], np.zeros(len(places), dtype=np.int64)
@@ -130,7 +129,7 @@ def test_a_tree_cut_short_has_a_proof(data):
     places = read_places(data / "tsplib" / "pr76.tsp")
     tour = shortest_tour(places, proof=True, work_limit=40_000, threads=2)
     assert tour.status == "feasible"
-    assert [line.get("step") for line in tour._proof].count("branch") > 2
+    assert [line.get("step") for line in proof_of(tour)].count("branch") > 2
     check(places, tour, strict=True)
 
 
@@ -142,7 +141,7 @@ def test_any_time_limit_leaves_a_proof(seconds):
 
 @pytest.mark.parametrize("kind", ["plane", "globe", "line", "grid", "real matrix"])
 def test_a_proof_checks_where_costs_are_rounded_in_another_way(kind, monkeypatch):
-    monkeypatch.setattr(effort, "outline", lambda space: None)
+    monkeypatch.setattr(solver, "outline", lambda space: None)
     places = make(kind, 80, 0)
     tour = shortest_tour(places, proof=True, work_limit=10**6, threads=2)
     rng, exact = np.random.default_rng(0), Circuit.costs
@@ -197,7 +196,7 @@ def test_places_along_a_line_are_proved_before_any_branch():
     x = np.random.default_rng(0).integers(0, 10**5, 100)
     tour = shortest_tour(Places.from_matrix(abs(x[:, None] - x)), proof=True, work_limit=10**6)
     assert tour.bound == 2 * np.ptp(x)
-    assert "branch" not in [line.get("step") for line in tour._proof]
+    assert "branch" not in [line.get("step") for line in proof_of(tour)]
 
 
 @pytest.mark.parametrize("n", [16, 20])

@@ -10,6 +10,7 @@ from support import ROOT, brute_force, full_matrix, make
 
 from icosian import CheckError, InputError, Places, check, read_places, shortest_tour
 from icosian.core.problem import data_of
+from icosian.tours.answer import proof_of
 from icosian.tours.check import replay
 from icosian.tours.check.replay import proved_bound
 from icosian.tours.model import Circuit
@@ -120,7 +121,7 @@ def test_no_change_to_a_proof_makes_it_claim_more_than_the_optimum():
     rng = np.random.default_rng(0)
     for seed in range(12):
         places = make("whole matrix", 7, seed)
-        honest = list(shortest_tour(places, proof=True)._proof)
+        honest = list(proof_of(shortest_tour(places, proof=True)))
         assert proved_bound(Circuit(data_of(places)), honest) == brute_force(full_matrix(places))
         for _ in range(40):
             lines = copy.deepcopy(honest)

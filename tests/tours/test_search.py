@@ -124,7 +124,7 @@ def test_a_search_alone_claims_no_bound(n):
     assert (tour.status, tour.bound, tour.gap, seen[-1].bound) == ("feasible", None, None, None)
     assert check(places, tour, strict=True).verified == ("input", "order", "value")
     assert tour.value == pytest.approx(shortest_tour(places).value)
-    with pytest.raises(InputError, match="no proof"):
+    with pytest.raises(InputError, match=r"`search_only` gives no bound, and so no proof.*`proof`"):
         shortest_tour(places, search_only=True, proof=True)
 
 
@@ -142,7 +142,7 @@ def test_the_result_is_no_longer_than_the_initial_tour(kind):
     [[0, 1, 2], [0, 1, 2, 2], [0, 1, 2, 4], [0, 1, 2, 3.5], list("0123"), 7, [[0, 1], [2]]],
 )
 def test_an_initial_tour_must_visit_each_place_once(initial):
-    with pytest.raises(InputError, match="initial tour"):
+    with pytest.raises(InputError, match="`initial` does not fit"):
         shortest_tour(make("plane", 4, 0), initial=initial)
 
 

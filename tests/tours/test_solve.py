@@ -14,7 +14,7 @@ from support import KINDS, brute_force, by_subsets, full_matrix, make
 import icosian
 from icosian import InputError, Places, shortest_tour
 from icosian.core.problem import data_of
-from icosian.tours.engine import turns
+from icosian.tours.engine import solver
 from icosian.tours.engine.proof import outline, subsets
 
 every_kind = pytest.mark.parametrize("kind", KINDS)
@@ -72,7 +72,7 @@ def test_the_engine_for_large_inputs_is_exact_on_small_ones(kind, search, monkey
     monkeypatch.setattr(subsets, "MOST_PLACES", 5)
     monkeypatch.setattr(outline, "CORNERS", 2)
     if search == "off":
-        monkeypatch.setattr(turns, "improve", lambda search, given: repeat(idle))
+        monkeypatch.setattr(solver, "improve", lambda search, given: repeat(idle))
     for seed in range(14):
         places = make(kind, 6 + seed % 7, seed)
         tour = shortest_tour(places, work_limit=10**6, threads=1 + seed % 3)

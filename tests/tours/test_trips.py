@@ -12,7 +12,7 @@ from trips import COSTS, SHAPES, make_trip, shortest_length
 from icosian import CheckError, InputError, Places, check, read_places, shortest_tour
 from icosian.core.problem import data_of
 from icosian.places.metrics import Metric
-from icosian.tours.engine import effort
+from icosian.tours.engine import solver
 from icosian.tours.engine.proof import prover, subsets
 from icosian.tours.engine.search import plan
 
@@ -64,7 +64,7 @@ def test_the_search_and_the_prover_agree_with_brute_force(costs, monkeypatch):
     monkeypatch.setattr(subsets, "MOST_PLACES", 4)
     for seed, shape in enumerate([*SHAPES] * 2):
         if seed == len(SHAPES):
-            monkeypatch.setattr(effort, "find_obstacle", lambda circuit: None)
+            monkeypatch.setattr(solver, "find_obstacle", lambda circuit: None)
         places, ends = make_trip(costs, shape, 8 + seed % 3, seed)
         if not len(data_of(places).fixed_edges) or seed < len(SHAPES):
             assert_exact(places, ends)
@@ -74,7 +74,7 @@ def test_the_search_and_the_prover_agree_with_brute_force(costs, monkeypatch):
 def test_bounds_from_one_trees_alone_hold_and_have_proofs(costs, monkeypatch):
     monkeypatch.setattr(subsets, "MOST_PLACES", 4)
     monkeypatch.setattr(prover, "MOST_SITES_TO_CUT", 0)
-    monkeypatch.setattr(effort, "outline", lambda space: None)
+    monkeypatch.setattr(solver, "outline", lambda space: None)
     for seed, shape in enumerate(SHAPES):
         places, ends = make_trip(costs, shape, 9, seed)
         tour = shortest_tour(places, **ends, proof=True, work_limit=300, threads=1)
@@ -238,7 +238,7 @@ def test_a_start_is_a_name_or_an_index(start, index):
 @pytest.mark.parametrize(
     ("ends", "message"),
     [
-        ({"start": "Bonn"}, "places 3 and 4; choose one with --start-row"),
+        ({"start": "Bonn"}, "places 3 and 4; choose one, as in `start=2`"),
         ({"end": "Kölle"}, "did you mean 'Köln'"),
         ({"end": "Rome"}, "called Köln, São Paulo"),
         ({"start": 5}, "index from 0 to 4"),
@@ -249,6 +249,27 @@ def test_a_start_is_a_name_or_an_index(start, index):
 def test_an_end_that_is_unclear_is_refused(ends, message):
     with pytest.raises(InputError, match=message):
         shortest_tour(TOWNS, **ends)
+
+
+CITIES = Places.from_latlon([(48.9, 2.4), (41.9, 12.5), (51.5, -0.1), (52.5, 13.4)])
+
+
+@pytest.mark.parametrize("london", ["51.5 N, 0.1 W", "51.5,-0.1", (51.501, -0.1)])
+def test_an_end_can_be_a_position(london):
+    first, last = shortest_tour(CITIES, start=london), shortest_tour(CITIES, end=london)
+    assert first.order[0] == first.options["start"] == last.order[-1] == last.options["end"] == 2
+    assert first.warnings == last.warnings == ()
+    assert "order" in check(CITIES, last.to_dict()).verified
+
+
+def test_a_position_far_from_every_place_gets_a_warning_or_is_refused():
+    tour = shortest_tour(CITIES, start=(51.6, -0.1))
+    assert tour.order[0] == 2
+    assert tour.warnings == ("`start` is 11,120 m from the nearest place, at 51.500000,-0.100000",)
+    with pytest.raises(InputError, match=r"`end` is .* latitude first"):
+        shortest_tour(CITIES, end=(-0.1, 51.5))
+    with pytest.raises(InputError, match="`start` must be a name, or an index"):
+        shortest_tour(TOWNS, start=(1.0, 0.0))
 
 
 def test_published_one_way_optima(data):

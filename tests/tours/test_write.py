@@ -8,7 +8,7 @@ import gpxpy
 import numpy as np
 import pytest
 from matplotlib.image import imread
-from support import make, places_of
+from support import make, places_of, tour_length
 
 from icosian import InputError, Places, read_places, shortest_tour
 from icosian.core.problem import data_of
@@ -17,10 +17,8 @@ from icosian.geo.great_circles import best_centre, cut_open
 from icosian.geo.polylines import Polylines
 from icosian.places.metrics import Metric
 from icosian.render.basemap import STREET
-from icosian.tours.model import tour_length
 from icosian.tours.write import FORMATS, refuse_unwritable
-from icosian.tours.write.course import is_on_earth
-from icosian.tours.write.layout import estimated_points
+from icosian.tours.write.geometry import estimated_points, is_on_earth
 
 NAMES = ["</script><b>&amp;", "]]>\x01\ufffe\ud800", "東京"]
 
@@ -40,7 +38,7 @@ class Grid:
 def in_order(places, closed=True):
     """The trip through the places as they are listed."""
     order = np.arange(len(places), dtype=np.int32)
-    length = tour_length(data_of(places), order, closed)
+    length = tour_length(places, order, closed)
     tour = shortest_tour(Places.from_xy([(0, 0)]))
     found = {"order": tuple(order.tolist()), "closed": closed, "value": length, "bound": length}
     return replace(tour, places=places, unit=places.unit, **found)
@@ -208,7 +206,7 @@ def test_the_line_is_as_long_as_the_tour(kind, n, geography):
     )
     points, parts = geography(tour := in_order(places))
     pieces = [Places.from_latlon(np.array(part)[:, ::-1]) for part in parts]
-    length = sum(tour_length(data_of(one), np.arange(len(one)), closed=False) for one in pieces)
+    length = sum(tour_length(one, np.arange(len(one)), closed=False) for one in pieces)
     assert length == pytest.approx(tour.value, rel=2e-3 if kind == "GEO" else 1e-4, abs=1e-6)
     assert len(points) == len(places)
     assert all(np.abs(np.diff(part, axis=0)[:, 0]).max() <= 180 for part in parts)

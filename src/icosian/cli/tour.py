@@ -26,8 +26,14 @@ def tour(
             "Travel format; - is standard input.",
         ),
     ],
-    start: Annotated[str | None, Option(metavar="NAME", help="Start at this place.")] = None,
-    end: Annotated[str | None, Option(metavar="NAME", help="End at this place.")] = None,
+    start: Annotated[
+        str | None,
+        Option(metavar="NAME", help="Start at this place, or at the one nearest to LAT,LON."),
+    ] = None,
+    end: Annotated[
+        str | None,
+        Option(metavar="NAME", help="End at this place, or at the one nearest to LAT,LON."),
+    ] = None,
     start_row: Annotated[
         int | None, Option(metavar="N", help="Start at the Nth place, counting from 1.")
     ] = None,
@@ -151,7 +157,7 @@ def tour(
         quiet=quiet,
     )
 
-    solving.warn(answer.warnings[len(data_of(places).warnings) :])  # those about its ends
+    solving.warn(answer.warnings[len(data_of(places).warnings) :])  # Those about the trip's ends.
 
     def save(path: str) -> None:
         (answer.save_proof if path == proof else answer.save)(path)
@@ -189,7 +195,7 @@ def _summary(answer: "Tour") -> str:
     if answer.reason:
         lines.append(line("reason", answer.reason))
     if answer.order:
-        stops = answer.order + answer.order[: answer.closed]
+        stops = (*answer.order, answer.order[0]) if answer.closed else answer.order
         lines.append(
             chain_line("stops", len(stops), lambda i: places.name_of(stops[i]), "tour.csv")
         )

@@ -3,20 +3,40 @@
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
+import numpy as np
+
 from icosian.core.answer import Answer
-from icosian.core.errors import InputError
+from icosian.core.errors import InputError, arguments
+from icosian.core.problem import data_of
 from icosian.files.text import FilePath
 from icosian.places.problem import Places
-from icosian.tours.read import Proof
+from icosian.tours.model import Proof, TourSolution
 
 
 @dataclass(frozen=True, kw_only=True)
 class Tour(Answer):
-    """The answer of `shortest_tour`. Immutable and picklable.
+    """The answer of `shortest_tour`. It is immutable and picklable.
 
-    `order` holds each place's index once, from the start, to which a `closed` trip returns.
-    `value` is the length, and no tour is shorter than `bound`. Where missing links leave no tour,
-    or none was found, all three are None; `reason` and `witness` then say why there is none.
+    It has the attributes of every `Answer`: `value` is the trip's length, and no trip of the same
+    shape is shorter than `bound`. If missing links leave no tour, `reason` and `witness` say why.
+    Then, and if a limit came before any tour, `order`, `value` and `bound` are None.
+
+    Attributes
+    ----------
+    order : tuple of int or None
+        The index of each place, once, in visiting order from the start.
+    closed : bool
+        Whether the trip returns from the last place of `order` to the first.
+    places : Places
+        The problem that was solved.
+
+    Examples
+    --------
+    >>> import icosian
+    >>> places = icosian.Places.from_xy([(0, 0), (6, 8), (3, 4)], names=["home", "lake", "mill"])
+    >>> tour = icosian.shortest_tour(places, start="home", open=True)
+    >>> [tour.places.names[place] for place in tour.order], tour.value, tour.closed
+    (['home', 'mill', 'lake'], 10.0, False)
     """
 
     problem: ClassVar[str] = "tour"
@@ -27,23 +47,94 @@ class Tour(Answer):
     _proof: Proof | None = field(default=None, repr=False, compare=False)
 
     def to_dict(self) -> dict[str, Any]:
-        """The answer as `--json` prints it."""
+        """Give the answer as `--json` prints it.
+
+        Returns
+        -------
+        dict
+            The keys of every answer, and `order`.
+
+        Examples
+        --------
+        >>> import icosian
+        >>> tour = icosian.shortest_tour(icosian.Places.from_xy([(0, 0), (3, 4)]))
+        >>> tour.to_dict()["order"]
+        [0, 1]
+        """
         return super().to_dict() | {"order": self.order and list(self.order)}
 
     def save(self, path: FilePath) -> None:
-        """Write a file in the format that its extension names, whole or not at all."""
+        """Write the tour to a file, whole or not at all.
+
+        Parameters
+        ----------
+        path : str or path-like
+            Its extension chooses the format: .csv, .geojson, .gpx, .html, .json, .kml, .png, .svg
+            or .tour.
+
+        Raises
+        ------
+        InputError
+            If the format is unknown, the file cannot be written, the format needs latitudes and
+            longitudes that the places lack, or there is no tour and the format is not .json.
+
+        Examples
+        --------
+        >>> import icosian, pathlib, tempfile
+        >>> places = icosian.Places.from_xy([(0, 0), (3, 4)], names=["home", "mill"])
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     path = pathlib.Path(folder, "tour.csv")
+        ...     icosian.shortest_tour(places).save(path)
+        ...     print(path.read_text(), end="")
+        stop,name,x,y,leg,total
+        1,home,0,0,5.0,5.0
+        2,mill,3,4,5.0,10.0
+        """
         from icosian.tours.write import save
 
-        save(self, path)
+        save(self, self._solution(), path)
+
+    def save_proof(self, path: FilePath) -> None:
+        """Write the proof of the bound to a file, whole or not at all, for `check` to verify.
+
+        Parameters
+        ----------
+        path : str or path-like
+            Any name. The file holds lines of JSON, compressed with gzip.
+
+        Raises
+        ------
+        InputError
+            If the tour was solved without `proof=True`, or the file cannot be written.
+
+        Examples
+        --------
+        >>> import icosian, pathlib, tempfile
+        >>> places = icosian.Places.from_xy([(0, 0), (1, 1), (0, 1), (1, 0)])
+        >>> tour = icosian.shortest_tour(places, proof=True)
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     path = pathlib.Path(folder, "tour.proof")
+        ...     tour.save_proof(path)
+        ...     print(icosian.check(places, tour.to_dict(), proof=path).verified)
+        ('input', 'order', 'value', 'proof', 'bound', 'optimal')
+        """
+        from icosian.tours.write import save_proof
+
+        if self._proof is None:
+            raise InputError(f"this tour has no proof: solve it with {arguments(proof=True)}")
+        save_proof(self._proof, path)
 
     def _repr_png_(self) -> bytes | None:
         """The picture that Jupyter shows, if there is a solution."""
         from icosian.tours.write.draw import picture
 
-        return None if self.order is None else picture(self, ".png")
+        return None if self.order is None else picture(self, self._solution(), ".png")
 
-    def save_proof(self, path: FilePath) -> None:
-        """Write the proof of the bound, for `check`. It needs `shortest_tour(..., proof=True)`."""
-        if self._proof is None:
-            raise InputError("this tour has no proof: ask shortest_tour for one, with proof=True")
-        self._proof.save(path)
+    def _solution(self) -> TourSolution:
+        order = np.array(self.order or (), dtype=np.int32)
+        return TourSolution(data_of(self.places), order, self.closed)
+
+
+def proof_of(answer: object) -> Proof | None:
+    """The proof that an answer carries, if it is a `Tour` and was solved with one."""
+    return answer._proof if isinstance(answer, Tour) else None

@@ -10,15 +10,82 @@ The solver and the checker of proofs both see the input through this module.
 """
 
 import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from icosian.core.arrays import Flags, Floats, Indices, Integers, first
 from icosian.places.model import PlacesData
-from icosian.tours.problem import Trip
 
 NO_HUB = -1
+
+PROOF_FORMAT = 1
+# A proof lowers a real cost by at least this part, which is far above the error of computing it.
+PROOF_MARGIN = 2.0**-40
+# The check of a proof looks at every pair of places, which takes minutes at this size.
+MOST_PROVED_PLACES = 50_000
+
+ProofLine = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Trip:
+    """Where a tour starts and ends, as indices of places. None leaves that to the solver.
+
+    A closed trip has no `end`, as it returns to its start.
+    """
+
+    start: int | None = None
+    end: int | None = None
+    closed: bool = True
+    warnings: tuple[str, ...] = ()  # For example, that a given position is far from every place.
+
+    @property
+    def options(self) -> dict[str, object]:
+        """The trip as an answer stores it, and as `read_trip` takes it."""
+        return {"start": self.start, "end": self.end, "open": not self.closed}
+
+
+@dataclass(frozen=True, eq=False)
+class TourSolution:
+    """An order of the places, which has each of them once."""
+
+    places: PlacesData
+    order: Indices
+    closed: bool = True
+
+    @property
+    def stops(self) -> Indices:
+        """The places in the order of arrival: a closed trip comes back to its first."""
+        return np.append(self.order, self.order[0]) if self.closed else self.order
+
+    def leg_costs(self) -> Floats:
+        stops = self.stops
+        return self.places.costs(stops[:-1], stops[1:])
+
+    def legs(self) -> list[float]:
+        """The cost of each leg, as an int where costs are whole."""
+        return exact(self.leg_costs(), self.places.is_whole)
+
+    def length(self) -> float:
+        return total(self.leg_costs(), self.places.is_whole)
+
+
+@dataclass(frozen=True, eq=False)
+class Proof:
+    """The proof of a lower bound: the lines of its file, with arrays in place of long lists.
+
+    docs/proofs.md describes the lines. Iterating gives them as they are in the file.
+    """
+
+    lines: tuple[ProofLine, ...]
+
+    def __iter__(self) -> Iterator[ProofLine]:
+        for line in self.lines:
+            yield {k: v.tolist() if isinstance(v, np.ndarray) else v for k, v in line.items()}
 
 
 class Circuit:
@@ -40,9 +107,8 @@ class Circuit:
             self.pins = np.arange(2 * self.size, dtype=np.int32).reshape(2, -1).T.copy()
             self.size *= 2
             return
-        self.pins = (
-            places.fixed_edges if len(places) > 2 else places.fixed_edges[:0]
-        )  # Two always meet.
+        # Two places are neighbours in every tour, so a fixed edge between them asks for nothing.
+        self.pins = places.fixed_edges if len(places) > 2 else places.fixed_edges[:0]
         self.offset = total(places.costs(*self.pins.T), self.whole)
         if not self.trip.closed:
             self.hub = len(places)
@@ -187,21 +253,3 @@ def exact(costs: Floats, whole: bool) -> list[float]:
 def total(costs: Floats, whole: bool) -> float:
     """The sum: exact for whole costs, and independent of their order otherwise."""
     return sum(exact(costs, whole)) if whole else math.fsum(costs.tolist())
-
-
-def stops_of(order: Indices, closed: bool) -> Indices:
-    """The places in the order of arrival: a closed trip comes back to its first."""
-    return np.append(order, order[0]) if closed else order
-
-
-def leg_costs(places: PlacesData, order: Indices, closed: bool = True) -> Floats:
-    stops = stops_of(order, closed)
-    return places.costs(stops[:-1], stops[1:])
-
-
-def legs(places: PlacesData, order: Indices, closed: bool = True) -> list[float]:
-    return exact(leg_costs(places, order, closed), places.is_whole)
-
-
-def tour_length(places: PlacesData, order: Indices, closed: bool = True) -> float:
-    return total(leg_costs(places, order, closed), places.is_whole)

@@ -1,27 +1,25 @@
-"""`Trip`: where a tour starts and ends."""
+"""From the arguments of `shortest_tour` to the problem that the solver takes.
 
-from dataclasses import dataclass
+The public problem class of tours is `Places`, which has a package of its own.
+"""
 
+from icosian.core.arrays import Indices
+from icosian.core.errors import CheckError, InputError, argument
 from icosian.places.model import PlacesData
+from icosian.tours.check import checked_order
+from icosian.tours.model import Circuit
+from icosian.tours.read import read_initial_order, read_trip
 
 
-@dataclass(frozen=True)
-class Trip:
-    """An end that is None is free. A closed trip has no `end`, as it returns to its start."""
-
-    start: int | None = None
-    end: int | None = None
-    closed: bool = True
-    warnings: tuple[str, ...] = ()
-
-    @property
-    def options(self) -> dict[str, object]:
-        """As an answer stores them, and as `plan_trip` takes them."""
-        return {"start": self.start, "end": self.end, "open": not self.closed}
-
-
-def plan_trip(places: PlacesData, start: object, end: object, is_open: object) -> Trip:
-    warnings: list[str] = []
-    first, last = places.find(start, "start", warnings), places.find(end, "end", warnings)
-    closed = not is_open if last is None else first == last
-    return Trip(first, None if closed else last, closed, tuple(warnings))
+def make_problem(
+    places: PlacesData, start: object, end: object, is_open: object, initial: object
+) -> tuple[Circuit, Indices]:
+    """The trip as a symmetric round trip, and the cycle of nodes that the solver starts from."""
+    circuit = Circuit(places, read_trip(places, start, end, is_open))
+    if initial is None:
+        return circuit, circuit.first_cycle()
+    try:
+        order = checked_order(read_initial_order(initial), places, circuit.trip)
+    except CheckError as error:
+        raise InputError(f"the tour given as {argument('initial')} does not fit: {error}") from None
+    return circuit, circuit.to_cycle(order)

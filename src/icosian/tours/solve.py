@@ -5,25 +5,18 @@ import os
 from collections.abc import Callable, Mapping
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 
-from icosian.core.answer import Status
-from icosian.core.arrays import Indices
-from icosian.core.errors import CheckError, InputError
+from icosian.core.answer import Status, Stopped
+from icosian.core.errors import InputError, argument
 from icosian.core.limits import Budget
-from icosian.core.solver import Interrupted, Progress, supervise
-from icosian.files.json import read_answer
+from icosian.core.solver import Progress, run_solver
 from icosian.files.text import FilePath
 from icosian.places.problem import Places, places_data
 from icosian.tours.answer import Tour
-from icosian.tours.check import checked_order
-from icosian.tours.engine.effort import Effort
-from icosian.tours.model import Circuit, tour_length
-from icosian.tours.problem import plan_trip
-from icosian.tours.read import MOST_PLACES
-
-Initial = Tour | Mapping[str, Any] | FilePath | ArrayLike
+from icosian.tours.engine.solver import TourSolver
+from icosian.tours.model import MOST_PROVED_PLACES, Circuit, TourSolution
+from icosian.tours.problem import make_problem
 
 
 def shortest_tour(
@@ -32,7 +25,7 @@ def shortest_tour(
     start: int | str | tuple[float, float] | None = None,
     end: int | str | tuple[float, float] | None = None,
     open: bool = False,
-    initial: Initial | None = None,
+    initial: Tour | Mapping[str, Any] | FilePath | ArrayLike | None = None,
     search_only: bool = False,
     proof: bool = False,
     time_limit: float | None = None,
@@ -41,97 +34,118 @@ def shortest_tour(
     threads: int | None = None,
     progress: Callable[[Progress], object] | None = None,
 ) -> Tour:
-    """The shortest trip through all the places that can be found, with a true lower bound.
+    """Find the shortest trip that visits every place once, with a true lower bound.
 
-    `start` and `end` are names, or indices from 0. The trip returns to its start unless it is
-    `open` or has another `end`; an end that is not given is then free. Where links are missing, the
-    status can be `infeasible`, or `unknown` if a limit came before any tour.
+    This is the travelling salesman problem. Lin-Kernighan and edge assembly crossover search for
+    tours, while the Held-Karp bound and branch and cut raise the bound. It returns as soon as the
+    two meet, or else at a limit. Up to 16 places are solved exactly, whatever the limits.
 
-    Returns as soon as the tour is proved optimal, or else after `time_limit` seconds: 10, unless
-    there is a `work_limit`. With a work limit alone, the same places, seed and threads always give
-    the same tour and bound. `progress` is called on the caller's thread, ten times a second.
+    Parameters
+    ----------
+    places : Places
+        The places, and the costs between them.
+    start : int, str or (float, float), optional
+        The first place: its index from 0, or its name. Among places with latitudes and longitudes,
+        a position such as ``(51.5, -0.1)`` or ``"51.5 N, 0.1 W"`` picks the nearest. That adds a
+        warning if it is over 300 m away, and is refused over 50 km. By default, a round trip starts
+        at place 0, and any other trip wherever is best.
+    end : int, str or (float, float), optional
+        The last place, given like `start`. The trip is then open, unless the two are the same.
+    open : bool, default False
+        If true, the trip need not return to its start.
+    initial : Tour, mapping, path-like or array_like, optional
+        A tour to improve on: an earlier answer, its dictionary, its JSON file, or the indices of
+        the places in visiting order. The result is no longer than this.
+    search_only : bool, default False
+        If true, all the time goes to the search for tours, and the answer has no bound.
+    proof : bool, default False
+        If true, the tour carries a proof of its bound, for `check` and `Tour.save_proof`. This
+        allows up to 50,000 places, and does not go with `search_only`.
+    time_limit : float, optional
+        The most seconds to spend. By default 10, unless there is a `work_limit`.
+    work_limit : int, optional
+        The most units of work to spend. With it, the same input, seed and threads give the same
+        answer.
+    seed : int, default 0
+        The seed of the random choices.
+    threads : int, optional
+        The most threads to use. By default, one for each core.
+    progress : callable, optional
+        Called with a `Progress` on the caller's thread, ten times a second and at the end.
 
-    The result is no longer than `initial`: an order of the places, or a tour in any form that
-    `check` takes. `search_only` gives all the effort to the search, and no bound. With `proof`, the
-    tour carries a proof of its bound, for `check` and for `Tour.save_proof`.
+    Returns
+    -------
+    Tour
+        Its status is `optimal` or `feasible`. Where links are missing or edges are fixed, it can
+        also be `infeasible`, or `unknown` if a limit came before any tour.
 
-    Raises `InputError` for a bad option. Ctrl-C raises `Interrupted`, a `KeyboardInterrupt` whose
-    `answer` is the best tour so far.
+    Raises
+    ------
+    InputError
+        If an option is not valid, `start` or `end` picks no single place, or `initial` does not
+        fit the places and the ends.
+    Interrupted
+        On Ctrl-C. It is a `KeyboardInterrupt` whose `answer` is the best tour so far.
 
-    >>> square = Places.from_xy([(0, 0), (1, 1), (0, 1), (1, 0)])
-    >>> tour = shortest_tour(square)
+    Examples
+    --------
+    >>> import icosian
+    >>> square = icosian.Places.from_xy([(0, 0), (1, 1), (0, 1), (1, 0)])
+    >>> tour = icosian.shortest_tour(square)
     >>> print(tour.status, tour.value, tour.order)
     optimal 4.0 (0, 2, 1, 3)
-    >>> shortest_tour(square, start=2, end=0).order
+    >>> icosian.shortest_tour(square, start=2, end=0).order
     (2, 1, 3, 0)
+    >>> cities = icosian.Places.from_latlon([(48.9, 2.4), (41.9, 12.5), (51.5, -0.1)])
+    >>> icosian.shortest_tour(cities, start="51.5 N, 0.1 W", open=True).order
+    (2, 0, 1)
     """
     data = places_data(places)
     budget = Budget(
         time_limit=time_limit, work_limit=work_limit, seed=seed, threads=threads, items=len(places)
     )
     if isinstance(proof, str | os.PathLike):
-        raise InputError("proof is True or False; the tour's save_proof then writes the file")
-    if proof and len(places) > MOST_PLACES:
-        raise InputError(f"a proof can cover {MOST_PLACES:,} places, not {len(places):,}")
+        raise InputError(f"{argument('proof')} is True or False; Tour.save_proof writes the file")
+    if proof and len(places) > MOST_PROVED_PLACES:
+        cause = f"can cover {MOST_PROVED_PLACES:,} places, not {len(places):,}"
+        raise InputError(f"{argument('proof')} {cause}")
     if proof and search_only:
-        raise InputError("a search alone gives no bound, and so no proof")
-    circuit = Circuit(data, plan_trip(data, start, end, open))
-    cycle = circuit.first_cycle() if initial is None else _initial_cycle(circuit, initial)
-    solve = Effort(circuit, cycle, budget, bounds=not search_only, records=bool(proof))
+        cause = f"gives no bound, and so no proof: leave out either it or {argument('proof')}"
+        raise InputError(f"{argument('search_only')} {cause}")
+    circuit, cycle = make_problem(data, start, end, open, initial)
+    solver = TourSolver(circuit, cycle, budget, with_bound=not search_only, with_proof=bool(proof))
 
-    def report() -> None:
-        if progress is not None:
-            # The bound is read first, so that it is never above a value that is falling.
-            bound, value = solve.bound + circuit.offset, solve.value + circuit.offset
-            known = (value, None if search_only else bound) if value < math.inf else (None, None)
-            progress(Progress(budget.clock.seconds, *known))
+    def make_answer(stopped: Stopped) -> Tour:
+        return Tour(
+            **_result_fields(circuit, solver, search_only),
+            unit=places.unit,
+            stopped=stopped,
+            input=data.digest,
+            options={**data.options, **circuit.trip.options},
+            closed=circuit.trip.closed,
+            warnings=(*data.warnings, *circuit.trip.warnings),
+            places=places,
+            _proof=solver.proof,
+            seconds=budget.clock.seconds,
+        )
 
-    interrupted = supervise(solve.run, report=report, halt=budget.clock.halt)
-    tour = Tour(
-        **_findings(circuit, solve, search_only),
-        unit=places.unit,
-        stopped="interrupt" if interrupted else solve.stopped,
-        input=data.digest,
-        options={**data.options, **circuit.trip.options},
-        closed=circuit.trip.closed,
-        warnings=(*data.warnings, *circuit.trip.warnings),
-        places=places,
-        _proof=solve.proof,
-        seconds=budget.clock.seconds,
-    )
-    if interrupted:
-        raise Interrupted(tour)
-    report()
-    return tour
+    return run_solver(solver, make_answer, progress)
 
 
-def _initial_cycle(circuit: Circuit, initial: Initial) -> Indices:
-    given: Any = read_answer(initial) if isinstance(initial, str | os.PathLike) else initial
-    if isinstance(given, Tour | Mapping):
-        order = given.order if isinstance(given, Tour) else given.get("order")
-        if order is None:
-            raise InputError("the initial answer holds no tour")
-    else:
-        order = np.asarray(given, dtype=object)
-    try:
-        return circuit.to_cycle(checked_order(order, circuit.places, circuit.trip))
-    except CheckError as error:
-        raise InputError(f"the initial tour does not fit: {error}") from None
-
-
-def _findings(circuit: Circuit, solve: Effort, search_only: bool) -> dict[str, Any]:
-    """What the solve found, in terms of the places."""
-    if solve.value == math.inf:
+def _result_fields(circuit: Circuit, solver: TourSolver, search_only: bool) -> dict[str, Any]:
+    """The fields of the answer that say what the solver found, in terms of the places."""
+    if solver.value == math.inf:
         nothing = {"status": Status.UNKNOWN, "value": None, "bound": None, "order": None}
-        if solve.obstacle is None:
+        if solver.obstacle is None:
             return nothing
-        return {**nothing, "status": Status.INFEASIBLE, **solve.obstacle._asdict()}
-    order, value = circuit.to_order(solve.cycle), solve.value
+        reason, witness = solver.obstacle
+        return {**nothing, "status": Status.INFEASIBLE, "reason": reason, "witness": witness}
+    order, value = circuit.to_order(solver.cycle), solver.value
     if circuit.offset:
-        value = tour_length(circuit.places, order, circuit.trip.closed)
+        value = TourSolution(circuit.places, order, circuit.trip.closed).length()
     return {
-        "status": Status.OPTIMAL if solve.is_proved and not search_only else Status.FEASIBLE,
+        "status": Status.OPTIMAL if solver.is_finished and not search_only else Status.FEASIBLE,
         "value": value,
-        "bound": None if search_only else min(solve.bound + circuit.offset, value),
+        "bound": None if search_only else min(solver.bound + circuit.offset, value),
         "order": tuple(order.tolist()),
     }

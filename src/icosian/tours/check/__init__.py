@@ -17,14 +17,13 @@ from icosian.core.claims import (
 )
 from icosian.core.errors import CheckError, InputError, excerpt
 from icosian.places.model import PlacesData
-from icosian.tours.check.obstacles import is_witness
-from icosian.tours.model import Circuit, leg_costs, total
-from icosian.tours.problem import Trip, plan_trip
-from icosian.tours.read import Line
+from icosian.tours.check.witness import is_witness
+from icosian.tours.model import Circuit, ProofLine, TourSolution, Trip, total
+from icosian.tours.read import read_trip
 
 
 def check_tour(
-    places: PlacesData, claims: Claims, proof: Iterable[Line] | None = None
+    places: PlacesData, claims: Claims, proof: Iterable[ProofLine] | None = None
 ) -> CheckReport:
     """Verify the order and its length, and the bound as far as the proof goes."""
     check_input(claims, places.digest, places.unit)
@@ -35,13 +34,14 @@ def check_tour(
     order = checked_order(claims["order"], places, trip)
     if trip.start not in (None, order[0]):
         raise CheckError(f"the order starts at place {order[0]}, not at {trip.start}")
-    costs = leg_costs(places, order, trip.closed)
+    costs = TourSolution(places, order, trip.closed).leg_costs()
     if at := first(costs == math.inf):
         here, there = order[at], order[(at[0] + 1) % len(order)]
         raise CheckError(f"the order goes from place {here} to {there}, where there is no link")
     length = total(costs, places.is_whole)
     check_value(claims, length)
-    verified, known = ["input", "order", "value"], length if circuit.size <= 3 else 0
+    verified = ["input", "order", "value"]
+    known = length if circuit.size <= 3 else 0  # Up to three nodes have only one tour.
     if proof is not None:
         known = max(known, _proved(circuit, proof) + circuit.offset)
         verified.append("proof")
@@ -49,7 +49,9 @@ def check_tour(
     return CheckReport((*verified, *quality.verified), quality.unverified)
 
 
-def _check_no_tour(circuit: Circuit, claims: Claims, proof: Iterable[Line] | None) -> CheckReport:
+def _check_no_tour(
+    circuit: Circuit, claims: Claims, proof: Iterable[ProofLine] | None
+) -> CheckReport:
     report = check_no_solution(claims, ("input",), partial(is_witness, circuit))
     if report.unverified and circuit.is_complete and circuit.clash() is None:
         raise CheckError("no link is missing, so there is a tour")
@@ -60,7 +62,7 @@ def _check_no_tour(circuit: Circuit, claims: Claims, proof: Iterable[Line] | Non
     return CheckReport((*report.verified, "proof"), report.unverified)
 
 
-def _proved(circuit: Circuit, proof: Iterable[Line]) -> float:
+def _proved(circuit: Circuit, proof: Iterable[ProofLine]) -> float:
     from icosian.tours.check.replay import proved_bound
 
     return proved_bound(circuit, proof)
@@ -70,7 +72,7 @@ def _trip(places: PlacesData, options: object) -> Trip:
     if not (isinstance(options, Mapping) and isinstance(options.get("open", False), bool)):
         raise CheckError(f"these are not valid options: {excerpt(options)}")
     try:
-        return plan_trip(places, *map(options.get, ("start", "end", "open")))
+        return read_trip(places, *map(options.get, ("start", "end", "open")))
     except InputError as error:
         raise CheckError(str(error)) from None
 

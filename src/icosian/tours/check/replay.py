@@ -17,8 +17,7 @@ from scipy.sparse import csr_array
 from icosian.core.arrays import Integers
 from icosian.core.errors import CheckError
 from icosian.places.metrics import TRUE_METRICS
-from icosian.tours.model import Circuit
-from icosian.tours.read import MARGIN, Line
+from icosian.tours.model import PROOF_MARGIN, Circuit, ProofLine
 
 DEAREST = 2**60
 PAIRS_AT_ONCE = 2**16
@@ -29,7 +28,7 @@ Choice = tuple[int, bool]  # an edge, and whether the tour uses it
 Edges = tuple[Integers, Integers, Integers]  # tails, heads and costs
 
 
-def proved_bound(circuit: Circuit, proof: Iterable[Line]) -> float:
+def proved_bound(circuit: Circuit, proof: Iterable[ProofLine]) -> float:
     """The length below which the proof rules out all cycles. Raises `CheckError` if it is wrong."""
     lines = iter(proof)
     head = next(lines)
@@ -53,7 +52,7 @@ def proved_bound(circuit: Circuit, proof: Iterable[Line]) -> float:
 class _Replay:
     """Shows that no tour through the nodes in `order` has integer costs below `target`."""
 
-    def __init__(self, circuit: Circuit, head: Line) -> None:
+    def __init__(self, circuit: Circuit, head: ProofLine) -> None:
         self.circuit = circuit
         self.order = np.array(_whole(head.get("order"), 0, circuit.size - 1), dtype=np.int32)
         self.size = len(self.order)
@@ -69,7 +68,9 @@ class _Replay:
         _require(self.scale >= 2.0**-1000, "its scale is too small")
         if circuit.whole:  # Only a power of two multiplies them exactly.
             _require(math.frexp(self.scale)[0] == 0.5, "its scale is no power of two")
-        _require(self.margin == 0 if circuit.whole else MARGIN <= self.margin < 1, "bad margin")
+        _require(
+            self.margin == 0 if circuit.whole else PROOF_MARGIN <= self.margin < 1, "bad margin"
+        )
         self.cuts: list[list[Set]] = []
         self.listed: Edges | None = None  # the edges that such a tour could use; None for all
         # Each case says of some edges whether the tour uses them. Together they cover all tours.
@@ -77,7 +78,7 @@ class _Replay:
         self.cases: list[tuple[int, list[Choice]]] = [(0, [])] if self.target else []
         self.choices: list[Choice] = []
 
-    def take(self, line: Line) -> None:
+    def take(self, line: ProofLine) -> None:
         step = line.get("step")
         if step == "cut":
             self.cuts.append(_valid_cut(line.get("sets"), self.size))
@@ -145,7 +146,7 @@ class _Replay:
 class _Duals:
     """Weights on sites and cuts. Every tour pays at least `worth` of them along its edges."""
 
-    def __init__(self, line: Line, cuts: list[list[Set]], size: int) -> None:
+    def __init__(self, line: ProofLine, cuts: list[list[Set]], size: int) -> None:
         sites = _whole(line.get("sites"), -DEAREST, DEAREST)
         numbers = _whole(line.get("cuts"), 0, len(cuts) - 1)
         weights = _whole(line.get("weights"), 0, DEAREST)

@@ -1,54 +1,49 @@
-"""A proof of a bound on tours, and its file: lines of JSON, compressed with gzip."""
+"""Reading what comes with the places: the ends of a trip, an initial tour, and a proof."""
 
 import gzip
 import io
 import json
+import os
 import zlib
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from icosian.core.errors import InputError, excerpt, in_file
+from icosian.core.answer import Answer
+from icosian.core.errors import InputError, argument, excerpt, in_file
 from icosian.files.compression import AT_ONCE, check_growth
-from icosian.files.output import output_format, write_whole
+from icosian.files.json import read_answer
 from icosian.files.text import FilePath, display_name, read_packed
+from icosian.places.model import PlacesData
+from icosian.tours.model import PROOF_FORMAT, ProofLine, Trip
 
-PROOF_FORMAT = 1
-# A real cost is lowered by at least this part, which is far above the error of computing it.
-MARGIN = 2.0**-40
-# A check looks at every pair of places, which takes minutes at this size.
-MOST_PLACES = 50_000
 LONGEST_LINE = 2**25  # bytes
 
-Line = Mapping[str, Any]
+
+def read_trip(places: PlacesData, start: object, end: object, is_open: object) -> Trip:
+    """Each end is an index, a name, a position or None. Two equal ends make a round trip."""
+    warnings: list[str] = []
+    first, last = places.find(start, "start", warnings), places.find(end, "end", warnings)
+    closed = not is_open if last is None else first == last
+    return Trip(first, None if closed else last, closed, tuple(warnings))
 
 
-@dataclass(frozen=True, eq=False)
-class Proof:
-    """The lines of the file, with arrays in place of long lists."""
-
-    lines: tuple[Line, ...]
-
-    def __iter__(self) -> Iterator[Line]:
-        for line in self.lines:
-            yield {k: v.tolist() if isinstance(v, np.ndarray) else v for k, v in line.items()}
-
-    def save(self, path: FilePath) -> None:
-        output_format(path, None)
-        write_whole(path, self._compressed())
-
-    def _compressed(self) -> Iterator[bytes]:
-        # Digits of duals hardly repeat, so a higher level gains little. 31 asks for gzip's wrapper.
-        compressor = zlib.compressobj(level=1, wbits=31)
-        for line in self:
-            yield compressor.compress(json.dumps(line, separators=(",", ":")).encode() + b"\n")
-        yield compressor.flush()
+def read_initial_order(initial: Any) -> object:
+    """The order in an answer, in its dictionary or file, or in an array. It is not yet checked."""
+    if isinstance(initial, str | os.PathLike):
+        initial = read_answer(initial)
+    elif isinstance(initial, Answer):
+        initial = initial.to_dict()
+    if not isinstance(initial, Mapping):
+        return np.asarray(initial, dtype=object)
+    if initial.get("order") is None:
+        raise InputError(f"the answer given as {argument('initial')} holds no tour")
+    return initial["order"]
 
 
-def read_proof(path: FilePath) -> Iterator[Line]:
-    """The lines of a file, one at a time. Whether they prove anything is for `replay` to say."""
+def read_proof(path: FilePath) -> Iterator[ProofLine]:
+    """The lines of a proof's file, which is gzipped JSON. `check.replay` tests what they claim."""
     with in_file(display_name(path)):
         number = 0
         for number, text in enumerate(_unpacked_lines(read_packed(path)), 1):
@@ -72,7 +67,7 @@ def read_proof(path: FilePath) -> Iterator[Line]:
 def _unpacked_lines(data: bytes) -> Iterator[bytes]:
     try:
         with gzip.open(io.BytesIO(data)) as file:
-            # Measured first, as checking its lines takes far longer than unpacking them.
+            # The size is tested first, as checking the lines takes far longer than unpacking them.
             while file.read(AT_ONCE):
                 check_growth(file.tell(), len(data), is_repetitive=True)
             file.rewind()

@@ -3,8 +3,8 @@
 import numpy as np
 from matplotlib.axes import Axes
 
+from icosian.core.answer import Answer
 from icosian.core.arrays import Floats, Indices
-from icosian.core.problem import data_of
 from icosian.core.wording import counted
 from icosian.geo import great_circles as globe
 from icosian.geo.polylines import Polylines
@@ -13,46 +13,51 @@ from icosian.places.model import PlacesData
 from icosian.render import basemap as maps
 from icosian.render import pictures
 from icosian.render.pictures import INK, ROUTE, START
-from icosian.tours.answer import Tour
-from icosian.tours.write.course import Course, course_of, is_on_earth, streets_around
-from icosian.tours.write.itinerary import stop_names
+from icosian.tours.model import TourSolution
+from icosian.tours.write.geometry import (
+    TourGeometry,
+    geometry_of,
+    is_on_earth,
+    stop_names,
+    streets_around,
+)
 
 MOST_LABELS = 300
 MOST_DOTS = 5000
 
 
-def picture(tour: Tour, extension: str) -> bytes:
-    places, order = data_of(tour.places), np.array(tour.order, dtype=np.int32)
-    course = course_of(places, order, tour.closed)
-    axes = pictures.new_axes(f"{counted(len(order), 'place')}: {pictures.quality(tour)}")
-    stops = (_draw_on_sphere if course.on_sphere else _draw_on_plane)(axes, places, course)
-    if not tour.closed and len(order) > 1:
+def picture(answer: Answer, solution: TourSolution, extension: str) -> bytes:
+    places, order = solution.places, solution.order
+    geometry = geometry_of(solution)
+    axes = pictures.new_axes(f"{counted(len(order), 'place')}: {pictures.quality(answer)}")
+    stops = (_draw_on_sphere if geometry.on_sphere else _draw_on_plane)(axes, places, geometry)
+    if not solution.closed and len(order) > 1:
         axes.plot(*stops[-1], "s", color=INK, markersize=6, markeredgewidth=0)
-    if course.note:
-        axes.set_xlabel(course.note, color=INK)
+    if geometry.note:
+        axes.set_xlabel(geometry.note, color=INK)
     if len(order) <= (MOST_LABELS if places.names else MOST_LABELS // 3):
         size = 9 if len(order) <= 60 else 6
         pictures.label_points(axes, stops, _labels(places, order), size)
     return pictures.picture_bytes(axes, extension)
 
 
-def _draw_on_plane(axes: Axes, places: PlacesData, course: Course) -> Floats:
-    """Gives the positions at which the stops were drawn."""
-    if course.legs:
-        _draw_direction(axes, course.legs.line(0))
-    _draw_route(axes, np.vstack([course.stops, course.legs.points[-1:]]), course.stops)
+def _draw_on_plane(axes: Axes, places: PlacesData, geometry: TourGeometry) -> Floats:
+    """Draw the tour, and return the positions at which its stops were drawn."""
+    if geometry.legs:
+        _draw_direction(axes, geometry.legs.line(0))
+    _draw_route(axes, np.vstack([geometry.stops, geometry.legs.points[-1:]]), geometry.stops)
     axes.set_aspect("equal")
     if places.metric is Metric.MATRIX:
         axes.set(xticks=[], yticks=[])
-    return course.stops
+    return geometry.stops
 
 
-def _draw_on_sphere(axes: Axes, places: PlacesData, course: Course) -> Floats:
-    """Gives the positions at which the stops were drawn."""
-    legs = globe.great_circles(course.legs or Polylines.of([course.stops]))
-    centre = globe.best_centre(course.stops, legs.points)
-    stops = globe.near_longitude(course.stops, centre)
-    if streets := globe.unwrapped(streets_around(places, course), centre):
+def _draw_on_sphere(axes: Axes, places: PlacesData, geometry: TourGeometry) -> Floats:
+    """Draw the tour, and return the positions at which its stops were drawn."""
+    legs = globe.great_circles(geometry.legs or Polylines.of([geometry.stops]))
+    centre = globe.best_centre(geometry.stops, legs.points)
+    stops = globe.near_longitude(geometry.stops, centre)
+    if streets := globe.unwrapped(streets_around(places, geometry), centre):
         axes.plot(*streets.with_gaps().T, color=maps.STREET, linewidth=0.5, zorder=1)
     _draw_direction(axes, Polylines.of(globe.cut_open(legs.line(0), centre)).with_gaps())
     _draw_route(axes, Polylines.of(globe.cut_open(legs.points, centre)).with_gaps(), stops)

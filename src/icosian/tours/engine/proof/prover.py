@@ -24,8 +24,7 @@ from icosian.tours.engine.proof.graph import Graph
 from icosian.tours.engine.space.candidates import Candidates, find_candidates
 from icosian.tours.engine.space.kdtree import Space
 from icosian.tours.engine.space.scale import Costs
-from icosian.tours.model import Circuit
-from icosian.tours.read import Proof
+from icosian.tours.model import Circuit, Proof
 
 # Past this, the linear program takes minutes to catch up with the ascent.
 MOST_SITES_TO_CUT = 20_000

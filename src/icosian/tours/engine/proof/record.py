@@ -9,7 +9,7 @@ from icosian.tours.engine.proof.branching import BranchAndCut
 from icosian.tours.engine.proof.edges import Duals
 from icosian.tours.engine.space.kdtree import Space
 from icosian.tours.engine.space.scale import Costs
-from icosian.tours.read import MARGIN, PROOF_FORMAT, Line, Proof
+from icosian.tours.model import PROOF_FORMAT, PROOF_MARGIN, Proof, ProofLine
 
 # A proof states a scale for real costs that is this much finer than the solver's. The checker's
 # costs are then no lower than the solver's, even if its maths library rounds in another way.
@@ -17,10 +17,11 @@ STRETCH = 1 + 2.0**-27
 # That, and the tolerance of pruning, leave a proof of real costs at least this part of its bound.
 CERTIFIED = 1 - 1e-8
 
-Steps = tuple[Indices, list[Line]]  # the sites in the order that numbers them, and the later lines
+# The sites in the order that numbers them in a proof, and the lines that follow its head.
+Steps = tuple[Indices, list[ProofLine]]
 
 
-def as_proof(costs: Costs, bound: int, order: Indices, lines: list[Line]) -> Proof:
+def as_proof(costs: Costs, bound: int, order: Indices, lines: list[ProofLine]) -> Proof:
     """`order` holds nodes, and `bound` is on their integer costs."""
     scale = costs.scale if costs.whole else costs.scale * STRETCH
     head = {
@@ -28,7 +29,7 @@ def as_proof(costs: Costs, bound: int, order: Indices, lines: list[Line]) -> Pro
         "problem": "tour",
         "input": costs.circuit.places.digest,
         "scale": int(scale) if scale.is_integer() else scale,
-        "margin": 0 if costs.whole else MARGIN,
+        "margin": 0 if costs.whole else PROOF_MARGIN,
         "bound": bound,
         "order": order,
     }
@@ -96,7 +97,7 @@ class _Tree:
         self._numbers = np.full(len(search.pool), -1)
         self._count = 0
 
-    def lines(self, bound: int) -> Iterator[Line]:
+    def lines(self, bound: int) -> Iterator[ProofLine]:
         root, narrowings = self._search.root, self._search.narrowings
         if root.duals is not None and root.bound < bound:  # This spares the checker most edges.
             narrowings = [*narrowings, (root.bound, root.duals)]
@@ -113,7 +114,7 @@ class _Tree:
                 yield {"step": "branch", "edge": list(divmod(node.edge, self._search.edges.size))}
                 pending += reversed(node.children)
 
-    def _with_duals(self, line: Line, duals: Duals) -> Iterator[Line]:
+    def _with_duals(self, line: ProofLine, duals: Duals) -> Iterator[ProofLine]:
         for cut in duals.cuts[self._numbers[duals.cuts] < 0].tolist():
             self._numbers[cut], self._count = self._count, self._count + 1
             yield {"step": "cut", "sets": self._search.pool.runs(cut)}

@@ -1,0 +1,269 @@
+"""One solve of a tour, in which a search looks for shorter tours and a prover raises the bound.
+
+`TourSolver` sets up the two, and keeps the best of both. `TimeSlices` shares the threads between
+them: the prover gets one, or half of the only one.
+"""
+
+import math
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from functools import partial
+from typing import Self
+
+from icosian.core.answer import proves_optimal
+from icosian.core.arrays import Indices
+from icosian.core.limits import Budget
+from icosian.core.meter import Meter
+from icosian.core.solver import Progress
+from icosian.core.workers import Workers
+from icosian.tours.engine.obstacles import EVERY_CASE, Obstacle, find_obstacle
+from icosian.tours.engine.proof import subsets
+from icosian.tours.engine.proof.outline import outline
+from icosian.tours.engine.proof.prover import Prover, prove_few, prove_nothing
+from icosian.tours.engine.proof.record import CERTIFIED
+from icosian.tours.engine.search.greedy import greedy_tour, tree_order
+from icosian.tours.engine.search.plan import improve
+from icosian.tours.engine.search.state import Search
+from icosian.tours.engine.space.candidates import find_candidates, with_hub
+from icosian.tours.engine.space.layout import Layout
+from icosian.tours.engine.space.scale import REAL_MARGIN, Costs
+from icosian.tours.model import Circuit, Proof
+
+# After each time slice the threads' results are merged, which takes O(n). Short slices end a solve
+# soon after its proof, and long ones waste less on merging. These three are in seconds.
+SHORTEST_SLICE, LONGEST_SLICE = 0.01, 3
+SLICE_PER_SITE = 1e-5
+STEPS_PER_SECOND = 50_000_000  # Under a work limit, this converts a slice's seconds to steps.
+BUSY = 0.9  # The part of its time that a thread of the search does not spend waiting.
+
+
+class TourSolver:
+    """The best cycle and bound so far, in the input's unit, and the work of improving them.
+
+    `value` is inf while the cycle takes a missing link. With `with_bound=False`, no time is spent
+    on lower bounds. With `with_proof=True`, `run` ends by setting `proof`.
+    """
+
+    def __init__(
+        self,
+        circuit: Circuit,
+        start: Indices,
+        budget: Budget,
+        *,
+        with_bound: bool,
+        with_proof: bool,
+    ) -> None:
+        self._circuit, self.budget = circuit, budget
+        self._with_bound, self._with_proof = with_bound, with_proof
+        self.cycle, self.value, self._measure = start, math.inf, (math.inf, math.inf)
+        self.bound: float = 0 if circuit.whole else 0.0
+        self.obstacle: Obstacle | None = None
+        self.proof: Proof | None = None
+        self._make_proof: Callable[[], Proof] = partial(prove_nothing, circuit)
+        if circuit.clash() is None:
+            self._offer(start)
+            if circuit.size <= 3:
+                self._take_exact(start, margin=0)
+
+    @property
+    def is_finished(self) -> bool:
+        """Whether the cycle is known to be the shortest, or all are known to take missing links."""
+        if self.value == math.inf:
+            return self.obstacle is not None
+        return proves_optimal(self.value, self.bound)
+
+    def progress(self) -> Progress:
+        # The bound is read first, so that it is never above a value that is falling.
+        bound, value = self.bound + self._circuit.offset, self.value + self._circuit.offset
+        if value == math.inf:
+            return Progress(self.budget.clock.seconds, None, None)
+        return Progress(self.budget.clock.seconds, value, bound if self._with_bound else None)
+
+    def run(self) -> None:
+        small = subsets.fits(self._circuit, self._circuit.size)
+        if self.value == math.inf and (small or not self.budget.clock.is_over):
+            self.obstacle = find_obstacle(self._circuit) or self.obstacle
+        while not self.is_finished and (small or not self.budget.clock.is_over):
+            costs = Costs(self._circuit, self.value)
+            self._run_with(costs)
+            if self.budget.exhausted or not costs.too_coarse_for(self.value):
+                break
+        if self._with_proof:
+            self.proof = self._make_proof()
+
+    def _run_with(self, costs: Costs) -> None:
+        """Work until the tour is proved, the budget is spent or a finer scale is called for."""
+        circuit, budget, clock = self._circuit, self.budget, self.budget.clock
+        merged = Layout(costs, clock, merge=True)
+        whole = merged if merged.keeps_optimum else Layout(costs, clock, merge=False)
+        if subsets.fits(circuit, whole.space.size):
+            self._take_exact(self._solve_few(whole))
+            return
+        if subsets.fits(circuit, merged.space.size):  # too few sites to search among
+            self._solve_few(merged)
+            merged = whole
+
+        if self._with_bound and not clock.is_over:
+            corners = outline(merged.space)
+            if corners is not None:
+                self._take_exact(corners)
+        candidates = find_candidates(merged.space, clock)
+        if candidates is None:
+            self._offer(merged.to_places(tree_order(merged.space)))
+            return
+        start = greedy_tour(merged.space, candidates, clock)
+        search = Search(
+            *with_hub(merged.space, candidates),
+            start,
+            clock,
+            seed=budget.seed,
+            threads=budget.threads,
+        )
+        self._offer(merged.to_places(search.best))
+        if not self._with_bound:
+            self._search_alone(search, merged)
+            return
+        if whole is not merged:
+            candidates = find_candidates(whole.space, clock)
+        if candidates is not None:
+            start = whole.to_sites(self.cycle)
+            prover = Prover(whole.space, candidates, start, clock, records=self._with_proof)
+            self._search_and_prove(search, merged, prover, whole)
+
+    def _search_alone(self, search: Search, searched: Layout) -> None:
+        with TimeSlices(self.budget, search, searched.to_sites(self.cycle), None) as slices:
+            while not self._must_stop(search.space.costs):
+                before = search.length
+                slices.run_next()
+                if search.length < before:
+                    self._offer(searched.to_places(search.best))
+
+    def _search_and_prove(
+        self, search: Search, searched: Layout, prover: Prover, proved: Layout
+    ) -> None:
+        costs, make_proof = proved.space.costs, prover.proof
+        with TimeSlices(self.budget, search, searched.to_sites(self.cycle), prover) as slices:
+            self._raise_bound(costs.true_bound(prover.bound), make_proof)
+            # Past the cutoff, the integer costs can tell no more.
+            while not self._must_stop(costs) and prover.bound < prover.cutoff:
+                before = search.length
+                if (found := slices.run_next()) is not None:
+                    self._offer(proved.to_places(found))
+                    search.absorb(searched.to_sites(proved.to_places(found)))
+                if search.length < before or found is not None:
+                    self._offer(searched.to_places(search.best))
+                    prover.know_tour(proved.to_sites(self.cycle))
+                self._raise_bound(costs.true_bound(prover.bound), make_proof)
+            if self.is_finished:
+                self.budget.clock.halt()  # The prover may be deep in a linear program.
+        if prover.better_tour is not None:
+            self._offer(proved.to_places(prover.better_tour))
+        self._raise_bound(costs.true_bound(prover.bound), make_proof)
+
+    def _must_stop(self, costs: Costs) -> bool:
+        return bool(self.is_finished or self.budget.exhausted or costs.too_coarse_for(self.value))
+
+    def _solve_few(self, layout: Layout) -> Indices:
+        """The shortest cycle through the layout's sites or, if they have none, the first one."""
+        cycle = subsets.shortest_cycle(self._circuit, layout.space.places())
+        if cycle is None:
+            return self.cycle
+        self._offer(layout.to_places(layout.to_sites(cycle)))
+        return cycle
+
+    def _offer(self, cycle: Indices) -> None:
+        missing, length = measure = self._circuit.measure(cycle)
+        if measure < self._measure:
+            self.cycle, self._measure = cycle, measure
+            self.value = math.inf if missing else length
+
+    def _take_exact(self, cycle: Indices, margin: float = REAL_MARGIN) -> None:
+        """Take the bound of a shortest cycle through a few nodes, or through all positions."""
+        length = self._circuit.length(cycle)
+        bound = length if self._circuit.whole else length * (1 - margin)
+        self._raise_bound(bound, partial(prove_few, self._circuit, cycle, self.budget))
+
+    def _raise_bound(self, bound: float, make_proof: Callable[[], Proof]) -> None:
+        if bound > self.value:
+            raise AssertionError(f"a bug in icosian: bound {bound} is above a tour of {self.value}")
+        if self._with_proof and not self._circuit.whole:
+            bound *= CERTIFIED
+        if bound > self.bound:
+            self.bound, self._make_proof = bound, make_proof
+        if self.value == math.inf and self._circuit.rules_out_all(self.bound):
+            self.obstacle = EVERY_CASE
+
+
+class TimeSlices:
+    """Runs the search and the prover side by side, one time slice at a time.
+
+    One step of the prover can outlast many slices. With a thread of its own and no work limit, it
+    keeps running between slices. Otherwise it skips slices until the search has had as much effort.
+    Effort is counted in steps under a work limit, and otherwise in seconds.
+    """
+
+    def __init__(
+        self, budget: Budget, search: Search, given: Indices, prover: Prover | None
+    ) -> None:
+        self._budget, self._search, self._prover = budget, search, prover
+        self._seconds = min(max(SHORTEST_SLICE, SLICE_PER_SITE * search.space.size), LONGEST_SLICE)
+        self._workers = Workers(budget)
+        self._keeps_running = budget.threads > 1 and not budget.counts_work
+        self._proving: Future[float] | None = None
+        # How much more effort the prover has had than the search. It starts above 0, so that the
+        # search has the first slice to itself, and gives the prover a good tour.
+        self._lead = 1e-9
+        self._stages = improve(search, given)
+        self._work = next(self._stages)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        with self._workers:
+            if self._prover is not None:
+                self._prover.stop()
+            if self._proving is not None:
+                self._proving.result()
+
+    def run_next(self) -> Indices | None:
+        """Run one time slice. Return a better tour if the prover found one."""
+        budget, prover = self._budget, self._prover
+        steps = int(self._seconds * STEPS_PER_SECOND)
+        meters = budget.time_slices(budget.threads, steps=steps, seconds=self._seconds)
+        if prover and not prover.finished and self._lead <= 0 and self._proving is None:
+            meter = Meter(budget.clock, 2**62, math.inf) if self._keeps_running else meters[-1]
+            self._proving = self._workers.submit(self._run_measured, prover.advance, meter)
+        count = budget.threads if self._proving is None else budget.threads - 1
+        tasks = [partial(self._work, number, count) for number in range(count)]
+        efforts = self._workers.map(self._run_measured, tasks, meters)
+        self._lead -= max(efforts, default=0)
+
+        found = None
+        if prover and self._proving and (not self._keeps_running or self._proving.done()):
+            effort = self._proving.result()
+            self._lead += 0 if self._keeps_running else effort
+            self._proving, found = None, prover.better_tour
+        budget.charge(meters)
+        if efforts:
+            self._search.spent += sum(efforts)
+            self._search.left = self._left_to_search()
+            self._work = next(self._stages)
+        return found
+
+    def _run_measured(self, task: Callable[[Meter], None], meter: Meter) -> float:
+        """Run the task, and return the effort that it took."""
+        started = time.perf_counter()
+        task(meter)
+        return meter.steps if self._budget.counts_work else time.perf_counter() - started
+
+    def _left_to_search(self) -> float:
+        """An estimate of the effort that the search will still get, over all its threads."""
+        budget = self._budget
+        is_shared = self._prover is not None and not self._prover.finished
+        threads = max(budget.threads - 1, 0.5) if is_shared else budget.threads
+        if budget.counts_work:  # Reading the clock here would make the solve unrepeatable.
+            in_time = budget.seconds * threads * BUSY * STEPS_PER_SECOND - self._search.spent
+            return min(budget.steps_left * threads / budget.threads, in_time)
+        return (budget.seconds - budget.clock.seconds) * threads * BUSY
