@@ -30,10 +30,10 @@ if TYPE_CHECKING:
     from icosian.problems import check as check
     from icosian.routes.answer import Route as Route
     from icosian.routes.answer import Trails as Trails
-    from icosian.routes.engine.trails import euler_trail as euler_trail
-    from icosian.routes.engine.trails import fewest_trails as fewest_trails
     from icosian.routes.problem import Network as Network
     from icosian.routes.problem import read_network as read_network
+    from icosian.routes.solve import euler_trail as euler_trail
+    from icosian.routes.solve import fewest_trails as fewest_trails
     from icosian.routes.solve import postman_route as postman_route
     from icosian.tiles.answer import Tiling as Tiling
     from icosian.tiles.model import Placement as Placement
@@ -70,9 +70,9 @@ _HOMES = {
     "along_roads": "problems",
     "check": "problems",
     "count_tilings": "tiles.solve",
-    "euler_trail": "routes.engine.trails",
+    "euler_trail": "routes.solve",
     "fewest_boxes": "boxes.solve",
-    "fewest_trails": "routes.engine.trails",
+    "fewest_trails": "routes.solve",
     "iter_tilings": "tiles.solve",
     "make_puzzle": "tiles.solve",
     "postman_route": "routes.solve",

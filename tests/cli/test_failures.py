@@ -97,7 +97,7 @@ def test_a_failed_solve_has_a_status_of_its_own(error, status, message, monkeypa
     def fail(*_, **__):
         raise error
 
-    monkeypatch.setattr("icosian.routes.engine.trails.order_passes", fail)
+    monkeypatch.setattr("icosian.routes.engine.trail_solver.order_trails", fail)
     monkeypatch.setattr(sys, "argv", ["icosian", "trail", str(EXAMPLES / "domino.txt")])
     with pytest.raises(SystemExit, match=f"^{status}$"):
         main.main()

@@ -50,6 +50,25 @@ def test_check_reads_the_input_as_the_solver_did(run, file, command):
     assert run("check", path, "-", stdin=json.dumps(answer)).returncode == 1
 
 
+@pytest.mark.parametrize("command", ["route", "trail"])
+def test_columns_are_chosen_by_number(run, file, command):
+    path = file("p,q,toll,effort,via\na,b,1,3,High\nb,a,1,4,Low\n")
+    flags = ["--directed", "--source=2", "--target=1", "--length=4", "--name=5"]
+    result = run(command, path, *flags, "--out=answer.json")
+    assert "b > a (High) > b (Low)" in result.stdout
+    assert {"route": "length  7", "trail": "trails  1"}[command] in result.stdout
+    assert run("check", path, "answer.json", "--strict").returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("command", "option"), [("route", "start"), ("route", "end"), ("trail", "start")]
+)
+def test_a_position_is_spelt_as_in_a_file(run, command, option):
+    rows = "from,to,lat1,lon1,lat2,lon2\neast,west,51.5,0.1,51.5,-0.1\n"
+    result = run(command, "-", f"--{option}", "51.5 N, 0.1 W", "--json", stdin=rows)
+    assert json.loads(result.stdout)["options"][option] == "west"
+
+
 @pytest.mark.parametrize(
     ("arguments", "stdin", "status", "told"),
     [
@@ -72,6 +91,8 @@ def test_statuses(run, arguments, stdin, status, told):
         (["route", "none.csv"], "", "none.csv: cannot be read"),
         (["route", BRIDGES, "--out", "r.gpx"], "", "no latitudes"),
         (["route", PARK, "--start", "10,50"], "", "latitude first"),
+        (["route", PARK, "--end", "50 E, 10 E"], "", "--end is '50 E, 10 E', but E marks"),
+        (["trail", BRIDGES, "--start", "Nowhere"], "", "--start 'Nowhere' is no vertex"),
         (["trail", BRIDGES, "--fewest", "--closed"], "", "--fewest"),
     ],
 )

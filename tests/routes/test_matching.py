@@ -7,18 +7,18 @@ from networks import random_edges
 from support import meter
 
 from icosian.core.graph import Graph
-from icosian.routes.engine.matching.join import cheapest_join
+from icosian.routes.engine.matching import cheapest_join
 
 
-def by_networkx(edges, terminals, spare):
-    """The cheapest pairing by distances. Each spare terminal is paired with a stand-in."""
+def by_networkx(edges, terminals, free_ends):
+    """The cheapest pairing by distances. Each free end is paired with a dummy terminal."""
     graph = nx.MultiGraph()
     graph.add_weighted_edges_from(edge[:3] for edge in edges)
     far = {one: nx.single_source_dijkstra_path_length(graph, one) for one in terminals}
     pairs = nx.Graph()
     pairs.add_weighted_edges_from((a, b, far[a][b]) for a, b in combinations(terminals, 2))
-    for stand_in in range(-spare, 0):
-        pairs.add_weighted_edges_from((stand_in, other, 0) for other in list(pairs) or terminals)
+    for dummy in range(-free_ends, 0):
+        pairs.add_weighted_edges_from((dummy, other, 0) for other in list(pairs) or terminals)
     return sum(pairs.edges[pair]["weight"] for pair in nx.min_weight_matching(pairs))
 
 
@@ -36,13 +36,13 @@ def connected_case(seed, size, lengths):
 @pytest.mark.parametrize("lengths", ["whole", "ties and zeros", "huge"])
 def test_joins_cost_what_networkx_finds(lengths):
     for seed in range(1000):
-        size, spare = 2 + seed % (40 if seed % 7 == 0 else 16), (0, 0, 1, 2)[seed % 4]
+        size, free_ends = 2 + seed % (40 if seed % 7 == 0 else 16), (0, 0, 1, 2)[seed % 4]
         edges, graph, costs, odd = connected_case(seed, size, lengths)
-        odd[0] ^= (odd.sum() + spare) % 2 == 1
-        join = cheapest_join(graph, costs, odd, spare, meter())
-        assert ((graph.degrees(join.edges) % 2 == 1) != odd).sum() <= spare, seed
+        odd[0] ^= (odd.sum() + free_ends) % 2 == 1
+        join = cheapest_join(graph, costs, odd, free_ends, meter())
+        assert ((graph.degrees(join.edges) % 2 == 1) != odd).sum() <= free_ends, seed
         terminals = np.flatnonzero(odd).tolist()
-        assert costs[join.edges].sum() == by_networkx(edges, terminals, spare), seed
+        assert costs[join.edges].sum() == by_networkx(edges, terminals, free_ends), seed
 
 
 def test_a_join_that_is_cut_short_is_still_a_join():

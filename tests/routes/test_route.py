@@ -162,9 +162,31 @@ def test_a_one_way_dead_end_is_infeasible_and_named():
     assert postman_route(network, open=True).value == 4
 
 
-def test_an_unknown_start_is_refused():
-    with pytest.raises(InputError, match="'z' is no vertex"):
-        postman_route(Network.from_edges([("a", "b")]), start="z")
+@pytest.mark.parametrize(
+    ("solver", "option"),
+    [(postman_route, "start"), (postman_route, "end"), (icosian.euler_trail, "start")],
+)
+def test_an_unknown_end_is_refused_by_its_argument(solver, option):
+    with pytest.raises(InputError, match=f"^`{option}` 'z' is no vertex"):
+        solver(Network.from_edges([("a", "b")]), **{option: "z"})
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        *((51.5, -0.1), [51.5, -0.1], "51.5,-0.1", " (51.5, -0.1) ", "+51.5;-0.1", "51.5\t-0.1"),
+        *("51.5, \u22120.1", "51.5 N, 0.1 W", "0°6'W 51°30'N", "POINT (-0.1 51.5)"),
+    ],
+)
+def test_a_position_picks_the_nearest_vertex_in_any_spelling(file, start):
+    rows = "from,to,lat1,lon1,lat2,lon2\neast,west,51.5,0.1,51.5,-0.1\n"
+    assert postman_route(icosian.read_network(file(rows)), start=start).vertices[0] == "west"
+
+
+def test_a_name_that_reads_as_a_position_is_a_name_in_any_case(file):
+    rows = "from,to,lat1,lon1,lat2,lon2\nMain,5 N 3 E,5,3,5.01,3\n"
+    route = postman_route(icosian.read_network(file(rows)), start="5 n 3 e")
+    assert route.vertices[0] == "5 N 3 E"
 
 
 def test_u_turns_are_kept_for_dead_ends():

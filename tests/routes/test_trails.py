@@ -46,6 +46,14 @@ def test_a_long_trail_needs_no_recursion():
     assert "trails" in check(network, euler_trail(network, closed=True)).verified
 
 
+def test_a_trail_that_runs_out_of_work_says_so():
+    ring = [(n, (n + 1) % 100_000) for n in range(100_000)]
+    ring = [edge if edge[0] % 2 else edge[::-1] for edge in ring]
+    network = Network.from_edges(ring, oneway=[n % 2 for n in range(len(ring))])
+    answer = euler_trail(network, work_limit=0)
+    assert (answer.status, answer.stopped) == ("unknown", "work")
+
+
 def test_two_doubles_make_no_chain():
     answer = euler_trail(Network.from_edges([(1, 1), (2, 2)]))
     assert (answer.status, answer.witness) == ("infeasible", {"kind": "edges", "edges": [0, 1]})

@@ -37,7 +37,12 @@ Travel = Annotated[
     ),
 ]
 Start = Annotated[
-    str | None, Option(metavar="V", help="Start at this vertex, or at the one nearest to LAT,LON.")
+    str | None,
+    Option(
+        metavar="V",
+        help="Start at this vertex, or at the one nearest to a position: LAT,LON in any spelling "
+        'that files accept, such as 51.5,-0.1 or "51.5 N, 0.1 W".',
+    ),
 ]
 Source = Annotated[str | None, column("--source", "vertices that edges lead from")]
 Target = Annotated[str | None, column("--target", "vertices that edges lead to")]
@@ -74,7 +79,7 @@ def edges_line(network: "NetworkData") -> str:
 
 
 def walk_line(label: str, network: "NetworkData", walk: "Walks", more: str) -> str:
-    """One walk: on a map its streets, and else its vertices, each with the edge to it."""
+    """One walk: its streets on a map, or else its vertices, each with the edge leading there."""
     from icosian.cli.solving import chain_line
     from icosian.routes.model import step_ends
 
@@ -85,15 +90,15 @@ def walk_line(label: str, network: "NetworkData", walk: "Walks", more: str) -> s
             return chain_line(label, len(streets), streets.__getitem__, more)
     froms, tos = step_ends(network, walk.edges, walk.forward)
 
-    def stop(number: int) -> str:
+    def vertex_text(number: int) -> str:
         if number == 0:
             return str(network.vertices[froms[0]])
         edge, here, there = (steps[number - 1] for steps in (walk.edges, froms, tos))
         tails, heads = network.tails, network.heads
-        rivals = ((tails == here) & (heads == there)) | ((tails == there) & (heads == here))
-        told = [names[edge]] if names and names[edge] else []
-        if sum(not names or names[rival] == names[edge] for rival in rivals.nonzero()[0]) > 1:
-            told.append(f"edge {edge + 1}")
-        return f"{network.vertices[there]}" + (f" ({', '.join(told)})" if told else "")
+        parallel = ((tails == here) & (heads == there)) | ((tails == there) & (heads == here))
+        notes = [names[edge]] if names and names[edge] else []
+        if sum(not names or names[other] == names[edge] for other in parallel.nonzero()[0]) > 1:
+            notes.append(f"edge {edge + 1}")
+        return f"{network.vertices[there]}" + (f" ({', '.join(notes)})" if notes else "")
 
-    return chain_line(label, len(froms) + 1, stop, more)
+    return chain_line(label, len(froms) + 1, vertex_text, more)

@@ -17,7 +17,7 @@ def route(
     start: networks.Start = None,
     end: Annotated[
         str | None,
-        Option(metavar="V", help="End at this vertex, or at the one nearest to LAT,LON."),
+        Option(metavar="V", help="End at this vertex or position, given as for --start."),
     ] = None,
     is_open: Annotated[
         bool, Option("--open", help="The route need not end where it starts.")
@@ -69,15 +69,15 @@ def _summary(answer: "Route") -> str:
     from icosian.cli.solving import line, quality_lines
     from icosian.core.problem import data_of
     from icosian.core.wording import value_text
+    from icosian.routes.answer import walks_of
 
-    lines = [networks.edges_line(data_of(answer.network)), *quality_lines(answer, "length")]
+    network, walk = data_of(answer.network), walks_of(answer)
+    lines = [networks.edges_line(network), *quality_lines(answer, "length")]
     if answer.reason:
         lines.append(line("reason", answer.reason))
     if answer.repeated is not None:
         share = f" ({answer.repeated / answer.value:.1%})" if answer.value else ""
         lines.insert(2, line("repeats", value_text(answer.repeated, answer.unit) + share))
-    if answer._walks is not None and len(answer._walks.edges):
-        lines.append(
-            networks.walk_line("route", data_of(answer.network), answer._walks, "route.csv")
-        )
+    if walk is not None and len(walk.edges):
+        lines.append(networks.walk_line("route", network, walk, "route.csv"))
     return "\n".join(lines)

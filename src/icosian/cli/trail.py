@@ -39,7 +39,7 @@ def trail(
 ) -> None:
     """Find a trail that uses every edge exactly once, or the fewest such trails."""
     from icosian.cli import solving
-    from icosian.routes.engine.trails import euler_trail, fewest_trails
+    from icosian.routes.solve import euler_trail, fewest_trails
 
     if fewest and (closed or start is not None):
         raise InputError("--fewest chooses its own ends, so it takes neither --closed nor --start")
@@ -67,20 +67,20 @@ def trail(
 def _summary(answer: "Trails") -> str:
     from icosian.cli.solving import line, quality_lines
     from icosian.core.problem import data_of
+    from icosian.routes.answer import walks_of
 
-    lines = [networks.edges_line(data_of(answer.network)), *quality_lines(answer, "trails")]
+    network, walks = data_of(answer.network), walks_of(answer)
+    lines = [networks.edges_line(network), *quality_lines(answer, "trails")]
     if answer.reason:
         lines.append(line("reason", answer.reason))
-        is_apart = answer.witness is not None and answer.witness["kind"] == "edges"
-        other = "" if is_apart else ", and `icosian route` may repeat edges"
+        is_disconnected = answer.witness is not None and answer.witness["kind"] == "edges"
+        other = "" if is_disconnected else ", and `icosian route` may repeat edges"
         lines.append(line("", f"--fewest gives several trails{other}"))
-    if (walks := answer._walks) is not None:
+    if walks is not None:
         count = len(walks.starts)
         for number in range(min(count, MOST_TRAILS_SHOWN)):
             label = "trail" if count == 1 else str(number + 1)
-            lines.append(
-                networks.walk_line(label, data_of(answer.network), walks.one(number), "trail.csv")
-            )
+            lines.append(networks.walk_line(label, network, walks.one(number), "trail.csv"))
         if count > MOST_TRAILS_SHOWN:
             lines.append(
                 line("", f"({count - MOST_TRAILS_SHOWN:,} more: --out trail.csv lists all)")

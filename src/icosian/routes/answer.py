@@ -11,8 +11,7 @@ import numpy as np
 from icosian.core.answer import Answer
 from icosian.core.problem import data_of
 from icosian.files.text import FilePath
-from icosian.routes.check.duals import Duals
-from icosian.routes.model import Walks, edge_sources, step_ends, total_length
+from icosian.routes.model import NetworkSolution, Walks, edge_sources, repeated_length, step_ends
 from icosian.routes.problem import Network
 
 Step = tuple[int, bool]
@@ -23,63 +22,135 @@ class NetworkAnswer(Answer):
     """What trails and routes share."""
 
     network: Network = field(repr=False)
-    _walks: Walks | None = field(default=None, repr=False, compare=False)
+    _solution: NetworkSolution | None = field(default=None, repr=False, compare=False)
 
     def to_dict(self) -> dict[str, Any]:
-        """The answer as `--json` prints it."""
-        edges = (
-            {"edges": edge_sources(data_of(self.network))} if data_of(self.network).is_map else {}
-        )
-        return super().to_dict() | edges
+        """The keys of every answer and, for a map, `edges`."""
+        network = data_of(self.network)
+        return super().to_dict() | ({"edges": edge_sources(network)} if network.is_map else {})
 
     def save(self, path: FilePath) -> None:
-        """Write a file in the format that its extension names, whole or not at all."""
+        """Write a file in the format that its extension names, whole or not at all.
+
+        Parameters
+        ----------
+        path : str or path-like
+            A cue sheet (.csv), tracks (.geojson, .gpx, .kml), an interactive map (.html), a picture
+            (.png, .svg) or the answer itself (.json).
+
+        Raises
+        ------
+        InputError
+            If the extension is not known or the file cannot be written. Tracks need latitudes and
+            longitudes, and every format but JSON needs a solution.
+
+        Examples
+        --------
+        >>> import icosian, pathlib, tempfile
+        >>> route = icosian.postman_route(Network.from_edges([("a", "b", 5)]))
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     route.save(path := pathlib.Path(folder, "cues.csv"))
+        ...     print(path.read_text().splitlines()[1])
+        1,start,,a,b,5,0,5,1
+        """
         from icosian.routes.write import save
 
-        save(self, path)
+        save(self, data_of(self.network), walks_of(self), path)
 
     def _repr_png_(self) -> bytes | None:
         """The picture that Jupyter shows, if there is a solution."""
         from icosian.routes.write.draw import picture
 
-        return None if self._walks is None else picture(self, self._walks, ".png")
+        walks = walks_of(self)
+        return None if walks is None else picture(self, data_of(self.network), walks, ".png")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Trails(NetworkAnswer):
-    """The answer of `euler_trail` and `fewest_trails`. Immutable and picklable.
+    """The answer of `euler_trail` and `fewest_trails`. It is immutable and picklable.
 
-    `trails` has each trail's steps, as (edge index, forward), and `value` is how many trails.
+    The attributes that every answer has, such as `status`, `bound` and `reason`, are in `Answer`.
+
+    Attributes
+    ----------
+    network : Network
+        The network that was solved.
+    value : int or None
+        The number of trails. It is None if there is no solution, and so is `trails`.
+    trails : tuple of tuples of (int, bool), or None
+        The steps of each trail. A step is an edge's index, and whether it is walked forward.
+
+    Examples
+    --------
+    >>> import icosian
+    >>> answer = icosian.fewest_trails(Network.from_edges([("a", "b"), ("c", "d")]))
+    >>> answer.value, [len(trail) for trail in answer.trails]
+    (2, [1, 1])
     """
 
     problem: ClassVar[str] = "trail"
 
     @cached_property
     def trails(self) -> tuple[tuple[Step, ...], ...] | None:
-        if self._walks is None:
+        """The steps of each trail, as (edge index, forward)."""
+        if (walks := walks_of(self)) is None:
             return None
-        steps = _steps(self._walks)
-        bounds = [*self._walks.starts.tolist(), len(steps)]
+        steps = _steps(walks)
+        bounds = [*walks.starts.tolist(), len(steps)]
         return tuple(steps[start:end] for start, end in pairwise(bounds))
 
     def to_dict(self) -> dict[str, Any]:
-        """The answer as `--json` prints it."""
+        """The answer as `--json` prints it.
+
+        Returns
+        -------
+        dict
+            The keys of every answer, `trails` and, for a map, `edges`.
+
+        Examples
+        --------
+        >>> import icosian
+        >>> icosian.euler_trail(Network.from_edges([(1, 2), (3, 2)])).to_dict()["trails"]
+        [[[0, True], [1, False]]]
+        """
         trails = None if self.trails is None else [list(map(list, one)) for one in self.trails]
         return super().to_dict() | {"trails": trails}
 
 
 @dataclass(frozen=True, kw_only=True)
 class Route(NetworkAnswer):
-    """The answer of `postman_route`. Immutable and picklable.
+    """The answer of `postman_route`. It is immutable and picklable.
 
-    `steps` are (edge index, forward), and `value` is their length. `left_out` lists the edges that
-    were trimmed from a map: the status and the bound speak of the rest.
+    The attributes that every answer has, such as `status`, `bound` and `reason`, are in `Answer`.
+
+    Attributes
+    ----------
+    network : Network
+        The network that was solved.
+    value : int, float or None
+        The route's length. It is None if there is no route, and so are the next three.
+    steps : tuple of (int, bool), or None
+        For each step, its edge's index and whether that is walked forward.
+    vertices : tuple or None
+        The vertices in walking order, from the start to the end.
+    repeated : int, float or None
+        The length of the steps along edges that have been walked before.
+    closed : bool
+        Whether the route was asked to end where it starts.
+    left_out : tuple of int
+        The edges that were trimmed from a map. The status and the bound speak of the rest.
+
+    Examples
+    --------
+    >>> import icosian
+    >>> route = icosian.postman_route(Network.from_edges([("a", "b", 5)]))
+    >>> route.value, route.repeated, route.steps
+    (10, 5, ((0, True), (0, False)))
     """
 
     problem: ClassVar[str] = "route"
 
     left_out: tuple[int, ...] = field(default=(), repr=False)
-    _duals: Duals | None = field(default=None, repr=False, compare=False)
 
     @property
     def closed(self) -> bool:
@@ -88,32 +159,51 @@ class Route(NetworkAnswer):
 
     @cached_property
     def steps(self) -> tuple[Step, ...] | None:
-        return None if self._walks is None else _steps(self._walks)
+        """The steps in walking order, as (edge index, forward)."""
+        walks = walks_of(self)
+        return None if walks is None else _steps(walks)
 
     @cached_property
     def vertices(self) -> tuple[Hashable, ...] | None:
         """The vertices in walking order, from the start to the end."""
-        if self._walks is None:
+        if (walks := walks_of(self)) is None:
             return None
-        froms, tos = step_ends(data_of(self.network), self._walks.edges, self._walks.forward)
+        froms, tos = step_ends(data_of(self.network), walks.edges, walks.forward)
         return tuple(map(self.network.vertices.__getitem__, np.append(froms[:1], tos).tolist()))
 
     @cached_property
     def repeated(self) -> float | None:
         """The length of the steps along edges that have been walked before."""
-        if self._walks is None:
-            return None
-        return total_length(data_of(self.network), self._walks.edges[self._walks.repeats()])
+        walks = walks_of(self)
+        return None if walks is None else repeated_length(data_of(self.network), walks)
 
     def to_dict(self) -> dict[str, Any]:
-        """The answer as `--json` prints it."""
-        duals = self._duals
+        """The answer as `--json` prints it.
+
+        Returns
+        -------
+        dict
+            The keys of every answer, `steps`, `repeated`, `left_out`, `duals` and, for a map,
+            `edges`.
+
+        Examples
+        --------
+        >>> import icosian
+        >>> icosian.postman_route(Network.from_edges([("a", "b", 5)])).to_dict()["steps"]
+        [[0, True], [0, False]]
+        """
+        duals = None if self._solution is None else self._solution.duals
         return super().to_dict() | {
             "steps": None if self.steps is None else list(map(list, self.steps)),
             "repeated": self.repeated,
             "left_out": list(self.left_out),
             "duals": duals and {"scale": duals.exponent, duals.kind: duals.values.tolist()},
         }
+
+
+def walks_of(answer: NetworkAnswer) -> Walks | None:
+    """The steps inside an answer, as arrays. None if it has no solution."""
+    return None if answer._solution is None else answer._solution.walks
 
 
 def _steps(walks: Walks) -> tuple[Step, ...]:

@@ -1,11 +1,11 @@
-"""`NetworkData`: edges with their lengths and rules, and the walks along them."""
+"""The types that the folders share: a network, what a route must do in it, and solutions."""
 
 import math
 import operator
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -14,6 +14,8 @@ from icosian.core.graph import Directions, Graph
 from icosian.core.problem import ProblemData
 from icosian.core.wording import counted
 from icosian.geo.polylines import Polylines
+
+DualKind = Literal["depths", "potentials"]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -52,13 +54,15 @@ class NetworkData(ProblemData):
         """Whether the edges have latitudes and longitudes."""
         return self.lines is not None and self.lines.on_earth
 
-    @property
-    def all_warnings(self) -> list[str]:
-        """The file's own warnings, and one for lines that must be walked twice."""
-        if not self.repeated_lines:
-            return list(self.warnings)
-        lines = counted(self.repeated_lines, "line")
-        return [*self.warnings, f"{lines} drawn again over the same points: each counts"]
+    def answer_warnings(self, *, uses_lengths: bool) -> list[str]:
+        """A new list of the warnings about this network that an answer must carry."""
+        warnings = list(self.warnings)
+        if self.repeated_lines:
+            lines = counted(self.repeated_lines, "line")
+            warnings.append(f"{lines} drawn again over the same points: each counts")
+        if uses_lengths and self.route_warning:
+            warnings.append(self.route_warning)
+        return warnings
 
     @cached_property
     def vertex_numbers(self) -> dict[str, int]:
@@ -70,7 +74,7 @@ class NetworkData(ProblemData):
 
 
 def lengths_of(network: NetworkData, edges: Indices) -> list[float]:
-    """Whole lengths are exact ints."""
+    """The lengths of these edges: as exact ints, if all of the network's are whole."""
     lengths = network.lengths[edges]
     if not network.is_whole:
         return list(lengths.tolist())
@@ -80,7 +84,7 @@ def lengths_of(network: NetworkData, edges: Indices) -> list[float]:
 
 
 def total_length(network: NetworkData, edges: Indices, times: Integers | None = None) -> float:
-    """Of these edges, each so many times or once. It is exact for whole lengths."""
+    """The length of these edges, each counted so many `times` or once. Whole lengths are exact."""
     lengths: Iterable[float] = lengths_of(network, edges)
     if times is not None:
         lengths = map(operator.mul, lengths, times.tolist())
@@ -93,21 +97,22 @@ def step_ends(network: NetworkData, edges: Indices, forward: Flags) -> tuple[Ind
     return np.where(forward, tails, heads), np.where(forward, heads, tails)
 
 
-def positions(network: NetworkData, shapes: Polylines) -> Floats:
+def positions(network: NetworkData, lines: Polylines) -> Floats:
     """Where each vertex is, or NaN for one with no edge."""
     points = np.full((len(network.vertices), 2), np.nan)
-    points[np.column_stack([network.tails, network.heads]).ravel()] = shapes.ends()
+    points[np.column_stack([network.tails, network.heads]).ravel()] = lines.ends()
     return points
 
 
 class Walks(NamedTuple):
-    """Steps, walk after walk, and the step at which each walk starts."""
+    """The steps of one or more walks, end to end, and the step at which each walk starts."""
 
     edges: Indices
     forward: Flags
     starts: Indices
 
     def one(self, number: int) -> "Walks":
+        """Only the walk with this number."""
         stop = self.starts[number + 1] if number + 1 < len(self.starts) else None
         steps = slice(self.starts[number], stop)
         return Walks(self.edges[steps], self.forward[steps], np.zeros(1, dtype=np.int32))
@@ -121,13 +126,106 @@ class Walks(NamedTuple):
         return is_later
 
 
+def repeated_length(network: NetworkData, walks: Walks) -> float:
+    """The length of the steps along edges that have been walked before."""
+    return total_length(network, walks.edges[walks.repeats()])
+
+
 def edge_sources(network: NetworkData) -> list[dict[str, object]]:
     """What each edge of a map is a part of, and its end nodes: OSM ids, or GeoJSON positions."""
     nodes = list(network.vertices)
-    if network.origin == "feature" and network.lines:
+    if network.origin == "feature" and network.lines is not None:
         nodes = positions(network, network.lines).tolist()
     ends = zip(network.origins, network.tails.tolist(), network.heads.tolist(), strict=True)
     return [
         {str(network.origin): origin, "from": nodes[tail], "to": nodes[head]}
         for origin, tail, head in ends
     ]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class PostmanInstance:
+    """What a route must do: the edges that it must walk, and where it starts and ends.
+
+    An end that is None is *free*: the solver chooses it. A closed route's two ends are the same.
+    """
+
+    graph: Graph  # The network's vertices, and the edges that were not trimmed from a map.
+    edges: Indices  # The network's number for each edge of the graph.
+    required: Flags  # For each edge of the graph.
+    start: int | None
+    end: int | None
+    is_closed: bool
+    left_out: Indices  # The network's edges that were trimmed.
+    warnings: tuple[str, ...]
+
+    @property
+    def free_ends(self) -> int:
+        return 0 if self.is_closed else (self.start is None) + (self.end is None)
+
+    @cached_property
+    def required_vertices(self) -> Indices:
+        """The vertices that the route must visit: those of required edges, and its given ends."""
+        visited = self.graph.degrees(self.required) > 0
+        visited[[end for end in (self.start, self.end) if end is not None]] = True
+        return np.flatnonzero(visited).astype(np.int32)
+
+    def end_candidates(self) -> tuple[Indices, Indices]:
+        """Where the route may start, and end. A free end gains nothing at an optional vertex."""
+        starts, ends = (
+            self.required_vertices if end is None else np.array([end], dtype=np.int32)
+            for end in (self.start, self.end)
+        )
+        return starts, ends
+
+    def odd_vertices(self, walked: Flags) -> Flags:
+        """The vertices whose degree has the wrong parity if these edges are each walked once.
+
+        A route needs an odd degree at its two ends, if they differ, and an even one elsewhere.
+        """
+        odd: Flags = self.graph.degrees(walked) % 2 == 1
+        for end in (self.start, self.end):
+            if end is not None:
+                odd[end] ^= True
+        return odd
+
+
+@dataclass(frozen=True, eq=False)
+class TraversalCounts:
+    """How often a route traverses each edge of an instance. Its length depends on nothing else.
+
+    `net` is the number of traversals from tail to head, less those from head to tail. In an
+    undirected graph it is 1 if the number of traversals is odd, and otherwise 0. An edge that is
+    `walked` and whose net is 0 is traversed twice: there and back.
+    """
+
+    net: Integers
+    walked: Flags
+
+    @cached_property
+    def times(self) -> Integers:
+        return np.where(self.net == 0, 2 * self.walked, np.abs(self.net))
+
+    def is_connected(self, instance: PostmanInstance) -> bool:
+        """Whether the traversed edges connect all of the required vertices."""
+        components = instance.graph.only(self.times > 0).components()[instance.required_vertices]
+        return bool((components == components[:1]).all())
+
+
+@dataclass(frozen=True, eq=False)
+class RouteDuals:
+    """A whole number for each vertex, on the scale where a cost is a length times 2**exponent.
+
+    `check.duals` works out the lower bound that they prove.
+    """
+
+    kind: DualKind
+    exponent: int
+    values: Integers
+
+
+class NetworkSolution(NamedTuple):
+    """What an answer holds besides its public fields. Only a route has duals."""
+
+    walks: Walks
+    duals: RouteDuals | None = None

@@ -1,32 +1,16 @@
-"""`postman_route`: a matching or a flow where that is exact, and else a search and a proof."""
+"""`postman_route`, `euler_trail` and `fewest_trails`."""
 
-import math
-from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-
-from icosian.core.answer import REAL_TOLERANCE, Status, proves_optimal
-from icosian.core.arrays import Flags
-from icosian.core.errors import InputError
+from icosian.core.answer import Stopped
 from icosian.core.limits import Budget
 from icosian.core.problem import data_of
-from icosian.core.solver import Interrupted, Progress, supervise
-from icosian.routes.answer import Route
-from icosian.routes.check.duals import Duals
-from icosian.routes.check.scale import Scale
-from icosian.routes.engine.cover import Cover
-from icosian.routes.engine.obstacles import Obstacle, survey
-from icosian.routes.engine.reasons import no_route
-from icosian.routes.engine.search.moves import Moves
-from icosian.routes.engine.search.searcher import Searcher
-from icosian.routes.model import NetworkData, Walks, total_length
+from icosian.core.solver import ProgressCallback, run_solver
+from icosian.routes.answer import Route, Trails
+from icosian.routes.engine.trail_solver import TrailSolver
+from icosian.routes.model import NetworkData
 from icosian.routes.problem import Network, as_network
-from icosian.routes.read.trip import Trip, plan_trip
-
-MOST_PROVER_EDGES = 200_000  # Past this, one linear program takes longer than anyone waits.
-MOST_STEPS = 50_000_000  # One-way edges can force a route to be far longer than its network.
-SEARCH_SHARE = 0.3  # of the work, while the prover runs
+from icosian.routes.read.instance import find_vertex, make_instance
 
 
 def postman_route(
@@ -39,194 +23,254 @@ def postman_route(
     work_limit: int | None = None,
     seed: int = 0,
     threads: int | None = None,
-    progress: Callable[[Progress], object] | None = None,
+    progress: ProgressCallback | None = None,
 ) -> Route:
-    """The shortest walk along every required edge of a `Network` or NetworkX graph.
+    """The shortest walk along every required edge of a network.
 
-    It is closed unless `open` or `end` is given; an end that is not given is then free. `start` and
-    `end` are vertices or, on a map, (latitude, longitude). A map is trimmed to what a round
-    trip can cover, and any other network that cannot be covered is `infeasible`.
+    If every edge is required, and all are two-way or all are one-way, the method is exact and runs
+    to its end. Otherwise the problem is NP-hard, and the solver returns once the route is proved
+    optimal or a limit is reached.
 
-    With every edge required, and all two-way or all one-way, the method is exact and runs to its
-    end. Otherwise it returns once the route is proved, or after `time_limit` seconds: 10, unless
-    there is a `work_limit`. Ctrl-C raises `Interrupted`, whose `answer` is the best route so far.
+    A map is trimmed to what a round trip can cover. Any other network that no route can cover gives
+    the status `infeasible`.
 
+    Parameters
+    ----------
+    network : Network or networkx.Graph
+        The edges.
+    start : vertex, str or pair of float, optional
+        Where the route starts. If the network has latitudes and longitudes, this may be a position,
+        which picks the nearest vertex. A position is (latitude, longitude), or a text in any
+        spelling that files accept, such as "51.5 N, 0.1 W". By default, the solver chooses.
+    end : vertex, str or pair of float, optional
+        Where the route ends, given as for `start`. By default, it ends where it starts.
+    open : bool, default False
+        Whether a route with no `end` may end wherever is shortest.
+    time_limit : float, optional
+        The most seconds to spend. By default there is no limit for the exact method or with a
+        `work_limit`, and otherwise it is 10.
+    work_limit : int, optional
+        The most units of work to spend. With it, the same input, seed and threads give the same
+        answer.
+    seed : int, default 0
+        The seed of the random choices.
+    threads : int, optional
+        The most threads to use. By default, one for each core. This solver uses only one.
+    progress : callable, optional
+        Called with a `Progress` on the caller's thread, ten times a second and at the end.
+
+    Returns
+    -------
+    Route
+
+    Raises
+    ------
+    InputError
+        If an end is no vertex, a position is over 50 km from every vertex, a limit is not valid, or
+        the route would have over 50 million steps.
+    Interrupted
+        On Ctrl-C. Its `answer` is the best route so far.
+
+    Examples
+    --------
     >>> route = postman_route(Network.from_edges([("a", "b", 1), ("b", "c", 2)]))
     >>> print(route.status, route.value, *route.vertices)
     optimal 6 a b c b a
+    >>> import icosian
+    >>> park = icosian.read_network("examples/park.geojson")
+    >>> print(postman_route(park, start="50.002 N, 10.012 E", open=True).status)
+    optimal
     """
-    public = as_network(network)
-    network = data_of(public)
-    is_pure = (network.oneway == 0).all() or network.oneway.all()
+    from icosian.routes.engine.route_solver import RouteSolver
+
+    network = as_network(network)
+    data = data_of(network)
+    is_mixed = data.oneway.any() and not data.oneway.all()
     budget = Budget(
         time_limit=time_limit,
         work_limit=work_limit,
         seed=seed,
         threads=threads,
-        runs_to_end=bool(is_pure and network.required.all()),
-        items=len(network),
+        runs_to_end=bool(data.required.all() and not is_mixed),
+        items=len(data),
     )
-    trip = plan_trip(network, start, end, bool(open))
-    solve = _Solve(network, trip, budget)
+    instance = make_instance(data, start, end, bool(open))
+    solver = RouteSolver(data, instance, budget)
+    options = {
+        "start": _vertex_name(data, instance.start),
+        "end": None if instance.is_closed else _vertex_name(data, instance.end),
+        "open": not instance.is_closed,
+    }
 
-    def report() -> None:
-        if progress is not None:
-            bound = solve.bound  # first, so that it is never above a value that is falling
-            progress(Progress(budget.clock.seconds, solve.value, bound))
+    def make_answer(stopped: Stopped) -> Route:
+        return Route(
+            status=solver.status,
+            value=solver.value,
+            bound=None if solver.value is None else solver.bound,
+            unit=data.unit,
+            stopped=stopped,
+            input=data.digest,
+            options={**data.options, **options},
+            reason=solver.reason,
+            witness=solver.witness,
+            warnings=instance.warnings,
+            left_out=tuple(instance.left_out.tolist()),
+            network=network,
+            _solution=solver.solution,
+            seconds=budget.clock.seconds,
+        )
 
-    interrupted = supervise(solve.run, report=report, halt=budget.clock.halt)
-    reason, witness = no_route(network, trip, solve.obstacle) if solve.obstacle else (None, None)
-    first, last = (None if v is None else str(network.vertices[v]) for v in (trip.start, trip.end))
-    route = Route(
-        status=solve.status,
-        value=solve.value,
-        bound=None if solve.value is None else solve.bound,
-        unit=network.unit,
-        stopped="interrupt" if interrupted else solve.stopped or "done",
-        input=network.digest,
-        options={
-            **network.options,
-            "start": first,
-            "end": None if trip.is_closed else last,
-            "open": not trip.is_closed,
-        },
-        reason=reason,
-        witness=witness,
-        warnings=trip.warnings,
-        left_out=tuple(trip.left_out.tolist()),
-        network=public,
-        _walks=solve.walks,
-        _duals=None if solve.value is None else solve.duals,
-        seconds=budget.clock.seconds,
+    return run_solver(solver, make_answer, progress)
+
+
+def euler_trail(
+    network: Network | Any,
+    *,
+    closed: bool = False,
+    start: object = None,
+    time_limit: float | None = None,
+    work_limit: int | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    progress: ProgressCallback | None = None,
+) -> Trails:
+    """One trail that uses each edge of a network exactly once.
+
+    Lengths, `required` and vertices with no edge play no part. It takes linear time, unless some
+    edges are one-way and some are not, which needs a minimum-cost flow.
+
+    Parameters
+    ----------
+    network : Network or networkx.Graph
+        The edges.
+    closed : bool, default False
+        Whether the trail must end where it starts.
+    start : vertex, str or pair of float, optional
+        Where the trail starts. If the network has latitudes and longitudes, this may be a position,
+        which picks the nearest vertex. A position is (latitude, longitude), or a text in any
+        spelling that files accept, such as "51.5 N, 0.1 W". By default, the solver chooses.
+    time_limit : float, optional
+        The most seconds to spend. By default, there is no limit.
+    work_limit : int, optional
+        The most units of work to spend. With it, the same input, seed and threads give the same
+        answer.
+    seed : int, default 0
+        The seed of the random choices.
+    threads : int, optional
+        The most threads to use. By default, one for each core. This solver uses only one.
+    progress : callable, optional
+        Called with a `Progress` on the caller's thread, ten times a second and at the end.
+
+    Returns
+    -------
+    Trails
+        If there is no such trail, the status is `infeasible`, and `reason` and `witness` name the
+        vertices or edges that show it.
+
+    Raises
+    ------
+    InputError
+        If `start` is no vertex or is over 50 km from every vertex, or a limit is not valid.
+    Interrupted
+        On Ctrl-C.
+
+    Examples
+    --------
+    >>> euler_trail(Network.from_edges([(1, 2), (3, 2)])).trails
+    (((0, True), (1, False)),)
+    >>> euler_trail(Network.from_edges([(1, 2), (3, 2)]), closed=True).reason
+    '2 vertices have an odd number of edges, and a closed trail allows none: 1 and 3'
+    """
+    budget = Budget(
+        time_limit=time_limit, work_limit=work_limit, seed=seed, threads=threads, runs_to_end=True
     )
-    if interrupted:
-        raise Interrupted(route)
-    report()
-    return route
+    return _solve_trails(as_network(network), budget, progress, closed=bool(closed), start=start)
 
 
-class _Solve:
-    """The best route and bound so far, in the user's terms, and the work of improving them."""
+def fewest_trails(
+    network: Network | Any,
+    *,
+    time_limit: float | None = None,
+    work_limit: int | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    progress: ProgressCallback | None = None,
+) -> Trails:
+    """The fewest trails that between them use each edge exactly once. Any network has them.
 
-    def __init__(self, network: NetworkData, trip: Trip, budget: Budget) -> None:
-        self._network, self._trip, self._budget = network, trip, budget
-        self._meter = budget.meter()
-        self._lengths = network.lengths[trip.edges]
-        self._best: Cover | None = None
-        self._duals_bound: float = -1
-        self.value: float | None = None
-        self.bound: float = 0 if network.is_whole else 0.0
-        self.duals: Duals | None = None
-        self.obstacle: Obstacle | None = None
-        self.walks: Walks | None = None
-        self.stopped = budget.exhausted
+    Parameters
+    ----------
+    network : Network or networkx.Graph
+        The edges.
+    time_limit : float, optional
+        The most seconds to spend. By default, there is no limit.
+    work_limit : int, optional
+        The most units of work to spend. With it, the same input, seed and threads give the same
+        answer.
+    seed : int, default 0
+        The seed of the random choices.
+    threads : int, optional
+        The most threads to use. By default, one for each core. This solver uses only one.
+    progress : callable, optional
+        Called with a `Progress` on the caller's thread, ten times a second and at the end.
 
-    @property
-    def status(self) -> Status:
-        if self.value is None:
-            return Status.INFEASIBLE if self.obstacle else Status.UNKNOWN
-        return Status.OPTIMAL if proves_optimal(self.value, self.bound) else Status.FEASIBLE
+    Returns
+    -------
+    Trails
+        Its `witness` names the vertices that show that no fewer trails will do.
 
-    def run(self) -> None:
-        found = survey(self._trip)
-        if isinstance(found, Obstacle):
-            self.obstacle, self.stopped = found, None
-            return
-        if self._trip.required.any() or len(self._trip.stops) > 1:
-            longest = math.inf
-            while self._solve_within(longest, found):
-                longest = 2.0 * (self.value or 0)
-        else:
-            nothing = np.zeros(len(found), dtype=np.int64)
-            self._keep(Cover(nothing, self._trip.required))
-        if self._best is not None:
-            if (count := self._best.times.sum()) > MOST_STEPS:
-                raise InputError(f"the route has {count:,} steps; the limit is {MOST_STEPS:,}")
-            edges, forward = self._best.steps(self._network, self._trip)
-            self.walks = Walks(edges, forward, np.zeros(min(1, len(edges)), dtype=np.int32))
-            if len(edges) < self._best.times.sum():
-                self.value = total_length(self._network, edges)
-        self._budget.charge([self._meter])
-        self.stopped = None if self.status is Status.OPTIMAL else self._budget.exhausted
+    Raises
+    ------
+    InputError
+        If `network` is no network, or a limit is not valid.
+    Interrupted
+        On Ctrl-C.
 
-    def _solve_within(self, longest: float, usable: Flags) -> bool:
-        """Solve with lengths cut off at `longest`. True if that proves to be far too high.
+    Examples
+    --------
+    >>> fewest_trails(Network.from_edges([(0, 1), (0, 2), (0, 3), (4, 4)])).value
+    3
+    """
+    budget = Budget(
+        time_limit=time_limit, work_limit=work_limit, seed=seed, threads=threads, runs_to_end=True
+    )
+    return _solve_trails(as_network(network), budget, progress, fewest=True)
 
-        An optional edge that is much longer than the whole route would make the scale too coarse.
-        """
-        scale = Scale.fit(self._lengths, is_whole=self._network.is_whole, longest=longest)
-        moves = Moves(self._trip, scale.costs, self._meter)
-        relaxed = self._relax(moves, scale)
-        if relaxed is None:
-            return False
-        if self._trip.required.all() or relaxed.is_connected(self._trip):
-            self._keep(relaxed)
-        if not self._goes_on():
-            return False
-        searcher = Searcher(moves, usable, self._budget.seed)
-        searcher.begin(relaxed)
-        self._keep(searcher.best)
-        if self._trip.graph.is_mixed and not self._meter.is_spent:
-            self._ignoring_directions(moves, scale)  # often the better bound, but no route
-        searcher.polish()
-        self._keep(searcher.best)
-        is_coarse = min(longest, self._lengths.max()) > 4 * (self.value or math.inf)
-        if not is_coarse:
-            self._search(searcher, moves, scale)
-        return is_coarse and self._goes_on()
 
-    def _goes_on(self) -> bool:
-        return self.value is None or not (self.status is Status.OPTIMAL or self._meter.is_spent)
+def _solve_trails(
+    network: Network,
+    budget: Budget,
+    progress: ProgressCallback | None,
+    *,
+    fewest: bool = False,
+    closed: bool = False,
+    start: object = None,
+) -> Trails:
+    data = data_of(network)
+    warnings = data.answer_warnings(uses_lengths=False)
+    vertex = find_vertex(data, start, "start", warnings)
+    solver = TrailSolver(data, budget, fewest=fewest, closed=closed, start=vertex)
+    options = {"fewest": fewest, "closed": closed, "start": _vertex_name(data, vertex)}
 
-    def _relax(self, moves: Moves, scale: Scale) -> Cover | None:
-        """The cheapest cover that need not be connected, and the bound that it gives."""
-        if self._trip.graph.is_undirected:
-            return self._ignoring_directions(moves, scale)
-        if (found := moves.by_flow(self._trip.required, 0)) is None:
-            return None
-        self._prove(Duals("potentials", scale.exponent, found[1]), scale)
-        return found[0]
+    def make_answer(stopped: Stopped) -> Trails:
+        return Trails(
+            status=solver.status,
+            value=solver.value,
+            bound=solver.value,
+            unit=None,
+            stopped=stopped,
+            input=data.digest,
+            options={**data.options, **options},
+            reason=solver.reason,
+            witness=solver.witness,
+            warnings=tuple(warnings),
+            network=network,
+            _solution=solver.solution,
+            seconds=budget.clock.seconds,
+        )
 
-    def _ignoring_directions(self, moves: Moves, scale: Scale) -> Cover:
-        cover, depths = moves.by_matching(self._trip.required)
-        self._prove(Duals("depths", scale.exponent, depths), scale)
-        return cover
+    return run_solver(solver, make_answer, progress)
 
-    def _search(self, searcher: Searcher, moves: Moves, scale: Scale) -> None:
-        from icosian.routes.engine.proof.prover import Prover
 
-        meter, searched = self._meter, 0
-        prover = None
-        if self._goes_on() and len(self._lengths) <= MOST_PROVER_EDGES:
-            prover = Prover(self._trip, scale.costs, searcher, meter)
-        # Costs that were rounded down can come no nearer to the lengths than this.
-        slack = 0 if scale.is_whole else REAL_TOLERANCE / 2
-        while not (meter.is_spent or self.status is Status.OPTIMAL):
-            fractional = None
-            enough = searcher.cost - int(slack * min(searcher.cost, 2**62))
-            if prover is not None and prover.is_finished:
-                if prover.bound >= enough:
-                    return
-                prover = None  # It has failed on some case, but a better route may still be found.
-            if prover is not None:
-                fractional = prover.advance(enough)
-                if (bound := min(prover.bound, searcher.cost)) < math.inf:
-                    self.bound = max(self.bound, scale.as_length(int(bound)))
-            before = meter.steps
-            if fractional is not None and searched <= SEARCH_SHARE * before:
-                searcher.follow(*fractional)
-            if prover is None or searched <= SEARCH_SHARE * meter.steps:
-                searcher.wander()
-            searched += meter.steps - before
-            self._keep(searcher.best)
-
-    def _prove(self, duals: Duals, scale: Scale) -> None:
-        bound = scale.as_length(duals.bound(self._trip, scale.costs))
-        if bound > self._duals_bound:
-            self.duals, self._duals_bound, self.bound = duals, bound, max(self.bound, bound)
-
-    def _keep(self, cover: Cover | None) -> None:
-        if cover is not None and cover is not self._best:
-            value = total_length(self._network, self._trip.edges, cover.times)
-            if self.value is None or value <= self.value:
-                self._best, self.value = cover, value
+def _vertex_name(network: NetworkData, vertex: int | None) -> str | None:
+    return None if vertex is None else str(network.vertices[vertex])

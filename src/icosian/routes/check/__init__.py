@@ -1,6 +1,7 @@
 """Checking trails and routes against their network, with no solver."""
 
 from collections.abc import Mapping
+from functools import partial
 from itertools import pairwise, permutations
 from typing import Any, get_args
 
@@ -17,11 +18,20 @@ from icosian.core.claims import (
 )
 from icosian.core.errors import CheckError, InputError, excerpt
 from icosian.core.graph import Graph
-from icosian.routes.check.duals import LARGEST_DUAL, Duals, Kind
-from icosian.routes.check.loose_ends import least_trails, odd_vertices, rules_out_trail
-from icosian.routes.check.scale import Scale
-from icosian.routes.model import NetworkData, Walks, edge_sources, step_ends, total_length
-from icosian.routes.read.trip import Trip, find_vertex, plan_trip
+from icosian.routes.check.duals import LARGEST_DUAL, Scale, dual_bound
+from icosian.routes.check.trail_bound import least_trails, odd_vertices, rules_out_trail
+from icosian.routes.model import (
+    DualKind,
+    NetworkData,
+    PostmanInstance,
+    RouteDuals,
+    Walks,
+    edge_sources,
+    repeated_length,
+    step_ends,
+    total_length,
+)
+from icosian.routes.read.instance import find_vertex, make_instance
 
 
 def check_route(network: NetworkData, claims: Claims) -> CheckReport:
@@ -30,34 +40,34 @@ def check_route(network: NetworkData, claims: Claims) -> CheckReport:
     options = _options(claims)
     try:
         is_open = bool(options.get("open"))
-        trip = plan_trip(network, options.get("start"), options.get("end"), is_open)
+        instance = make_instance(network, options.get("start"), options.get("end"), is_open)
     except InputError as error:
         raise CheckError(str(error)) from None
     verified = ("input", *_check_map(network, claims))
-    if _listed(claims.get("left_out", []), "left_out") != trip.left_out.tolist():
-        raise CheckError(f"left_out should list the {len(trip.left_out)} edges that are trimmed")
+    if _listed(claims.get("left_out", []), "left_out") != (trimmed := instance.left_out.tolist()):
+        raise CheckError(f"left_out should list the {len(trimmed)} edges that are trimmed")
     if claims.get("steps") is None:
-        return check_no_solution(claims, verified, lambda witness: _blocks_route(trip, witness))
+        return check_no_solution(claims, verified, partial(_proves_no_route, instance))
 
     walk = _walks(network, [claims["steps"]])
     froms, tos = step_ends(network, walk.edges, walk.forward)
-    given = trip.end if trip.start is None else trip.start
+    given = instance.end if instance.start is None else instance.start
     start, end = (froms[0], tos[-1]) if len(froms) else (given, given)
-    if trip.start not in (None, start) or trip.end not in (None, end):
+    if instance.start not in (None, start) or instance.end not in (None, end):
         raise CheckError("the route does not start and end where its options say")
-    if trip.is_closed and start != end:
+    if instance.is_closed and start != end:
         raise CheckError("the route does not end where it starts")
     times = np.bincount(walk.edges, minlength=len(network))
-    if at := first(trip.required & (times[trip.edges] == 0)):
-        raise CheckError(f"edge {trip.edges[at]} is required, but is not walked")
-    if times[trip.left_out].any():
+    if at := first(instance.required & (times[instance.edges] == 0)):
+        raise CheckError(f"edge {instance.edges[at]} is required, but is not walked")
+    if times[instance.left_out].any():
         raise CheckError("the route walks an edge that is left out")
 
     length = total_length(network, walk.edges)
     check_value(claims, length)
     if "repeated" in claims:
-        check_value(claims, total_length(network, walk.edges[walk.repeats()]), "repeated")
-    quality = check_quality(claims, length, _proved_bound(network, trip, claims.get("duals")))
+        check_value(claims, repeated_length(network, walk), "repeated")
+    quality = check_quality(claims, length, _proved_bound(network, instance, claims.get("duals")))
     return CheckReport((*verified, "steps", "value", *quality.verified), quality.unverified)
 
 
@@ -71,16 +81,16 @@ def check_trails(network: NetworkData, claims: Claims) -> CheckReport:
         raise CheckError(str(error)) from None
     closed, verified = bool(options.get("closed")), ("input", *_check_map(network, claims))
 
-    def blocks_trail(witness: Mapping[str, Any]) -> bool:
+    def proves_no_trail(witness: Mapping[str, Any]) -> bool:
         if options.get("fewest"):
             return False
         if "edges" not in witness:
             return rules_out_trail(graph, _signs(network, graph, witness), start, closed)
-        places = graph.tails[_indices(witness["edges"], len(graph))].tolist()
-        return len(set(graph.components()[places + [start] * (start is not None)])) > 1
+        tails = graph.tails[_indices(witness["edges"], len(graph))].tolist()
+        return len(set(graph.components()[tails if start is None else [*tails, start]])) > 1
 
     if claims.get("trails") is None:
-        return check_no_solution(claims, verified, blocks_trail)
+        return check_no_solution(claims, verified, proves_no_trail)
     walks = _walks(network, _listed(claims["trails"], "trails"))
     times = np.bincount(walks.edges, minlength=len(network))
     if at := first(times != 1):
@@ -132,40 +142,41 @@ def _walks(network: NetworkData, lists: list[Any]) -> Walks:
     return Walks(edges, forward, starts)
 
 
-def _proved_bound(network: NetworkData, trip: Trip, duals: object) -> float:
+def _proved_bound(network: NetworkData, instance: PostmanInstance, duals: object) -> float:
     if duals is None:
         return 0
-    kinds = [kind for kind in get_args(Kind) if isinstance(duals, dict) and kind in duals]
+    kinds = [kind for kind in get_args(DualKind) if isinstance(duals, dict) and kind in duals]
     if not (isinstance(duals, dict) and len(kinds) == 1 and is_whole(duals.get("scale"))):
         raise CheckError("the duals need a scale, and depths or potentials")
     values = _listed(duals[kinds[0]], "the duals")
-    if len(values) != trip.graph.size or abs(duals["scale"]) > 500:
+    if len(values) != instance.graph.size or abs(duals["scale"]) > 500:
         raise CheckError("the duals need one number for each vertex, and a scale within ±500")
     if not all(type(value) is int and abs(value) <= LARGEST_DUAL for value in values):
         raise CheckError("the duals must be whole numbers, none above 2**61")
-    scale = Scale.at(duals["scale"], network.lengths[trip.edges], is_whole=network.is_whole)
-    proof = Duals(kinds[0], scale.exponent, np.array(values, dtype=np.int64))
-    return scale.as_length(proof.bound(trip, scale.costs))
+    scale = Scale.at(duals["scale"], network.lengths[instance.edges], is_whole=network.is_whole)
+    proof = RouteDuals(kinds[0], scale.exponent, np.array(values, dtype=np.int64))
+    return dual_bound(proof, instance, scale)
 
 
-def _blocks_route(trip: Trip, witness: Mapping[str, Any]) -> bool:
+def _proves_no_route(instance: PostmanInstance, witness: Mapping[str, Any]) -> bool:
     """Whether the witness's edges are required, and no order of them fits between the ends."""
     named = _listed(witness.get("edges"), "the witness's edges")
     if len(named) > 2:
         return False
-    graph = trip.graph
-    edges = np.flatnonzero(np.isin(trip.edges, _indices(named, 2**31)) & trip.required)
-    # A two-way edge's ends each reach the other, so one direction stands for both.
+    graph = instance.graph
+    edges = np.flatnonzero(np.isin(instance.edges, _indices(named, 2**31)) & instance.required)
+    # The ends of a two-way edge reach each other, so it is enough to try one direction.
     for order in permutations(zip(graph.tails[edges], graph.heads[edges], strict=True)):
-        places = [trip.start, *(vertex for ends in order for vertex in ends), trip.end]
-        stops = [int(place) for place in places if place is not None]
-        legs = pairwise(stops + stops[:1] if trip.is_closed else stops)
+        places = [instance.start, *(vertex for ends in order for vertex in ends), instance.end]
+        vertices = [int(place) for place in places if place is not None]
+        legs = pairwise(vertices + vertices[:1] if instance.is_closed else vertices)
         if all(graph.reaches(source, target) for source, target in legs):
             return False
     return True
 
 
 def _signs(network: NetworkData, graph: Graph, witness: object) -> Integers:
+    """The signs that a witness gives the vertices, as `trail_bound` takes them."""
     if not isinstance(witness, Mapping):
         raise CheckError(f"the witness is {excerpt(witness)}, not an object")
 

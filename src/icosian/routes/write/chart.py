@@ -4,37 +4,33 @@ from typing import Any
 
 import numpy as np
 
-from icosian.core.problem import data_of
+from icosian.core.answer import Answer
 from icosian.core.wording import counted, value_text
 from icosian.geo.polylines import Polylines
 from icosian.render.page import Band, Chart, leg_text, page_bytes, quality_facts
-from icosian.routes.answer import NetworkAnswer, Route
-from icosian.routes.model import NetworkData, Walks
+from icosian.routes.model import NetworkData, Walks, repeated_length
 from icosian.routes.write.cues import cue_rows, cue_starts
 from icosian.routes.write.draw import REPEATED, TRAILS, UNUSED
-from icosian.routes.write.layout import drawn_shapes
+from icosian.routes.write.layout import drawn_lines
 
 Cue = dict[str, Any]  # a row of the cue sheet, by its headings
 
 
-def page(answer: NetworkAnswer, walks: Walks) -> bytes:
-    network, is_route = data_of(answer.network), isinstance(answer, Route)
-    shapes = drawn_shapes(network)
-    legs, cues = _legs(network, walks, shapes)
+def page(answer: Answer, network: NetworkData, walks: Walks) -> bytes:
+    is_route = answer.problem == "route"
+    lines = drawn_lines(network)
+    legs, cues = _legs(network, walks, lines)
     stops = legs.points[legs.starts[:-1]]
     has_end = len(walks.starts) == 1 and bool(cues) and cues[0]["from"] != cues[-1]["to"]
     if has_end:
         stops = np.vstack([stops, legs.points[-1]])
         cues.append({"turn": "end", "from": cues[-1]["to"], "street": cues[-1]["street"]})
-    edges, times = (
-        Polylines(shapes.points, shapes.starts),
-        np.bincount(walks.edges, None, len(network)),
-    )
+    times = np.bincount(walks.edges, minlength=len(network))
     chart = Chart(
         title=f"{'Route' if is_route else 'Trails'} over {counted(len(network), 'edge')}",
-        facts=_facts(answer),
+        facts=_facts(answer, network, walks),
         note="Positions are estimated from the edges." if network.lines is None else None,
-        surface="earth" if shapes.on_earth else "plane",
+        surface="earth" if lines.on_earth else "plane",
         stops=stops,
         names=[cue["street" if network.is_map else "from"] for cue in cues],
         details=_details(network, cues, numbered=len(walks.starts) > 1),
@@ -43,27 +39,27 @@ def page(answer: NetworkAnswer, walks: Walks) -> bytes:
         walks=[number for number, cue in enumerate(cues) if cue["turn"] == "start"],
         colours=TRAILS,
         bands=[
-            Band("not walked", UNUSED, 0.8, edges.chosen(times == 0)),
-            Band("repeated", REPEATED, 3.2, edges.chosen(times > 1)),
+            Band("not walked", UNUSED, 0.8, lines.chosen(times == 0)),
+            Band("repeated", REPEATED, 3.2, lines.chosen(times > 1)),
         ],
     )
     return page_bytes(chart)
 
 
-def _legs(network: NetworkData, walks: Walks, shapes: Polylines) -> tuple[Polylines, list[Cue]]:
+def _legs(network: NetworkData, walks: Walks, lines: Polylines) -> tuple[Polylines, list[Cue]]:
     """The line of each cue, and its row."""
     if not len(walks.edges):
         return Polylines.of([]), []
-    steps = shapes.along(walks.edges, walks.forward)
+    steps = lines.along(walks.edges, walks.forward)
     header, *rows = cue_rows(network, walks, numbered=True)
     legs = Polylines(steps.points, steps.starts[np.append(cue_starts(network, walks), True)])
     return legs, [dict(zip(map(str, header), row, strict=True)) for row in rows]
 
 
-def _facts(answer: NetworkAnswer) -> dict[str, str]:
-    if not isinstance(answer, Route):
+def _facts(answer: Answer, network: NetworkData, walks: Walks) -> dict[str, str]:
+    if answer.problem == "trail":
         return quality_facts(answer, "trails")
-    repeated = value_text(answer.repeated or 0, answer.unit)
+    repeated = value_text(repeated_length(network, walks), answer.unit)
     return quality_facts(answer, "length") | {"repeated": repeated}
 
 
@@ -75,7 +71,7 @@ def _details(network: NetworkData, cues: list[Cue], *, numbered: bool) -> dict[s
     details = {"trail": [str(cue["trail"]) for cue in cues]} if numbered else {}
     details["turn"] = [cue["turn"] for cue in cues]
     if not network.is_map:
-        details["along"] = [cue["street"] * ("to" in cue) for cue in cues]
+        details["along"] = [cue["street"] if "to" in cue else "" for cue in cues]
         details["to"] = [cue.get("to", "") for cue in cues]
     return details | {
         "next leg": [length(cue.get("length")) for cue in cues],

@@ -18,7 +18,7 @@ _NOTICEABLE = 55  # Staying on a street at a junction needs a cue only for a sha
 
 
 def cue_starts(network: NetworkData, walks: Walks) -> Flags:
-    """The steps that need a cue: to a new street, or wherever one could go astray on the same."""
+    """The steps that need a cue: those onto a new street, and those where one could go astray."""
     edges = walks.edges
     here = step_ends(network, edges, walks.forward)[0]
     names = np.unique(network.names or [""] * len(network), return_inverse=True)[1]
@@ -30,7 +30,7 @@ def cue_starts(network: NetworkData, walks: Walks) -> Flags:
         angles = np.abs(_angles(network, walks))
         is_new |= (angles > _BACK) | (is_junction & (angles > _NOTICEABLE))
         return is_new
-    # With no turn to go by, a street is followed only where it has a name and does not fork.
+    # Without angles, one cue spans several edges only along a named street that does not fork.
     branches, counts = np.unique(ends * len(names) + np.tile(names, 2), return_counts=True)
     forks = counts[np.searchsorted(branches, here.astype(np.int64) * len(names) + names[edges])] > 2
     is_named = np.array([bool(name) for name in network.names or [""] * len(network)], dtype=bool)
@@ -40,13 +40,13 @@ def cue_starts(network: NetworkData, walks: Walks) -> Flags:
 
 def cue_rows(network: NetworkData, walks: Walks, *, numbered: bool) -> Iterator[list[object]]:
     """The header and the rows. If the walks are `numbered`, the first column says which."""
-    shapes = network.lines
-    points = positions(network, shapes) if shapes is not None and shapes.on_earth else None
+    lines = network.lines
+    points = positions(network, lines) if lines is not None and lines.on_earth else None
     yield [
-        *["trail"] * numbered,
+        *(["trail"] if numbered else []),
         *("cue", "turn", "street", "from", "to", "length", "repeated", "total"),
         *(("lat", "lon") if points is not None else ()),
-        *["edges"] * (not network.is_map),
+        *([] if network.is_map else ["edges"]),
     ]
     firsts = np.flatnonzero(cue_starts(network, walks))
     froms, tos = (ends.tolist() for ends in step_ends(network, walks.edges, walks.forward))
@@ -65,7 +65,7 @@ def cue_rows(network: NetworkData, walks: Walks, *, numbered: bool) -> Iterator[
         repeated = add_up(compress(lengths[step:stop], repeats[step:stop]))
         cue, total = cue + 1, total + length
         yield [
-            *[trail] * numbered,
+            *([trail] if numbered else []),
             *(cue, turn, names[edges[step]] if names else ""),
             *(str(vertices[froms[step]]), str(vertices[tos[stop - 1]])),
             *map(shown, (length, repeated, total)),

@@ -9,21 +9,21 @@ from icosian.geo.polylines import Polylines
 from icosian.render.pictures import estimated_positions
 from icosian.routes.model import NetworkData
 
-MOST_REFINED = 400  # vertices: up to this, all distances shape the picture
+MOST_REFINED = 400  # With up to this many vertices, all distances count, not only to landmarks.
 LANDMARKS = 24
 ROUNDS = 300
 CURVE_POINTS = 17
-MOST_CURVED = 20_000  # edges
+MOST_CURVED = 20_000  # With more edges than this, none is bent.
 
 
-def drawn_shapes(network: NetworkData) -> Polylines:
-    """The network's own shapes, with straight edges bent apart where they would hide another."""
-    shapes = network.lines
-    if shapes is None:
+def drawn_lines(network: NetworkData) -> Polylines:
+    """The network's own lines, with straight edges bent apart where they would hide another."""
+    lines = network.lines
+    if lines is None:
         points = _positions(network)
-        shapes = Polylines.straight(points[network.tails], points[network.heads], on_earth=False)
-    is_straight = len(shapes.points) == 2 * len(network)
-    return _bent(network, shapes) if is_straight and 0 < len(network) <= MOST_CURVED else shapes
+        lines = Polylines.straight(points[network.tails], points[network.heads], on_earth=False)
+    is_straight = len(lines.points) == 2 * len(network)
+    return _bent(network, lines) if is_straight and 0 < len(network) <= MOST_CURVED else lines
 
 
 def _positions(network: NetworkData) -> Floats:
@@ -53,9 +53,9 @@ def _refined(points: Floats, distances: Floats) -> Floats:
         drawn = np.hypot(*(axis[:, None] - axis for axis in points.T))
         pulls = weights * distances / drawn.clip(1e-9)
         points = inverse @ (pulls.sum(axis=1)[:, None] * points - pulls @ points)
-    # The long side of the picture lies across.
-    turned: Floats = points @ np.linalg.svd(points.T @ points)[0]
-    return turned
+    # Rotate the points so that their long axis is horizontal.
+    rotated: Floats = points @ np.linalg.svd(points.T @ points)[0]
+    return rotated
 
 
 def _open_sides(network: NetworkData, vectors: np.ndarray) -> Floats:
@@ -68,9 +68,9 @@ def _open_sides(network: NetworkData, vectors: np.ndarray) -> Floats:
     return np.where(np.abs(pull) > 0.5, np.angle(-pull), np.angle(-axis) / 2)
 
 
-def _bent(network: NetworkData, shapes: Polylines) -> Polylines:
+def _bent(network: NetworkData, lines: Polylines) -> Polylines:
     """Parallel edges as a fan of curves, and loops as petals."""
-    tails, heads = shapes.points[0::2], shapes.points[1::2]
+    tails, heads = lines.points[0::2], lines.points[1::2]
     pairs = np.sort([network.tails, network.heads], axis=0)
     _, bundle, sizes = np.unique(pairs, axis=1, return_inverse=True, return_counts=True)
     order = np.argsort(bundle, kind="stable")
@@ -90,4 +90,4 @@ def _bent(network: NetworkData, shapes: Polylines) -> Polylines:
     petals = tail[:, None] + radius * np.outer(outward, 1 - np.exp(2j * np.pi * along))
     points = np.where(is_loop[:, None], petals, curves).ravel()
     starts = np.arange(0, len(points) + 1, CURVE_POINTS)
-    return Polylines(np.column_stack([points.real, points.imag]), starts, shapes.on_earth)
+    return Polylines(np.column_stack([points.real, points.imag]), starts, lines.on_earth)

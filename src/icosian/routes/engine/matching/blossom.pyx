@@ -1,9 +1,9 @@
 """The cheapest set of paths that pairs up given terminals (Edmonds and Johnson, 1973).
 
-This is the primal side of the blossom method; `regions` is the dual. Each terminal without a mate
+This is the primal side of the blossom method; `flooder` is the dual. Each terminal without a mate
 is the root of an alternating tree, whose outer regions grow and whose inner ones shrink, and all
 trees move at once. So at any moment the matching is the cheapest of its size, which is what makes
-it right to stop early when a route's ends are free. Regions are known here by their tops.
+it right to stop early when a route's ends are free. A region is identified by its top.
 """
 
 import numpy as np
@@ -16,31 +16,31 @@ from libcpp.vector cimport vector
 
 from icosian.core.meter cimport Meter
 from icosian.core.queue cimport take
-from icosian.routes.engine.matching.regions cimport (
+from icosian.routes.engine.matching.flooder cimport (
+    FROZEN,
     GROWING,
     NONE,
     SHRINKING,
-    STILL,
-    Arc,
-    Link,
-    Path,
-    Region,
-    Regions,
+    FillRegion,
+    Flooder,
+    FlooderArc,
+    PathPiece,
+    TightPath,
     reverse,
 )
 
 cdef enum:
-    STEPS_BETWEEN_LOOKS = 200_000  # at the clock
+    STEPS_BETWEEN_CHECKS = 200_000  # of the meter
 
 
-cdef struct Node:
+cdef struct AlternatingNode:
     int tree  # the terminal at its root, or NONE
     int mark
-    Link to_mate
-    Link to_parent  # of an inner node; an outer one's parent is its mate
+    TightPath to_mate
+    TightPath to_parent  # of an inner node; an outer one's parent is its mate
 
 
-cdef struct Exit:  # a region, and the terminal in it that is paired outside
+cdef struct BlossomExit:  # a region, and the terminal in it that is paired outside
     int region
     int terminal
 
@@ -49,69 +49,69 @@ cdef struct Exit:  # a region, and the terminal in it that is paired outside
 cdef class Matcher:
     """Lengths must be 0 or more, and add up to less than 2**60."""
 
-    cdef Regions ground
+    cdef Flooder flooder
     cdef const int[::1] terminals
     cdef int edge_count, unmatched, last_mark
-    cdef vector[Node] nodes
-    cdef vector[vector[int]] members  # of each tree, and some that have left it
-    cdef vector[Link] cycle
+    cdef vector[AlternatingNode] nodes
+    cdef vector[vector[int]] members  # The nodes of each tree. Some may have left it since.
+    cdef vector[TightPath] cycle
 
     def __init__(self, int size, tails, heads, lengths, const int[::1] terminals):
-        cdef Link nowhere = Link(NONE, NONE, NONE)
+        cdef TightPath nowhere = TightPath(NONE, NONE, NONE)
         cdef int index
-        self.ground = Regions(size, tails, heads, lengths)
+        self.flooder = Flooder(size, tails, heads, lengths)
         self.terminals, self.edge_count = terminals, len(tails)
         self.unmatched = terminals.shape[0]
         with nogil:
-            self.nodes.assign(size, Node(NONE, 0, nowhere, nowhere))
+            self.nodes.assign(size, AlternatingNode(NONE, 0, nowhere, nowhere))
             self.members.resize(size)
             for index in range(terminals.shape[0]):
-                self.ground.plant(terminals[index])
+                self.flooder.add_terminal(terminals[index])
                 self.place(terminals[index], terminals[index], GROWING)
-            self.ground.refresh()
+            self.flooder.reschedule()
 
-    def run(self, int spare, Meter meter not None):
-        """Match until `spare` terminals or fewer are left. False if the meter ran out first."""
+    def run(self, int free_ends, Meter meter not None):
+        """Match until at most `free_ends` terminals are left. False if the meter ran out first."""
         cdef int event
         with nogil:
-            while self.unmatched > spare:
-                event = take(&self.ground.queue)
+            while self.unmatched > free_ends:
+                event = take(&self.flooder.queue)
                 if event < 0:
                     break
-                if event < self.ground.open_ground:
-                    self.look_round(event)
+                if event < self.flooder.no_region:
+                    self.grow_at(event)
                 else:
-                    self.retreat(event - self.ground.open_ground)
-                self.ground.refresh()
-                if self.ground.steps > STEPS_BETWEEN_LOOKS:
-                    if meter.spend(self.ground.steps):
+                    self.shrink(event - self.flooder.no_region)
+                self.flooder.reschedule()
+                if self.flooder.steps > STEPS_BETWEEN_CHECKS:
+                    if meter.spend(self.flooder.steps):
                         break
-                    self.ground.steps = 0
+                    self.flooder.steps = 0
             else:
-                meter.spend(self.ground.steps)
-        return self.unmatched <= spare
+                meter.spend(self.flooder.steps)
+        return self.unmatched <= free_ends
 
     def depths(self):
         """The duals: each vertex's depth, in halves of the unit of length."""
-        cdef int64_t[::1] depths = np.empty(self.ground.open_ground, dtype=np.int64)
+        cdef int64_t[::1] depths = np.empty(self.flooder.no_region, dtype=np.int64)
         cdef int vertex
         for vertex in range(depths.shape[0]):
-            depths[vertex] = self.ground.vertices[vertex].base + self.ground.reading(
-                self.ground.vertices[vertex].top
+            depths[vertex] = self.flooder.vertices[vertex].base + self.flooder.level(
+                self.flooder.vertices[vertex].top
             )
         return np.asarray(depths)
 
     def edges(self):
         """Whether each edge lies on an odd number of the paths between mates."""
         cdef uint8_t[::1] chosen = np.zeros(self.edge_count, dtype=np.uint8)
-        cdef vector[uint8_t] odd = vector[uint8_t](self.ground.paths.size())
+        cdef vector[uint8_t] odd = vector[uint8_t](self.flooder.paths.size())
         cdef int index
-        cdef Path path
+        cdef PathPiece path
         with nogil:
             self.mark_matched_paths(odd)
             for index in range(<int>odd.size() - 1, -1, -1):
                 if odd[index]:
-                    path = self.ground.paths[index]
+                    path = self.flooder.paths[index]
                     if path.edge != NONE:
                         chosen[path.edge] ^= 1
                     if path.left != NONE:
@@ -121,53 +121,53 @@ cdef class Matcher:
         return np.asarray(chosen).view(np.bool_)
 
     cdef inline int top(self, int vertex) noexcept nogil:
-        return self.ground.vertices[vertex].top
+        return self.flooder.vertices[vertex].top
 
     cdef inline int rate(self, int top) noexcept nogil:
-        return self.ground.tops[top].rate
+        return self.flooder.tops[top].rate
 
     cdef void place(self, int top, int tree, int rate) noexcept nogil:
         self.nodes[top].tree = tree
-        self.ground.set_rate(top, rate)
+        self.flooder.set_rate(top, rate)
         if tree != NONE:
             self.members[tree].push_back(top)
 
-    cdef void pair(self, Link link) noexcept nogil:
+    cdef void pair(self, TightPath link) noexcept nogil:
         self.nodes[self.top(link.near)].to_mate = link
         self.nodes[self.top(link.far)].to_mate = reverse(link)
 
-    cdef void look_round(self, int vertex) noexcept nogil:
-        """Act on each edge at this vertex that is tight and closing, and wait for the next."""
+    cdef void grow_at(self, int vertex) noexcept nogil:
+        """Handle each edge at this vertex that has just become tight, and schedule the next."""
         cdef int64_t time, soonest = INT64_MAX
-        cdef int slot, first = self.ground.vertices[vertex].first_arc
-        cdef int end = self.ground.vertices[vertex + 1].first_arc
-        cdef Arc* arc
-        if self.ground.vertices[vertex].due != self.ground.queue.now:
+        cdef int slot, first = self.flooder.vertices[vertex].first_arc
+        cdef int end = self.flooder.vertices[vertex + 1].first_arc
+        cdef FlooderArc* arc
+        if self.flooder.vertices[vertex].due != self.flooder.queue.now:
             return
-        self.ground.vertices[vertex].due = INT64_MAX
-        self.ground.steps += end - first
+        self.flooder.vertices[vertex].due = INT64_MAX
+        self.flooder.steps += end - first
         for slot in range(first, end):
-            arc = &self.ground.arcs[slot]
-            time = self.ground.tight_at(vertex, arc)
-            if time != self.ground.queue.now:
+            arc = &self.flooder.arcs[slot]
+            time = self.flooder.tight_at(vertex, arc)
+            if time != self.flooder.queue.now:
                 soonest = min(soonest, time)
             elif self.rate(self.top(vertex)) == GROWING:
                 self.reach(vertex, arc.head, arc.edge)
             else:
                 self.reach(arc.head, vertex, arc.edge)
-        self.ground.look_at(vertex, soonest)
+        self.flooder.schedule(vertex, soonest)
 
     cdef void reach(self, int vertex, int neighbour, int edge) noexcept nogil:
         """The growing region of `vertex` has reached `neighbour`."""
         cdef int own = self.top(vertex), other = self.top(neighbour)
-        if other == self.ground.open_ground:
-            self.ground.take_in(neighbour, vertex, edge)
+        if other == self.flooder.no_region:
+            self.flooder.absorb(neighbour, vertex, edge)
             return
-        cdef Link link = Link(
-            self.ground.vertices[vertex].source,
-            self.ground.vertices[neighbour].source,
-            self.ground.add_path(
-                edge, self.ground.vertices[vertex].path, self.ground.vertices[neighbour].path
+        cdef TightPath link = TightPath(
+            self.flooder.vertices[vertex].source,
+            self.flooder.vertices[neighbour].source,
+            self.flooder.add_path(
+                edge, self.flooder.vertices[vertex].path, self.flooder.vertices[neighbour].path
             ),
         )
         cdef int tree = self.nodes[own].tree
@@ -181,23 +181,24 @@ cdef class Matcher:
             self.augment(link)
             self.augment(reverse(link))
 
-    cdef void retreat(self, int top) noexcept nogil:
-        if self.rate(top) != SHRINKING or self.ground.retreat_at(top) != self.ground.queue.now:
+    cdef void shrink(self, int top) noexcept nogil:
+        """Handle the event of a shrinking region, unless it is out of date."""
+        if self.rate(top) != SHRINKING or self.flooder.shrinks_at(top) != self.flooder.queue.now:
             return
-        cdef Region* region = &self.ground.regions[self.ground.tops[top].region]
-        cdef Link up = self.nodes[top].to_parent, down = self.nodes[top].to_mate
+        cdef FillRegion* region = &self.flooder.regions[self.flooder.tops[top].region]
+        cdef TightPath up = self.nodes[top].to_parent, down = self.nodes[top].to_mate
         if region.shell != NONE:
-            self.ground.release(top)
+            self.flooder.release(top)
         elif region.child != NONE:
             self.expand(top)
         else:  # A terminal of no width: its parent and its mate touch through it.
-            path = self.ground.add_path(NONE, up.path, down.path)
-            self.form_blossom(Link(up.far, down.far, path))
+            path = self.flooder.add_path(NONE, up.path, down.path)
+            self.form_blossom(TightPath(up.far, down.far, path))
 
-    cdef void augment(self, Link link) noexcept nogil:
-        """Give the outer node at the link's near end that mate, and take its tree apart."""
+    cdef void augment(self, TightPath link) noexcept nogil:
+        """Match along this link, flip the path from its near end to the root, and undo the tree."""
         cdef int top = self.top(link.near), tree = self.nodes[top].tree
-        cdef Link up = self.nodes[top].to_mate
+        cdef TightPath up = self.nodes[top].to_mate
         self.nodes[top].to_mate = link
         while up.far != NONE:
             link = self.nodes[self.top(up.far)].to_parent
@@ -205,12 +206,12 @@ cdef class Matcher:
             self.pair(link)
         for top in self.members[tree]:
             if self.nodes[top].tree == tree:
-                self.place(top, NONE, STILL)
+                self.place(top, NONE, FROZEN)
         self.members[tree].clear()
         self.members[tree].shrink_to_fit()
         self.unmatched -= 1
 
-    cdef inline Link upward(self, int top) noexcept nogil:
+    cdef inline TightPath upward(self, int top) noexcept nogil:
         return self.nodes[top].to_mate if self.rate(top) == GROWING else self.nodes[top].to_parent
 
     cdef int common_ancestor(self, int one, int other) noexcept nogil:
@@ -224,10 +225,10 @@ cdef class Matcher:
                 one = NONE if one == NONE else self.top(one)
             one, other = other, one
 
-    cdef void form_blossom(self, Link link) noexcept nogil:
+    cdef void form_blossom(self, TightPath link) noexcept nogil:
         """Close the odd cycle that this link makes between two outer nodes of one tree."""
         cdef int base = self.common_ancestor(self.top(link.near), self.top(link.far))
-        cdef Node kept = self.nodes[base]
+        cdef AlternatingNode kept = self.nodes[base]
         cdef int top = self.top(link.near)
         self.cycle.clear()
         while top != base:
@@ -239,12 +240,12 @@ cdef class Matcher:
             self.cycle.push_back(self.upward(self.top(self.cycle.back().far)))
         for link in self.cycle:
             self.nodes[self.top(link.near)].tree = NONE
-        self.nodes[self.ground.nest(self.cycle)] = kept
+        self.nodes[self.flooder.make_blossom(self.cycle)] = kept
 
     cdef void expand(self, int top) noexcept nogil:
         """Replace an inner blossom by the even path round its cycle, and pair off the rest."""
-        cdef Node outside = self.nodes[top]
-        self.ground.dissolve(top, self.cycle)
+        cdef AlternatingNode outside = self.nodes[top]
+        self.flooder.split_blossom(top, self.cycle)
         cdef int size = self.cycle.size(), index
         rotate(
             self.cycle.begin(),
@@ -260,7 +261,7 @@ cdef class Matcher:
         for index in range(size):
             top = self.top(self.cycle[index].near)
             if index > last:
-                self.place(top, NONE, STILL)
+                self.place(top, NONE, FROZEN)
             elif index % 2:
                 self.place(top, outside.tree, GROWING)
             else:
@@ -282,9 +283,9 @@ cdef class Matcher:
 
     cdef void mark_matched_paths(self, vector[uint8_t]& odd) noexcept nogil:
         """Mark the links between mates, and those that pair off the rest of each blossom."""
-        cdef vector[Exit] exits
-        cdef Exit way_out
-        cdef Link link
+        cdef vector[BlossomExit] exits
+        cdef BlossomExit way_out
+        cdef TightPath link
         cdef int index, top, region, one, other
         for index in range(self.terminals.shape[0]):
             top = self.terminals[index]
@@ -294,18 +295,18 @@ cdef class Matcher:
                     link.near = self.nodes[top].tree
                 else:
                     odd[link.path] = 1
-                exits.push_back(Exit(self.ground.tops[top].region, link.near))
+                exits.push_back(BlossomExit(self.flooder.tops[top].region, link.near))
         while not exits.empty():
             way_out = exits.back()
             exits.pop_back()
             region = way_out.terminal
             while region != way_out.region:
-                one = self.ground.regions[region].sibling
+                one = self.flooder.regions[region].sibling
                 while one != region:
-                    link = self.ground.regions[one].to_sibling
-                    other = self.ground.regions[one].sibling
+                    link = self.flooder.regions[one].to_sibling
+                    other = self.flooder.regions[one].sibling
                     odd[link.path] = 1
-                    exits.push_back(Exit(one, link.near))
-                    exits.push_back(Exit(other, link.far))
-                    one = self.ground.regions[other].sibling
-                region = self.ground.regions[region].parent
+                    exits.push_back(BlossomExit(one, link.near))
+                    exits.push_back(BlossomExit(other, link.far))
+                    one = self.flooder.regions[other].sibling
+                region = self.flooder.regions[region].parent

@@ -3,13 +3,13 @@ from numpy.typing import NDArray
 
 from icosian.core.arrays import Indices
 
-class Circuits:
+class EulerCircuits:
     def __init__(
         self,
         size: int,
         tails: Indices,
         heads: Indices,
-        doors: Indices,
+        edge_ends: Indices,
         streets: NDArray[np.int16],
         bearings: NDArray[np.int16],
         *,

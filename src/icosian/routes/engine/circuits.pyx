@@ -1,9 +1,9 @@
 """Euler circuits that turn as little as they easily can, in linear time and without recursion.
 
-A *pass* is one walk along an edge, and pass p has end 2p at its tail and 2p + 1 at its head. First
-the ends at each vertex are paired, so that going in by one and out by the other is cheap. That
-splits the passes into cycles. Where two cycles meet, swapping partners makes them one (Kotzig,
-1968), and the swaps that cost least are made first.
+A *traversal* is one walk along an edge. Traversal t has end 2t at its tail and 2t + 1 at its head.
+First the ends at each vertex are paired, so that the turn from one to the other is cheap, as
+`turn_cost` prices it. That splits the traversals into cycles. Where two cycles meet, swapping
+partners makes them one (Kotzig, 1968), and the swaps that cost least are made first.
 """
 
 import numpy as np
@@ -27,32 +27,33 @@ cdef enum:
 cdef int[TIERS] ALLOWED = [0, 60, 200, U_TURN // 2, U_TURN + U_TURN // 2, 9 * U_TURN]
 
 
-cdef struct End:
-    int door  # which end of which edge it is: leaving by the door of arrival is a U-turn
+cdef struct TraversalEnd:
+    int edge_end  # Which end of which edge it is. To arrive and leave by the same one is a U-turn.
     int16_t street
     int16_t bearing  # away from the vertex, or -1
 
 
 @cython.final
-cdef class Circuits:
-    """Every vertex must have as many passes in as out or, if not `directed`, an even number.
+cdef class EulerCircuits:
+    """Every vertex must have as many traversals in as out or, if not `directed`, an even number.
 
-    `doors` and `streets` have an entry for each end, and `bearings` too. Ends whose door is -1 are
-    not real, and it costs nothing to turn to them. The passes of one edge are listed together.
+    `edge_ends`, `streets` and `bearings` have an entry for each end of each traversal. An edge end
+    of -1 marks a dummy traversal, and turning onto or off one costs nothing. The traversals of one
+    edge must be listed together.
     """
 
     cdef bint directed
     cdef int size
     cdef Incidence at  # once paired: slots 2k and 2k + 1 are partners, and the first leads in
-    cdef vector[End] ends
-    cdef vector[int] cycles  # disjoint sets of passes
+    cdef vector[TraversalEnd] ends
+    cdef vector[int] cycles  # disjoint sets of traversals
 
     def __init__(
         self,
         int size,
         const int[::1] tails,
         const int[::1] heads,
-        const int[::1] doors,
+        const int[::1] edge_ends,
         const int16_t[::1] streets,
         const int16_t[::1] bearings,
         *,
@@ -63,9 +64,9 @@ cdef class Circuits:
         self.size, self.directed = size, directed
         with nogil:
             group_ends(&self.at, size, tails, heads)
-            self.ends.resize(doors.shape[0])
-            for end in range(doors.shape[0]):
-                self.ends[end] = End(doors[end], streets[end], bearings[end])
+            self.ends.resize(edge_ends.shape[0])
+            for end in range(edge_ends.shape[0]):
+                self.ends[end] = TraversalEnd(edge_ends[end], streets[end], bearings[end])
             self.cycles.resize(tails.shape[0])
             for end in range(tails.shape[0]):
                 self.cycles[end] = end
@@ -83,9 +84,9 @@ cdef class Circuits:
                 unmerged.clear()
 
     def walk(self):
-        """The end by which each pass is entered, circuit after circuit, and where each starts.
+        """The end by which each traversal is entered, in order, and where each circuit starts.
 
-        A circuit starts with its lowest pass, from tail to head.
+        A circuit starts with its lowest traversal, from tail to head.
         """
         cdef int[::1] entered = np.empty(self.cycles.size(), dtype=np.int32)
         cdef vector[int] partner = vector[int](self.ends.size()), starts
@@ -102,11 +103,11 @@ cdef class Circuits:
                         filled += 1
         return np.asarray(entered), starts
 
-    cdef inline int turn(self, int arrival, int departure) noexcept nogil:
-        cdef End one = self.ends[arrival], other = self.ends[departure]
-        if one.door < 0 or other.door < 0:
+    cdef inline int turn_cost(self, int arrival, int departure) noexcept nogil:
+        cdef TraversalEnd one = self.ends[arrival], other = self.ends[departure]
+        if one.edge_end < 0 or other.edge_end < 0:
             return 0
-        if one.door == other.door:
+        if one.edge_end == other.edge_end:
             return U_TURN
         cdef int cost = CHANGE_OF_STREET * (one.street != other.street)
         if one.bearing >= 0 and other.bearing >= 0:
@@ -114,7 +115,10 @@ cdef class Circuits:
         return cost
 
     cdef void pair_ends(self, int vertex) noexcept nogil:
-        """Pair ends from far apart in the list, so mostly of different edges, and then improve."""
+        """Pair the ends at a vertex, and then improve the pairs by swaps.
+
+        The first partners lie far apart in the list, so they mostly belong to different edges.
+        """
         cdef int first = self.at.first[vertex], half = (self.at.first[vertex + 1] - first) // 2
         cdef int* ends = self.at.ends.data() + first
         cdef vector[int] listed
@@ -138,10 +142,11 @@ cdef class Circuits:
 
     cdef bint swap_within(self, int* one, int* other, int allowed) noexcept nogil:
         """Swap the partners of two pairs in the cheaper way, if that adds at most `allowed`."""
-        cdef int now = self.turn(one[0], one[1]) + self.turn(other[0], other[1]), side = 1
-        cdef int swapped = self.turn(one[0], other[1]) + self.turn(other[0], one[1]), crossed
+        cdef int now = self.turn_cost(one[0], one[1]) + self.turn_cost(other[0], other[1])
+        cdef int swapped = self.turn_cost(one[0], other[1]) + self.turn_cost(other[0], one[1])
+        cdef int side = 1, crossed
         if not self.directed:
-            crossed = self.turn(one[0], other[0]) + self.turn(one[1], other[1])
+            crossed = self.turn_cost(one[0], other[0]) + self.turn_cost(one[1], other[1])
             if crossed < swapped:
                 swapped, side = crossed, 0
         if swapped - now > allowed:
@@ -150,7 +155,7 @@ cdef class Circuits:
         return True
 
     cdef bint merge_cycles(self, int vertex, int allowed) noexcept nogil:
-        """Merge cycles here as far as `allowed` goes. True if only one is left."""
+        """Merge the cycles at a vertex by swaps that add at most `allowed`. True if one is left."""
         cdef int* cycles = self.cycles.data()
         cdef int* ends = self.at.ends.data()
         cdef int first = self.at.first[vertex], one, other, a, b

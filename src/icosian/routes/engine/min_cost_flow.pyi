@@ -1,7 +1,7 @@
 from icosian.core.arrays import Indices, Integers
 from icosian.core.meter import Meter
 
-class Flow:
+class MinCostFlow:
     def __init__(
         self,
         supplies: Indices,

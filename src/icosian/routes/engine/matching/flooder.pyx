@@ -5,14 +5,15 @@ computed. A *region* is a terminal, or a blossom of regions, with a *shell* of t
 has grown over since. A vertex's *depth* is the total width of the regions around it. An edge
 between two outermost regions is *tight* when the depths of its ends add up to its length.
 
-Each outermost region has a *top*, whose *reading* rises or falls with time, and depths are stored
-relative to that. Two things keep deeply nested blossoms cheap. A blossom takes over the top of its
-largest child, so only the vertices of the smaller ones change when it forms or dissolves. And a
-top lists its *border*, the vertices that may have an edge leading out, so a change of rate never
-looks inside.
+Each outermost region has a record called its *top*. A top's *level* rises or falls with time as the
+region grows or shrinks, and depths are stored relative to that level. Two things keep deeply nested
+blossoms cheap. A blossom takes over the top of its largest child, so only the vertices of the
+smaller ones change when it forms or splits. And a top lists its *border*, the vertices that may
+have an edge leading out, so a change of rate never looks inside.
 
-Terminal v starts as region v with top v. The queue holds vertex v as v, and the next retreat of
-top t as open_ground + t. Events that move later stay in the queue, and are tested when they come.
+Terminal v starts as region v with top v. The queue holds the next event at vertex v as v, and that
+of the shrinking top t as no_region + t. An event that is put off stays in the queue, so each is
+tested when it comes up.
 """
 
 cimport cython
@@ -23,44 +24,45 @@ from icosian.core.incidence cimport Incidence, group_ends, vertex_at
 from icosian.core.queue cimport put, restart
 
 cdef enum:
-    UNLISTED = -2
+    NOT_ON_BORDER = -2
 
 
 @cython.final
-cdef class Regions:
+cdef class Flooder:
     def __init__(
         self, int size, const int[::1] tails, const int[::1] heads, const int64_t[::1] lengths
     ):
         """Lengths are doubled, so that two growing regions always meet at a whole time."""
         cdef Incidence incidence
         cdef int vertex, slot, end
-        self.open_ground = size
+        self.no_region = size
         with nogil:
             restart(&self.queue)
             group_ends(&incidence, size, tails, heads)
             self.arcs.resize(incidence.ends.size())
             for slot in range(<int>incidence.ends.size()):
                 end = incidence.ends[slot]
-                self.arcs[slot] = Arc(
+                self.arcs[slot] = FlooderArc(
                     2 * lengths[end >> 1], vertex_at(end ^ 1, tails, heads), end >> 1
                 )
             self.vertices.assign(
-                size + 1, Vertex(0, INT64_MAX, size, 0, NONE, NONE, NONE, UNLISTED, NONE)
+                size + 1,
+                FlooderVertex(0, INT64_MAX, size, 0, NONE, NONE, NONE, NOT_ON_BORDER, NONE),
             )
             for vertex in range(size + 1):
                 self.vertices[vertex].first_arc = incidence.first[vertex]
-            self.tops.assign(size + 1, Top(0, STILL, NONE, NONE))
+            self.tops.assign(size + 1, RegionTop(0, FROZEN, NONE, NONE))
             self.regions.resize(size)
 
-    cdef void plant(self, int terminal) noexcept nogil:
-        self.regions[terminal] = Region(
-            0, terminal, 1, NONE, NONE, NONE, NONE, Link(NONE, NONE, NONE)
+    cdef void add_terminal(self, int terminal) noexcept nogil:
+        self.regions[terminal] = FillRegion(
+            0, terminal, 1, NONE, NONE, NONE, NONE, TightPath(NONE, NONE, NONE)
         )
         self.tops[terminal].region = terminal
         self.vertices[terminal].top = self.vertices[terminal].source = terminal
-        self.enlist(terminal)
+        self.add_to_border(terminal)
 
-    cdef int64_t reading(self, int top) noexcept nogil:
+    cdef int64_t level(self, int top) noexcept nogil:
         return self.tops[top].intercept + self.tops[top].rate * self.queue.now
 
     cdef void set_rate(self, int top, int rate) noexcept nogil:
@@ -68,19 +70,19 @@ cdef class Regions:
         while vertex != NONE:
             self.stale.push_back(vertex)
             vertex = self.vertices[vertex].after
-        self.tops[top].intercept = self.reading(top) - rate * self.queue.now
+        self.tops[top].intercept = self.level(top) - rate * self.queue.now
         self.tops[top].rate = rate
         if rate == SHRINKING:
-            put(&self.queue, self.retreat_at(top), self.open_ground + top)
+            put(&self.queue, self.shrinks_at(top), self.no_region + top)
 
-    cdef int64_t tight_at(self, int vertex, Arc* arc) noexcept nogil:
+    cdef int64_t tight_at(self, int vertex, FlooderArc* arc) noexcept nogil:
         """When this edge will be tight, at the present rates: INT64_MAX for never."""
-        cdef Vertex* here = &self.vertices[vertex]
-        cdef Vertex* there = &self.vertices[arc.head]
+        cdef FlooderVertex* here = &self.vertices[vertex]
+        cdef FlooderVertex* there = &self.vertices[arc.head]
         if here.top == there.top:
             return INT64_MAX
-        cdef Top* one = &self.tops[here.top]
-        cdef Top* other = &self.tops[there.top]
+        cdef RegionTop* one = &self.tops[here.top]
+        cdef RegionTop* other = &self.tops[there.top]
         cdef int closing = one.rate + other.rate
         if closing <= 0:
             return INT64_MAX
@@ -88,20 +90,20 @@ cdef class Regions:
             arc.length - here.base - there.base - one.intercept - other.intercept
         ) >> (closing - 1)
 
-    cdef int64_t retreat_at(self, int top) noexcept nogil:
+    cdef int64_t shrinks_at(self, int top) noexcept nogil:
         """When a shrinking region gives up a vertex or, if it has no shell, runs out of width."""
-        cdef Region* region = &self.regions[self.tops[top].region]
+        cdef FillRegion* region = &self.regions[self.tops[top].region]
         if region.shell == NONE:
             return self.tops[top].intercept - region.empty_at
         return self.tops[top].intercept + self.vertices[region.shell].base
 
-    cdef void look_at(self, int vertex, int64_t time) noexcept nogil:
+    cdef void schedule(self, int vertex, int64_t time) noexcept nogil:
         if time < self.vertices[vertex].due:
             self.vertices[vertex].due = time
             put(&self.queue, time, vertex)
 
-    cdef void refresh(self) noexcept nogil:
-        """Queue the next event of each stale vertex, and strike inner ones from the border."""
+    cdef void reschedule(self) noexcept nogil:
+        """Queue the next event of each stale vertex, and take inner ones off the border."""
         cdef int vertex, slot
         cdef int64_t soonest
         cdef bint is_inner
@@ -112,48 +114,48 @@ cdef class Regions:
                     soonest, is_inner = min(soonest, self.tight_at(vertex, &self.arcs[slot])), False
                 self.steps += 1
             if is_inner:
-                self.unlist(vertex)
-            self.look_at(vertex, soonest)
+                self.remove_from_border(vertex)
+            self.schedule(vertex, soonest)
         self.stale.clear()
 
     cdef int add_path(self, int edge, int left, int right) noexcept nogil:
-        self.paths.push_back(Path(edge, left, right))
+        self.paths.push_back(PathPiece(edge, left, right))
         return self.paths.size() - 1
 
-    cdef void take_in(self, int vertex, int neighbour, int edge) noexcept nogil:
+    cdef void absorb(self, int vertex, int neighbour, int edge) noexcept nogil:
         """The region of `neighbour` grows over `vertex`."""
-        cdef Vertex* new = &self.vertices[vertex]
-        cdef Vertex* old = &self.vertices[neighbour]
-        cdef Region* region = &self.regions[self.tops[old.top].region]
-        new.top, new.base, new.source = old.top, -self.reading(old.top), old.source
+        cdef FlooderVertex* new = &self.vertices[vertex]
+        cdef FlooderVertex* old = &self.vertices[neighbour]
+        cdef FillRegion* region = &self.regions[self.tops[old.top].region]
+        new.top, new.base, new.source = old.top, -self.level(old.top), old.source
         new.path = self.add_path(edge, old.path, NONE)
         new.below, region.shell = region.shell, vertex
         region.size += 1
-        self.enlist(vertex)
+        self.add_to_border(vertex)
         self.stale.push_back(vertex)
 
     cdef void release(self, int top) noexcept nogil:
         """A shrinking region gives up the last vertex that it took in."""
-        cdef Region* region = &self.regions[self.tops[top].region]
+        cdef FillRegion* region = &self.regions[self.tops[top].region]
         cdef int vertex = region.shell
         region.shell = self.vertices[vertex].below
         region.size -= 1
-        self.unlist(vertex)
-        self.vertices[vertex].top, self.vertices[vertex].base = self.open_ground, 0
-        self.enlist_neighbours(vertex, top)
+        self.remove_from_border(vertex)
+        self.vertices[vertex].top, self.vertices[vertex].base = self.no_region, 0
+        self.add_neighbours_to_border(vertex, top)
         self.stale.push_back(vertex)
         self.set_rate(top, SHRINKING)
 
-    cdef int nest(self, vector[Link]& cycle) noexcept nogil:
+    cdef int make_blossom(self, vector[TightPath]& cycle) noexcept nogil:
         """Make a growing blossom of the regions round this cycle of links, and return its top."""
         cdef int blossom = self.regions.size(), largest = NONE, size = 0, child, top, vertex
         cdef int64_t shift
-        cdef Link link
-        if self.spare.empty():
+        cdef TightPath link
+        if self.unused.empty():
             self.regions.resize(blossom + 1)
         else:
-            blossom = self.spare.back()
-            self.spare.pop_back()
+            blossom = self.unused.back()
+            self.unused.pop_back()
         for link in cycle:
             top = self.vertices[link.near].top
             self.set_rate(top, GROWING)
@@ -166,24 +168,24 @@ cdef class Regions:
 
         top, child = self.regions[largest].top, self.regions[largest].sibling
         while child != largest:
-            self.set_rate(self.regions[child].top, STILL)  # It keeps its reading, for later.
-            shift = self.reading(self.regions[child].top) - self.reading(top)
-            self.find_area(child)
-            for vertex in self.area:
-                was_listed = self.unlist(vertex)
+            self.set_rate(self.regions[child].top, FROZEN)  # It keeps its level, for later.
+            shift = self.level(self.regions[child].top) - self.level(top)
+            self.collect_vertices(child)
+            for vertex in self.collected:
+                was_on_border = self.remove_from_border(vertex)
                 self.vertices[vertex].top = top
                 self.vertices[vertex].base += shift
-                if was_listed:
-                    self.enlist(vertex)
+                if was_on_border:
+                    self.add_to_border(vertex)
             child = self.regions[child].sibling
-        self.regions[blossom] = Region(
-            self.reading(top), top, size, NONE, NONE, largest, NONE, Link(NONE, NONE, NONE)
+        self.regions[blossom] = FillRegion(
+            self.level(top), top, size, NONE, NONE, largest, NONE, TightPath(NONE, NONE, NONE)
         )
         self.tops[top].region = blossom
         return top
 
-    cdef void dissolve(self, int top, vector[Link]& cycle) noexcept nogil:
-        """Undo `nest` for a blossom of no width, and give its cycle. Rates must then be set."""
+    cdef void split_blossom(self, int top, vector[TightPath]& cycle) noexcept nogil:
+        """Split a blossom of no width, and give its cycle. The caller must then set the rates."""
         cdef int blossom = self.tops[top].region, vertex, own
         cdef int largest = self.regions[blossom].child, child = largest
         cdef int64_t shift
@@ -193,62 +195,62 @@ cdef class Regions:
             self.regions[child].parent = NONE
             if child != largest:
                 own = self.regions[child].top
-                shift = self.reading(own) - self.reading(top)
+                shift = self.level(own) - self.level(top)
                 self.tops[own].intercept += self.queue.now
                 self.tops[own].rate = SHRINKING
-                self.find_area(child)
-                for vertex in self.area:
-                    self.unlist(vertex)
+                self.collect_vertices(child)
+                for vertex in self.collected:
+                    self.remove_from_border(vertex)
                     self.vertices[vertex].top = own
                     self.vertices[vertex].base -= shift
-                    self.enlist(vertex)
-                for vertex in self.area:
-                    self.enlist_neighbours(vertex, top)
+                    self.add_to_border(vertex)
+                for vertex in self.collected:
+                    self.add_neighbours_to_border(vertex, top)
             child = self.regions[child].sibling
         self.tops[top].region = largest
-        self.spare.push_back(blossom)
+        self.unused.push_back(blossom)
 
-    cdef void find_area(self, int region) noexcept nogil:
-        """Fill `area` with all the vertices in a region."""
+    cdef void collect_vertices(self, int region) noexcept nogil:
+        """Fill `collected` with all the vertices in a region."""
         cdef int vertex, child
-        self.area.clear()
+        self.collected.clear()
         self.pending.push_back(region)
         while not self.pending.empty():
             region = self.pending.back()
             self.pending.pop_back()
             vertex, child = self.regions[region].shell, self.regions[region].child
             while vertex != NONE:
-                self.area.push_back(vertex)
+                self.collected.push_back(vertex)
                 vertex = self.vertices[vertex].below
             if child == NONE:
-                self.area.push_back(region)
+                self.collected.push_back(region)
                 continue
             while True:
                 self.pending.push_back(child)
                 child = self.regions[child].sibling
                 if child == self.regions[region].child:
                     break
-        self.steps += self.area.size()
+        self.steps += self.collected.size()
 
-    cdef void enlist(self, int vertex) noexcept nogil:
+    cdef void add_to_border(self, int vertex) noexcept nogil:
         """Put a vertex in its top's border list, unless it is there."""
-        cdef Vertex* entry = &self.vertices[vertex]
-        if entry.before == UNLISTED:
+        cdef FlooderVertex* entry = &self.vertices[vertex]
+        if entry.before == NOT_ON_BORDER:
             entry.before, entry.after = NONE, self.tops[entry.top].border
             self.tops[entry.top].border = vertex
             if entry.after != NONE:
                 self.vertices[entry.after].before = vertex
 
-    cdef void enlist_neighbours(self, int vertex, int top) noexcept nogil:
+    cdef void add_neighbours_to_border(self, int vertex, int top) noexcept nogil:
         cdef int slot
         for slot in range(self.vertices[vertex].first_arc, self.vertices[vertex + 1].first_arc):
             if self.vertices[self.arcs[slot].head].top == top:
-                self.enlist(self.arcs[slot].head)
+                self.add_to_border(self.arcs[slot].head)
 
-    cdef bint unlist(self, int vertex) noexcept nogil:
+    cdef bint remove_from_border(self, int vertex) noexcept nogil:
         """Take a vertex out of its border list, and say whether it was there."""
-        cdef Vertex* entry = &self.vertices[vertex]
-        if entry.before == UNLISTED:
+        cdef FlooderVertex* entry = &self.vertices[vertex]
+        if entry.before == NOT_ON_BORDER:
             return False
         if entry.before == NONE:
             self.tops[entry.top].border = entry.after
@@ -256,5 +258,5 @@ cdef class Regions:
             self.vertices[entry.before].after = entry.after
         if entry.after != NONE:
             self.vertices[entry.after].before = entry.before
-        entry.before = UNLISTED
+        entry.before = NOT_ON_BORDER
         return True

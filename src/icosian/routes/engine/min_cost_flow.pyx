@@ -16,20 +16,20 @@ from icosian.core.meter cimport Meter
 from icosian.core.queue cimport Queue, put, restart, take
 
 cdef enum:
-    STEPS_BETWEEN_LOOKS = 200_000  # at the clock
+    STEPS_BETWEEN_CHECKS = 200_000  # of the meter
 
 cdef int64_t LARGEST_POTENTIAL = 1LL << 61
 
 
-cdef struct Arc:  # each arc of the input gives two: itself, and its twin, which undoes it
+cdef struct ResidualArc:  # Each arc of the input gives two: itself, and its reverse, or twin.
     int64_t cost
-    int room
-    int twin_room
+    int residual  # the capacity that is left
+    int twin_residual
     int head
     int twin
 
 
-cdef struct Vertex:
+cdef struct FlowVertex:
     int64_t potential
     int64_t distance
     int excess
@@ -39,12 +39,12 @@ cdef struct Vertex:
 
 
 @cython.final
-cdef class Flow:
+cdef class MinCostFlow:
     """Costs must be 0 or more, and add up to less than 2**58. Supplies add up to 0."""
 
-    cdef vector[Arc] arcs
-    cdef vector[Vertex] vertices
-    cdef vector[int] slots  # of each arc of the input, and its twin
+    cdef vector[ResidualArc] arcs
+    cdef vector[FlowVertex] vertices
+    cdef vector[int] slots  # Where each arc of the input, and then its twin, is in `arcs`.
     cdef vector[int] path
     cdef Queue queue
     cdef int size
@@ -62,7 +62,7 @@ cdef class Flow:
     ):
         cdef Incidence incidence
         cdef int slot, end, vertex, capacity
-        cdef Arc* arc
+        cdef ResidualArc* arc
         self.size = supplies.shape[0]
         with nogil:
             group_ends(&incidence, self.size, tails, heads)
@@ -74,8 +74,8 @@ cdef class Flow:
                 end, arc = incidence.ends[slot], &self.arcs[slot]
                 capacity = capacities[end >> 1]
                 arc.cost = -costs[end >> 1] if end & 1 else costs[end >> 1]
-                arc.room = 0 if end & 1 else capacity
-                arc.twin_room = capacity - arc.room
+                arc.residual = 0 if end & 1 else capacity
+                arc.twin_residual = capacity - arc.residual
                 arc.head, arc.twin = vertex_at(end ^ 1, tails, heads), self.slots[end ^ 1]
             self.vertices.resize(self.size + 1)
             for vertex in range(self.size + 1):
@@ -85,15 +85,15 @@ cdef class Flow:
     def run(self, Meter meter not None):
         """Send the supplies. False if they cannot all be sent, or the meter ran out first."""
         cdef int source
-        cdef int64_t climbed = 0
+        cdef int64_t total_rise = 0
         self.meter, self.sign = meter, 1
         with nogil:
             while self.raise_potentials():
-                climbed += self.queue.now
-                if climbed > LARGEST_POTENTIAL:
+                total_rise += self.queue.now
+                if total_rise > LARGEST_POTENTIAL:
                     raise OverflowError("the potentials have outgrown 64 bits")
                 for source in range(self.size):
-                    self.drain(source)
+                    self.send_from(source)
                     if self.is_out_of_time():
                         break
                 self.sign = -self.sign
@@ -107,25 +107,25 @@ cdef class Flow:
         cdef int[::1] flows = np.empty(self.arcs.size() // 2, dtype=np.int32)
         cdef int arc
         for arc in range(flows.shape[0]):
-            flows[arc] = self.arcs[self.slots[2 * arc]].twin_room
+            flows[arc] = self.arcs[self.slots[2 * arc]].twin_residual
         return np.asarray(flows)
 
     def potentials(self):
-        """The duals: along an arc with room left, they rise by no more than its cost."""
+        """The duals: along an arc with capacity left, they rise by no more than its cost."""
         cdef int64_t[::1] potentials = np.empty(self.size, dtype=np.int64)
         cdef int vertex
         for vertex in range(self.size):
             potentials[vertex] = self.vertices[vertex].potential
         return np.asarray(potentials)
 
-    cdef inline int room(self, Arc* arc) noexcept nogil:
-        return arc.room if self.sign > 0 else arc.twin_room
+    cdef inline int residual(self, ResidualArc* arc) noexcept nogil:
+        return arc.residual if self.sign > 0 else arc.twin_residual
 
-    cdef inline int64_t reduced_cost(self, Vertex* tail, Arc* arc) noexcept nogil:
+    cdef inline int64_t reduced_cost(self, FlowVertex* tail, ResidualArc* arc) noexcept nogil:
         return self.sign * (arc.cost + tail.potential - self.vertices[arc.head].potential)
 
     cdef bint is_out_of_time(self) noexcept nogil:
-        if self.steps >= STEPS_BETWEEN_LOOKS:
+        if self.steps >= STEPS_BETWEEN_CHECKS:
             if self.meter.spend(self.steps):
                 return True
             self.steps = 0
@@ -135,8 +135,8 @@ cdef class Flow:
         """Dijkstra's method, until every sink is reached. False if none is, or time is up."""
         cdef int vertex, slot, sinks = 0, reached = 0
         cdef int64_t distance
-        cdef Vertex* here
-        cdef Arc* arc
+        cdef FlowVertex* here
+        cdef ResidualArc* arc
         restart(&self.queue)
         for vertex in range(self.size):
             here = &self.vertices[vertex]
@@ -155,7 +155,7 @@ cdef class Flow:
             reached += self.sign * here.excess < 0
             for slot in range(here.first_arc, here[1].first_arc):
                 arc = &self.arcs[slot]
-                if self.room(arc):
+                if self.residual(arc):
                     distance = here.distance + self.reduced_cost(here, arc)
                     if distance < self.vertices[arc.head].distance:
                         self.vertices[arc.head].distance = distance
@@ -170,13 +170,13 @@ cdef class Flow:
             here.potential += self.sign * min(here.distance, self.queue.now)
         return True
 
-    cdef void drain(self, int source) noexcept nogil:
-        """Send from one source along paths of no reduced cost, found depth first."""
-        cdef Vertex* here = &self.vertices[source]
-        cdef Arc* arc
+    cdef void send_from(self, int source) noexcept nogil:
+        """Send from one source along paths whose reduced cost is 0, found depth first."""
+        cdef FlowVertex* here = &self.vertices[source]
+        cdef ResidualArc* arc
         while self.sign * self.vertices[source].excess > 0:
             if self.sign * here.excess < 0:
-                self.send(&self.vertices[source], here)
+                self.augment(&self.vertices[source], here)
                 here = &self.vertices[source]
                 if self.is_out_of_time():
                     return
@@ -186,7 +186,7 @@ cdef class Flow:
                 arc = &self.arcs[here.next_arc]
                 self.steps += 1
                 if (
-                    self.room(arc)
+                    self.residual(arc)
                     and not self.vertices[arc.head].on_path
                     and self.reduced_cost(here, arc) == 0
                 ):
@@ -204,17 +204,18 @@ cdef class Flow:
                 ]
                 here.next_arc += 1
 
-    cdef void send(self, Vertex* source, Vertex* sink) noexcept nogil:
+    cdef void augment(self, FlowVertex* source, FlowVertex* sink) noexcept nogil:
         cdef int amount = min(abs(source.excess), abs(sink.excess)), slot
-        cdef Arc* arc
+        cdef ResidualArc* arc
         for slot in self.path:
-            amount = min(amount, self.room(&self.arcs[slot]))
+            amount = min(amount, self.residual(&self.arcs[slot]))
         amount *= self.sign
         for slot in self.path:
             arc = &self.arcs[slot]
-            arc.room -= amount
-            arc.twin_room += amount
-            self.arcs[arc.twin].room, self.arcs[arc.twin].twin_room = arc.twin_room, arc.room
+            arc.residual -= amount
+            arc.twin_residual += amount
+            self.arcs[arc.twin].residual = arc.twin_residual
+            self.arcs[arc.twin].twin_residual = arc.residual
             self.vertices[arc.head].on_path = False
         source.excess -= amount
         sink.excess += amount

@@ -1,5 +1,5 @@
 from icosian.core.arrays import Flags, Indices, Integers
 
-def connect(
+def steiner_tree(
     size: int, tails: Indices, heads: Indices, costs: Integers, terminals: Indices
 ) -> Flags: ...

@@ -1,4 +1,4 @@
 from icosian.core.arrays import Indices, Integers
 
-class Regions:
+class Flooder:
     def __init__(self, size: int, tails: Indices, heads: Indices, lengths: Integers) -> None: ...

@@ -1,1 +1,0 @@
-"""Which way edges are walked, and how often: minimum-cost flow."""

@@ -1,3 +1,0 @@
-from icosian.core.arrays import Flags, Indices
-
-def tree_join(size: int, tails: Indices, heads: Indices, terminals: Indices) -> Flags: ...

@@ -1,0 +1,123 @@
+"""An instance as an integer program, without the cuts, which are added as they are needed.
+
+An open route is closed through a hub, with one link to its start and one from its end.
+
+In an undirected graph the columns are 0 or 1, and count the traversals beyond the required one.
+Each edge has a column that adds it once. Some have a second that adds it twice, and no edge needs
+more (Ghiani and Laporte, 2000).
+
+In any other graph the columns count all traversals, which must balance at every vertex. Each edge
+has a column for those from tail to head, and a two-way edge has a second for the other direction.
+"""
+
+import numpy as np
+from scipy.sparse import csr_array, hstack
+from scipy.sparse.csgraph import minimum_spanning_tree
+
+from icosian.core.arrays import Flags, Floats, Indices, Integers
+from icosian.core.graph import Graph
+from icosian.core.linear import LinearProgram
+from icosian.routes.model import PostmanInstance, TraversalCounts
+
+
+class PostmanFormulation:
+    graph: Graph  # the instance's edges, and then the hub's links
+    required: Flags
+    required_vertices: Indices
+    traversals: csr_array  # from the columns' values to the traversals that they count on each edge
+    program: LinearProgram
+    fixed_cost: int  # of the traversals that no column counts
+
+    def __init__(self, instance: PostmanInstance, costs: Integers) -> None:
+        graph, vertices = instance.graph, instance.required_vertices
+        self.graph, self.required, self.required_vertices = graph, instance.required, vertices
+        self._edge_count = len(graph)
+        link_sets = []
+        if not instance.is_closed:
+            starts, ends = instance.end_candidates()
+            link_sets = np.split(len(graph) + np.arange(len(starts) + len(ends)), [len(starts)])
+            self.graph = graph.with_hub(starts, ends, oneway=not graph.is_undirected)
+            is_only_link = [np.full(len(links), len(links) == 1) for links in link_sets]
+            self.required = np.concatenate([instance.required, *is_only_link])
+            self.required_vertices = np.append(vertices, graph.size).astype(np.int32)
+        edge_costs = np.pad(costs, (0, len(self.graph) - self._edge_count))
+        if self.graph.is_undirected:
+            self._lay_out_undirected(instance, edge_costs)
+        else:
+            self._lay_out_directed(edge_costs)
+        for links in link_sets:
+            if len(links) > 1:
+                row = csr_array(np.ones((1, len(links)), dtype=np.int64)) @ self.traversals[links]
+                self.program.add_rows(row, np.ones(1, dtype=np.int64), equal=True)
+
+    def _lay_out_undirected(self, instance: PostmanInstance, costs: Integers) -> None:
+        self._second = _worth_doubling(instance, costs[: self._edge_count])
+        self.traversals = hstack([self._columns(), 2 * self._columns(self._second)], format="csr")
+        upper = np.ones(self.traversals.shape[1], dtype=np.int64)
+        upper[self._edge_count : len(self.graph)] = ~self.required[self._edge_count :]
+        self.program = LinearProgram(self.traversals.T @ costs, 0 * upper, upper)
+        self.fixed_cost = int(costs[self.required].sum())
+
+    def _lay_out_directed(self, costs: Integers) -> None:
+        graph, self._second = self.graph, np.flatnonzero(~self.graph.oneway)
+        self.traversals = hstack([self._columns(), self._columns(self._second)], format="csr")
+        # Between two required edges, a shortest route takes no edge twice.
+        upper = np.full(self.traversals.shape[1], self.required.sum() + 2)
+        upper[self._edge_count : len(graph)] = 1
+        lower = np.pad(self.required & graph.oneway, (0, len(self._second))).astype(np.int64)
+        self.program = LinearProgram(self.traversals.T @ costs, lower, upper)
+        self.fixed_cost = 0
+        net = hstack([self._columns(), -self._columns(self._second)], format="csr")
+        self.program.add_rows(incidence(graph) @ net, np.zeros(graph.size, np.int64), equal=True)
+        either_way = self.required & ~graph.oneway
+        self.program.add_rows(self.traversals[either_way], np.ones(either_way.sum(), np.int64))
+
+    def _columns(self, edges: Integers | None = None) -> csr_array:
+        """A column for each of these edges, or for all."""
+        edges = np.arange(len(self.graph)) if edges is None else edges
+        entries = (np.ones(len(edges), dtype=np.int64), (edges, np.arange(len(edges))))
+        return csr_array(entries, shape=(len(self.graph), len(edges)))
+
+    def times_and_net(self, values: Floats) -> tuple[Floats, Floats]:
+        """For the instance's edges, as in `TraversalCounts`, though they may be fractions."""
+        times, net = self.traversals @ values, values[: len(self.graph)].copy()
+        if self.graph.is_undirected:
+            times, net = times + self.required, np.abs(net - self.required)
+        else:
+            net[self._second] -= values[len(self.graph) :]
+        return times[: self._edge_count], net[: self._edge_count]
+
+    def counts(self, values: Floats) -> TraversalCounts:
+        """The solution that whole values of the columns stand for."""
+        times, net = self.times_and_net(np.rint(values))
+        return TraversalCounts(net.astype(np.int64), times > 0)
+
+
+def incidence(graph: Graph) -> csr_array:
+    """A row for each vertex: 1 for the edges that leave it, and -1 for those that arrive."""
+    edges = np.arange(len(graph), dtype=np.int32)
+    entries = np.repeat(np.array([1, -1], dtype=np.int64), len(graph))
+    where = (np.append(graph.tails, graph.heads), np.append(edges, edges))
+    matrix = csr_array((entries, where), shape=(graph.size, len(graph)))
+    matrix.eliminate_zeros()
+    return matrix
+
+
+def _worth_doubling(instance: PostmanInstance, costs: Integers) -> Integers:
+    """The edges that an undirected route may have to add twice, which it does only to connect.
+
+    Of those that run directly between two groups of required edges, a minimum spanning tree is
+    enough: any other can be traded for one in the tree that costs no more.
+    """
+    graph = instance.graph
+    groups = graph.only(instance.required).components()
+    is_required = np.isin(np.arange(graph.size), instance.required_vertices)
+    pairs = np.sort([groups[graph.tails], groups[graph.heads]], axis=0).astype(np.int64)
+    crosses, is_direct = pairs[0] != pairs[1], is_required[graph.tails] & is_required[graph.heads]
+
+    direct = np.flatnonzero(crosses & is_direct)
+    direct = direct[np.argsort(costs[direct], kind="stable")]
+    ranks = np.unique(pairs[0, direct] * graph.size + pairs[1, direct], return_index=True)[1]
+    by_rank = csr_array((ranks + 1.0, tuple(pairs[:, direct[ranks]])), shape=(graph.size,) * 2)
+    in_tree = direct[minimum_spanning_tree(by_rank).data.astype(np.int64) - 1]
+    return np.sort(np.append(in_tree, np.flatnonzero(crosses & ~is_direct)))

@@ -1,1 +1,0 @@
-"""Short mixed and rural routes."""
