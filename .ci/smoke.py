@@ -1,33 +1,118 @@
-"""Solve, draw and check an input of each family with the icosian that this Python has installed."""
+"""Try each family and each dependency with the icosian that this Python has installed.
 
+With `--extras`, try the optional dependencies too.
+"""
+
+import contextlib
 import json
 import subprocess
 import sys
 import sysconfig
 import tempfile
 from pathlib import Path
+from zipfile import ZipFile
+
+from PIL import Image
 
 EXAMPLES = Path(__file__).resolve().parent.parent / "examples"
 COMMAND = Path(sysconfig.get_path("scripts")) / "icosian"
-RUNS = [
-    ["tour", "world_capitals.csv", "--out", "map.html", "--time-limit", "100"],
-    ["route", "park.geojson", "--out", "route.gpx"],
-    ["trail", "koenigsberg.csv", "--fewest"],
-    ["tiles", "halves.txt", "--count", "--checkpoint", "count"],
-    ["boxes", "frost.csv", "--want", "frost"],
-]
+TIMEOUT = 120  # seconds, after which a command counts as hung
 
-with tempfile.TemporaryDirectory() as folder:
+# The smallest xlsx file that can be read: the corners of a 3-4-5 triangle.
+ROWS = "".join(f"<row><c><v>{x}</v></c><c><v>{y}</v></c></row>" for x, y in ["00", "30", "04"])
+WORKBOOK = {
+    "_rels/.rels": '<Relationships><Relationship Id="a" Target="xl/workbook.xml" Type="http://'
+    'schemas.openxmlformats.org/officeDocument/2006/relationships/officeDocument"/></Relationships>',
+    "xl/workbook.xml": '<workbook><sheets><sheet name="Places" r:id="a"/></sheets></workbook>',
+    "xl/_rels/workbook.xml.rels": '<Relationships><Relationship Id="a" Target="worksheets/a.xml" '
+    'Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/worksheet"/>'
+    "</Relationships>",
+    "xl/worksheets/a.xml": f"<worksheet><sheetData>{ROWS}</sheetData></worksheet>",
+}
+# One street along the equator, a thousandth of a degree or 111 m long.
+STREET = """<osm version="0.6">
+<node id="1" lat="0" lon="0"/><node id="2" lat="0" lon="0.001"/>
+<way id="1"><nd ref="1"/><nd ref="2"/><tag k="highway" v="residential"/></way>
+</osm>"""
 
-    def run(*arguments: object) -> str:
-        return subprocess.check_output(list(map(str, arguments)), cwd=folder, text=True)
 
-    home = Path(run(sys.executable, "-c", "import icosian; print(icosian.__file__)").strip())
-    if "site-packages" not in home.parts or not home.with_name("py.typed").exists():
-        sys.exit(f"{home} is not an installed, typed package")
-    for problem, name, *flags in RUNS:
-        run(COMMAND, problem, EXAMPLES / name, *flags, "--out", "a.json", "--out", "a.png")
-        run(COMMAND, "check", EXAMPLES / name, "a.json")
-        if json.loads(Path(folder, "a.json").read_bytes())["status"] != "optimal":
-            sys.exit(f"{name} was not solved")
-    print(run(COMMAND, "--version").strip(), "works on Python", sys.version.split()[0])
+def run(*arguments: object, status: int = 0) -> str:
+    """The output of the command, which must exit with this status."""
+    words = [str(word) for word in (COMMAND, *arguments)]
+    done = subprocess.run(words, capture_output=True, encoding="utf-8", timeout=TIMEOUT)
+    assert done.returncode == status, f"{' '.join(words)} exited {done.returncode}:\n{done.stderr}"
+    return done.stdout
+
+
+def solve(problem: str, file: str | Path, *flags: str) -> float:
+    """The optimal value, once `icosian check` has accepted the answer."""
+    run(problem, file, *flags, "--out", "answer.json")
+    run("check", file, "answer.json")
+    answer = json.loads(Path("answer.json").read_bytes())
+    assert answer["status"] == "optimal", f"{file} was not solved"
+    return answer["value"]
+
+
+def try_the_installation() -> None:
+    import icosian
+
+    home = Path(icosian.__file__)
+    assert "site-packages" in home.parts, f"{home} is not installed"
+    assert home.with_name("py.typed").exists()
+
+
+def try_the_families() -> None:
+    picture = ["--out", "picture.png"]
+    solve("tour", EXAMPLES / "world_capitals.csv", *picture, "--out", "map.html")  # It needs HiGHS.
+    solve("route", EXAMPLES / "park.geojson", *picture, "--out", "route.gpx")
+    solve("trail", EXAMPLES / "koenigsberg.csv", *picture, "--fewest")
+    solve("tiles", EXAMPLES / "halves.txt", *picture, "--count", "--checkpoint", "count")
+    solve("boxes", EXAMPLES / "frost.csv", *picture, "--want", "frost")
+
+
+def try_the_dependencies() -> None:
+    assert "--open" in run("tour", "--help")
+    run("tour", status=2)  # Some versions of Typer let a missing argument through.
+
+    # SciPy 1.13.0 hangs on parallel one-way edges.
+    Path("parallel.csv").write_text("from,to,length,oneway\na,b,1,yes\na,b,2,yes\nb,a,3,yes\n")
+    assert solve("route", "parallel.csv") == 9
+
+    Path("legacy.csv").write_text("name;x;y\nBesançon;0;0\nRome;1,5;2\n", encoding="cp1252")
+    assert solve("tour", "legacy.csv", "--start", "Besançon") == 5
+
+    with ZipFile("triangle.xlsx", "w") as workbook:
+        for name, content in WORKBOOK.items():
+            workbook.writestr(name, content)
+    assert solve("tour", "triangle.xlsx") == 12
+
+    Image.frombytes("L", (2, 2), bytes([0, 255, 255, 0])).save("diagonal.png")
+    assert solve("boxes", "diagonal.png") == 2
+
+    assert solve_batch("--jobs", "2") == ["optimal", "optimal"]
+
+
+def try_the_extras() -> None:
+    from distributed import LocalCluster
+
+    Path("street.osm").write_text(STREET)
+    assert round(solve("route", "street.osm")) == 222
+
+    loopback = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(n_workers=1, processes=False, **loopback) as cluster:
+        assert solve_batch("--scheduler", cluster.scheduler_address) == ["optimal", "optimal"]
+
+
+def solve_batch(*flags: str) -> list[str]:
+    """The status of each of two files."""
+    lines = run("batch", "tiles", EXAMPLES / "halves.txt", EXAMPLES / "ring.txt", *flags)
+    return [json.loads(line)["status"] for line in lines.splitlines()]
+
+
+with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+    try_the_installation()
+    try_the_families()
+    try_the_dependencies()
+    if "--extras" in sys.argv:
+        try_the_extras()
+    print(run("--version").strip(), "works on Python", sys.version.split()[0])
