@@ -12,8 +12,10 @@ class Lines {
     this.x = new Float64Array(steps.length / 2);
     this.y = new Float64Array(steps.length / 2);
     for (let at = 0, x = 0, y = 0; at < this.x.length; at++) {
-      this.x[at] = (x += steps[2 * at]) / grid;
-      this.y[at] = (y += steps[2 * at + 1]) / grid;
+      x += steps[2 * at];
+      y += steps[2 * at + 1];
+      this.x[at] = x / grid;
+      this.y[at] = y / grid;
     }
     this.starts = [0];
     for (const count of counts) this.starts.push(this.starts.at(-1) + count);
@@ -75,9 +77,15 @@ class Lines {
       drawn = 0;
     const isAway = (x, y) => Math.abs(x - penX) > 1 || Math.abs(y - penY) > 1;
     const draw = (fromX, fromY, toX, toY) => {
-      if (isAway(fromX, fromY)) pen.moveTo((penX = fromX), (penY = fromY));
+      if (isAway(fromX, fromY)) {
+        penX = fromX;
+        penY = fromY;
+        pen.moveTo(penX, penY);
+      }
       if (!isAway(toX, toY)) return;
-      pen.lineTo((penX = toX), (penY = toY));
+      penX = toX;
+      penY = toY;
+      pen.lineTo(penX, penY);
       if (++drawn % POINTS_A_STROKE) return;
       pen.stroke();
       pen.beginPath();

@@ -23,7 +23,8 @@ let frame = 0,
 
 function moved() {
   isWhole = false;
-  frame ||= requestAnimationFrame(() => {
+  if (frame) return;
+  frame = requestAnimationFrame(() => {
     frame = 0;
     for (const sheet of Object.values(sheets)) sheet.follow();
     moveCard();
@@ -79,8 +80,13 @@ function hovered(x, y, reach) {
   show(stops.length ? { stops, near: x } : pinned);
 }
 
+function pin(choice) {
+  pinned = choice;
+  show(pinned);
+}
+
 function clicked(x, y, reach) {
-  show((pinned = { stops: stopsAt(camera, chart, x, y, reach), near: x }));
+  pin({ stops: stopsAt(camera, chart, x, y, reach), near: x });
 }
 
 /** Pins the next stop or the previous one, and brings it into view. */
@@ -93,7 +99,7 @@ function step(by) {
   if (Math.abs(across) > 0.47 * camera.width || Math.abs(down) > 0.47 * camera.height) {
     pan(across, down);
   }
-  show((pinned = { stops: [stop] }));
+  pin({ stops: [stop] });
 }
 
 function pan(across, down) {
@@ -123,7 +129,7 @@ const KEYS = {
   0: showAll,
   n: () => step(1),
   p: () => step(-1),
-  Escape: () => show((pinned = { stops: [] })),
+  Escape: () => pin({ stops: [] }),
 };
 const BUTTONS = { "zoom-in": "+", "zoom-out": "-", fit: "0", next: "n", previous: "p" };
 
