@@ -42,13 +42,16 @@ kernels = [
 # Cython's own support code is half of each kernel, so it is compiled once for all.
 support = Extension("icosian.core._cython", ["src/icosian/core/_cython.c"])
 
-setup(
-    ext_modules=cythonize(
-        [*kernels, support],
-        shared_utility_qualified_name=support.name,
-        build_dir="build/sanitize/cython" if IS_SANITIZED else "build/cython",
-        include_path=["src"],
-        compiler_directives=DIRECTIVES,
-    ),
-    options={"build_ext": {"parallel": os.cpu_count()}},
-)
+if "ICOSIAN_SKIP_KERNELS" in os.environ:  # The Makefile builds them apart from the install.
+    setup()
+else:
+    setup(
+        ext_modules=cythonize(
+            [*kernels, support],
+            shared_utility_qualified_name=support.name,
+            build_dir="build/sanitize/cython" if IS_SANITIZED else "build/cython",
+            include_path=["src"],
+            compiler_directives=DIRECTIVES,
+        ),
+        options={"build_ext": {"parallel": os.cpu_count()}},
+    )
