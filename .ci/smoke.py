@@ -78,6 +78,11 @@ def try_the_dependencies() -> None:
     Path("parallel.csv").write_text("from,to,length,oneway\na,b,1,yes\na,b,2,yes\nb,a,3,yes\n")
     assert solve("route", "parallel.csv") == 9
 
+    # Older SciPy refuses 64-bit indices: in shortest paths, and in spanning trees.
+    solve("tour", EXAMPLES / "ferries.csv", "--matrix", "--out", "picture.png")
+    Path("apart.csv").write_text("from,to,length,required\na,b,1,yes\nb,c,2,no\nc,d,3,yes\n")
+    assert solve("route", "apart.csv") == 12
+
     Path("legacy.csv").write_text("name;x;y\nBesançon;0;0\nRome;1,5;2\n", encoding="cp1252")
     assert solve("tour", "legacy.csv", "--start", "Besançon") == 5
 
