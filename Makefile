@@ -33,7 +33,7 @@ lint-scripts: .venv/biome
 	.venv/node_modules/.bin/biome lint --error-on-warnings build/viewer.js
 
 # Each test that reaches a kernel, under bounds checks and AddressSanitizer. It needs GCC on Linux.
-SANITIZED ?= tests/boxes tests/roads tests/routes tests/tiles tests/tours
+SANITIZED ?= tests/boxes tests/routes tests/streets tests/tiles tests/tours
 sanitize: .venv/built .venv/tools-test
 	ICOSIAN_SANITIZE=1 $(BIN)/python setup.py --quiet build \
 		--build-base build/sanitize --build-lib build/sanitize/lib

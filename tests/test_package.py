@@ -1,8 +1,10 @@
+import inspect
 import os
 import re
 import shlex
 import subprocess
 import sys
+from collections import Counter
 from importlib.metadata import version
 
 import pytest
@@ -29,6 +31,50 @@ def test_light_commands_load_no_numpy(run, arguments):
     assert result.returncode == 0
     assert "icosian" in loaded
     assert not loaded & {"numpy", "scipy", "matplotlib"}
+
+
+@pytest.mark.parametrize("command", [[], ["tour"], ["batch", "route"]])
+def test_help_shows_no_value_for_a_flag_that_takes_none(run, command):
+    text = run(*command, "--help").stdout
+    assert "--help" in text
+    assert "bool" not in text.lower()
+
+
+def public_callables():
+    named = [getattr(icosian, name) for name in icosian.__all__ if name != "classic"]
+    named += [getattr(icosian.classic, name) for name in icosian.classic.__all__]
+    methods = [
+        getattr(one, name)
+        for one in named
+        if inspect.isclass(one)
+        for name in dir(one)
+        if not name.startswith("_") and inspect.isroutine(getattr(one, name))
+    ]
+    return [
+        one
+        for one in named + methods
+        if (getattr(one, "__module__", "") or "").startswith("icosian")
+    ]
+
+
+@pytest.mark.parametrize("item", public_callables(), ids=lambda item: item.__qualname__)
+def test_a_public_docstring_has_each_parameter_and_an_example(item):
+    text = inspect.getdoc(item)
+    assert "Examples\n--------\n>>> " in text
+    if inspect.isclass(item) and issubclass(item, icosian.Answer | icosian.Status | Exception):
+        return  # Users are given these, and do not make them.
+    explained = re.findall(r"\w+", " ".join(re.findall(r"^([*\w, ]+)(?: : .*)?$", text, re.M)))
+    signature = inspect.signature(item)
+    assert set(signature.parameters) - {"self", "_", "__"} <= set(explained)
+    if inspect.isroutine(item) and signature.return_annotation is not None:
+        assert re.search(r"^(Returns|Yields)\n-", text, re.M)
+
+
+def test_no_two_classes_share_a_name():
+    sources = [*(ROOT / "src").rglob("*.py"), *(ROOT / "src").rglob("*.pyx")]
+    text = "\n".join(source.read_text(encoding="utf-8") for source in sources)
+    names = Counter(re.findall(r"^(?:cdef )?class _?(\w+)", text, re.M))
+    assert [name for name, count in names.items() if count > 1] == []
 
 
 def test_a_kernel_older_than_its_source_or_a_header_is_stale(find_stale, file, tmp_path):

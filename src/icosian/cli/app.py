@@ -5,10 +5,12 @@ from typing import Annotated
 import typer
 
 from icosian.cli import batch, boxes, check, classic, make_puzzle, route, tiles, tour, trail
+from icosian.cli.options import Command, CommandGroup
 from icosian.core.version import VERSION
 
 app = typer.Typer(
     help="Tours, routes, tilings and boxes. Each answer says how good it is, and can be checked.",
+    cls=CommandGroup,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
@@ -32,5 +34,5 @@ def _shared(
 
 _SOLVING = (tour.tour, trail.trail, route.route, tiles.tiles, boxes.boxes)
 for _command in (*_SOLVING, make_puzzle.make_puzzle, check.check, classic.classic):
-    app.command()(_command)
+    app.command(cls=Command)(_command)
 app.add_typer(batch.batch_of(_SOLVING), name="batch")

@@ -106,7 +106,7 @@ def _for_many(command: Callable[..., None]) -> Callable[..., None]:
 def batch_of(commands: Iterable[Callable[..., None]]) -> Typer:
     """`icosian batch`, with a subcommand for each of these solving commands."""
     text = "Solve many files side by side, and write a line of JSON for each."
-    batch = Typer(help=text, no_args_is_help=True)
+    batch = Typer(cls=options.CommandGroup, help=text, no_args_is_help=True)
     for command in commands:
-        batch.command(command.__name__)(_for_many(command))
+        batch.command(command.__name__, cls=options.Command)(_for_many(command))
     return batch

@@ -1,9 +1,10 @@
 """The flags that commands share."""
 
 from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
+from typer.core import TyperCommand, TyperGroup
 
 _SOLVING, _OUTPUT = "Solving", "Output"
 READING = "Reading"
@@ -66,3 +67,22 @@ Sheet = Annotated[
     str | None,
     Option(metavar="NAME", help="The sheet of a workbook to read.", rich_help_panel=READING),
 ]
+
+
+class _PlainFlags:
+    """Typer's help shows `<bool>` beside a flag, as if it took a value, unless it has a metavar."""
+
+    def get_params(self, ctx: Any) -> list[Any]:
+        params: list[Any] = super().get_params(ctx)  # type: ignore[misc]
+        for param in params:
+            if getattr(param, "is_flag", False):
+                param.metavar = ""
+        return params
+
+
+class Command(_PlainFlags, TyperCommand):
+    pass
+
+
+class CommandGroup(_PlainFlags, TyperGroup):
+    pass

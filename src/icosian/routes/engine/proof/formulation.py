@@ -118,6 +118,7 @@ def _worth_doubling(instance: PostmanInstance, costs: Integers) -> Integers:
     direct = np.flatnonzero(crosses & is_direct)
     direct = direct[np.argsort(costs[direct], kind="stable")]
     ranks = np.unique(pairs[0, direct] * graph.size + pairs[1, direct], return_index=True)[1]
-    by_rank = csr_array((ranks + 1.0, tuple(pairs[:, direct[ranks]])), shape=(graph.size,) * 2)
+    ends = pairs[:, direct[ranks]].astype(np.int32)  # SciPy before 1.17.1 takes no larger type.
+    by_rank = csr_array((ranks + 1.0, tuple(ends)), shape=(graph.size,) * 2)
     in_tree = direct[minimum_spanning_tree(by_rank).data.astype(np.int64) - 1]
     return np.sort(np.append(in_tree, np.flatnonzero(crosses & ~is_direct)))
