@@ -43,13 +43,15 @@ def stored_files(name):
     return MAPS / words[1], answer, answer.with_suffix(".proof") if "--proof" in words else None
 
 
-def read_problem(path, answer):
+def read_problem(path, answer, **rules):
     """The input, read as the answer's options say."""
     options = answer["options"]
     if answer["problem"] != "tour":
-        return icosian.read_network(path, mode=options["mode"], directed=options["directed"])
+        return icosian.read_network(
+            path, mode=options["mode"], directed=options["directed"], **rules
+        )
     stops = icosian.read_places(path)
-    return icosian.along_roads(stops, MAPS / options["roads"], mode=options["mode"])
+    return icosian.along_roads(stops, MAPS / options["roads"], mode=options["mode"], **rules)
 
 
 def test_every_stored_answer_is_listed():
@@ -64,7 +66,10 @@ def test_a_stored_answer_checks_and_its_input_has_the_same_digest(name):
     report = icosian.check(problem, answer_path, proof=proof)
     assert list(report.verified) == ANSWERS[name]["verified"]
     solve = SOLVERS[answer["problem"]]
-    assert solve(problem, work_limit=1, threads=1).input == answer["input"]
+    assert (
+        solve(read_problem(path, answer, map_rules=1), work_limit=1, threads=1).input
+        == answer["input"]
+    )
 
 
 @pytest.mark.parametrize("name", ["tour-osm-drive", "route-geojson-walk-directed"])

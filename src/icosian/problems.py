@@ -45,7 +45,8 @@ def _texts(*names: str) -> dict[str, type]:
     return dict.fromkeys(("encoding", *names), str)
 
 
-_NETWORK = {"directed": bool} | _texts("sheet", "mode", "source", "target", "length", "name")
+_NETWORK = {"directed": bool, "map_rules": int}
+_NETWORK |= _texts("sheet", "mode", "source", "target", "length", "name")
 
 # By the `problem` of their answers, which is also the name of their command.
 KINDS = {
@@ -153,10 +154,24 @@ def check(
     if (name := str(claims["problem"])) not in kinds:
         raise CheckError(f"the answer is for a {excerpt(name)} problem, not a {' or '.join(kinds)}")
     proofs = [_tour_proof(answer, proof)] if name == "tour" else []
-    report: CheckReport = resolve_name(KINDS[name].checker)(data_of(problem), claims, *proofs)
+    data = data_of(problem)
+    if KINDS[name].problem_class == "Network":
+        data = resolve_name("icosian.routes.read:read_again")(data, stored_map_rules(claims))
+    report: CheckReport = resolve_name(KINDS[name].checker)(data, claims, *proofs)
     if strict and report.unverified:
         raise CheckError(f"these claims cannot be verified: {', '.join(report.unverified)}")
     return report
+
+
+def stored_map_rules(claims: Mapping[str, Any]) -> int:
+    """The rules by which an answer's map was read. One that names none was read by the first."""
+    from icosian.streets.map import MAP_RULES
+
+    options = claims.get("options")
+    rules = options.get("map_rules") if isinstance(options, Mapping) else None
+    if rules is not None and not (type(rules) is int and 1 <= rules <= MAP_RULES):
+        raise InputError(f"the answer has `map_rules` {excerpt(rules)}, which this version lacks")
+    return rules or 1
 
 
 def _tour_proof(answer: object, path: FilePath | None) -> Iterable[Mapping[str, Any]] | None:

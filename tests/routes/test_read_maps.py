@@ -85,11 +85,11 @@ def test_pbf_is_read_as_xml_is(file, tmp_path):
         ("construction", None, None, None),
     ],
 )
-def test_modes(file, tags, walk, bike, drive):
+def test_modes_by_rules_1(file, tags, walk, bike, drive):
     path = file(osm(((1, 2), "residential"), ((2, 3), tags)))
     for mode, oneway in {"walk": walk, "bike": bike, "drive": drive}.items():
         expected = [0] if oneway is None else [0, oneway]
-        assert data_of(read_network(path, mode=mode)).oneway.tolist() == expected
+        assert data_of(read_network(path, mode=mode, map_rules=1)).oneway.tolist() == expected
 
 
 def test_directed_makes_an_edge_of_each_direction(file):
@@ -165,7 +165,7 @@ SWAPPED = {"type": "LineString", "coordinates": [[40, 120], [41, 120]]}
         (json.dumps(SWAPPED | {"crs": "urn:ogc:def:crs:OGC:1.3:CRS84"}), "longitude first"),
         ('{"type": "LineString", "coordinates": [[0, 0], [1, null]]}', "not a pair of numbers"),
         ('{"type": "Feature",\n}', "line 2: it is not valid JSON"),
-        ('{"elements": []}', "not GeoJSON"),
+        ('{"rows": []}', "not GeoJSON"),
         ("<gpx><trk/></gpx>", "kind <gpx>"),
         ("<graphml>\n<graph></graphml>", "line 2: it is not valid XML"),
         (graphml(nx.Graph([(1, 2, {"length": 1}), (2, 3)])), "has no 'length'"),

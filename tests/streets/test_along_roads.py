@@ -98,7 +98,7 @@ def test_random_maps_agree_with_networkx(region, own_lengths, monkeypatch):
     ],
 )
 def test_real_maps_agree_with_networkx(data, name, mode):
-    network = icosian.read_network(data / "streets" / name, mode=mode)
+    network = icosian.read_network(data / "streets" / name, mode=mode, map_rules=1)
     rng, points = np.random.default_rng(0), data_of(network).lines.points
     stops = rng.choice(points, 12) + rng.normal(0, 20 * METRE, (12, 2))
     places = along_roads(Places.from_latlon(stops[:, ::-1]), network, mode=mode)

@@ -36,7 +36,7 @@ def check(
     """Verify an answer, with no solver, and say which claims could not be verified."""
     from icosian.core.answer import JSON_FORMAT
     from icosian.files.json import read_answer
-    from icosian.problems import KINDS, along_roads, public
+    from icosian.problems import KINDS, along_roads, public, stored_map_rules
     from icosian.problems import check as verify
 
     if [file, answer, proof].count(STANDARD_INPUT) > 1:
@@ -50,7 +50,9 @@ def check(
     if (kind := str(claims["problem"])) not in KINDS:
         raise InputError(f"{excerpt(kind)} is no known problem", file=display_name(answer))
     reading = _reading_options(claims, KINDS[kind].read_with, answer)
-    given = {"encoding": encoding} if encoding else {}
+    given: dict[str, Any] = {"encoding": encoding} if encoding else {}
+    if "map_rules" in KINDS[kind].read_with:
+        given["map_rules"] = stored_map_rules(claims)
     try:
         problem = public(KINDS[kind].reader)(file, **reading | given)
     except InputError as error:

@@ -2,8 +2,8 @@
 
 import math
 import operator
-from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -14,7 +14,7 @@ from icosian.core.graph import Directions, Graph
 from icosian.core.problem import ProblemData
 from icosian.core.wording import counted
 from icosian.geo.polylines import Polylines
-from icosian.streets.map import Banned, Traffic
+from icosian.streets.map import Banned, MapSource, Traffic
 
 DualKind = Literal["depths", "potentials"]
 
@@ -40,6 +40,8 @@ class NetworkData(ProblemData):
     repeated_lines: int = 0  # How many lines a map draws again over the same points.
     origin: str | None = None  # What the edges of a map are parts of: "way" or "feature".
     origins: Sequence[object] = ()  # Which one of those each edge is a part of.
+    barriers: Mapping[Hashable, Hashable] = field(default_factory=dict)  # as in `StreetMap`
+    source: MapSource | None = None  # What a map was read from.
 
     def __len__(self) -> int:
         return len(self.tails)
@@ -136,7 +138,7 @@ def repeated_length(network: NetworkData, walks: Walks) -> float:
 
 def edge_sources(network: NetworkData) -> list[dict[str, object]]:
     """What each edge of a map is a part of, and its end nodes: OSM ids, or GeoJSON positions."""
-    nodes = list(network.vertices)
+    nodes: list[object] = [network.barriers.get(vertex, vertex) for vertex in network.vertices]
     if network.origin == "feature" and network.lines is not None:
         nodes = positions(network, network.lines).tolist()
     ends = zip(network.origins, network.tails.tolist(), network.heads.tolist(), strict=True)

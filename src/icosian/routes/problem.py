@@ -17,6 +17,7 @@ from icosian.routes.read import read_document
 from icosian.routes.read.edge_list import read_rows
 from icosian.routes.read.graph import read_graph
 from icosian.routes.read.options import NetworkOptions
+from icosian.streets.map import chosen_rules
 
 _WAYS_TO_MAKE = "with Network.from_edges or from_networkx, or with read_network"
 
@@ -98,7 +99,13 @@ class Network(Problem[NetworkData]):
 
     @classmethod
     def from_networkx(
-        cls, graph: Any, *, length: str | None = None, directed: bool = False, mode: str = "walk"
+        cls,
+        graph: Any,
+        *,
+        length: str | None = None,
+        directed: bool = False,
+        mode: str = "walk",
+        map_rules: int | None = None,
     ) -> "Network":
         """A network from any NetworkX graph, with its edges in the graph's order.
 
@@ -114,6 +121,8 @@ class Network(Problem[NetworkData]):
             Whether every edge is one-way. On a map, each direction of a street is then an edge.
         mode : {"walk", "bike", "drive"}, default "walk"
             On a map: which streets count, and whether one-way rules apply.
+        map_rules : {1, 2}, optional
+            On a map: the version of the rules of the road to read it by. By default, the newest.
 
         Returns
         -------
@@ -131,7 +140,9 @@ class Network(Problem[NetworkData]):
         <Network: 4 edges, 4 vertices>
         """
         chosen = {} if length is None else {"length": length}
-        options = NetworkOptions(directed=directed, mode=mode, chosen=chosen)
+        options = NetworkOptions(
+            directed=directed, mode=mode, chosen=chosen, map_rules=chosen_rules(map_rules)
+        )
         return wrap(Network, read_graph(from_networkx(graph), options))
 
     @cached_property
@@ -190,6 +201,7 @@ def read_network(
     name: str | int | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
+    map_rules: int | None = None,
 ) -> Network:
     """Read a network from an edge list, a workbook, or a Domino, GraphML, GeoJSON or OSM file.
 
@@ -214,6 +226,8 @@ def read_network(
         The sheet of a workbook. By default, the first that holds anything.
     encoding : str, optional
         The text encoding, such as "cp1252". By default, it is detected.
+    map_rules : {1, 2}, optional
+        On a map: the version of the rules of the road to read it by. By default, the newest.
 
     Returns
     -------
@@ -238,6 +252,7 @@ def read_network(
         chosen={role: str(column) for role, column in given.items() if column is not None},
         sheet=None if sheet is None else str(sheet),
         encoding=encoding,
+        map_rules=chosen_rules(map_rules),
     )
     with in_file(display_name(path)):
         return wrap(Network, read_document(Document(path, encoding), options))

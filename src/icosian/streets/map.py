@@ -1,15 +1,16 @@
 """`StreetMap`: the streets of a map that count for one mode of travel, between their junctions."""
 
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from icosian.core.arrays import Flags, Floats, Indices, Integers
-from icosian.core.errors import InputError, arguments
-from icosian.core.graph import Directions, checked_lengths, graph_digest, number_vertices
+from icosian.core.arrays import Flags, Floats, Indices, Integers, is_whole
+from icosian.core.errors import InputError, argument, excerpt
+from icosian.core.graph import Directions
+from icosian.files.graphs import AttributedGraph
 from icosian.geo.polylines import Polylines
 
 # The newest rules by which maps are read. Answers name theirs, so each number's rules are kept.
@@ -36,13 +37,34 @@ class MapOptions:
     for_stops: bool = False
 
 
+@dataclass(frozen=True, kw_only=True, eq=False)
+class WayRule:
+    """What a way's tags mean for one mode. A pair is for the way forward and the way back."""
+
+    oneway: int
+    access: tuple[int, int] = (PUBLIC, PUBLIC)
+    speeds: tuple[float, float] = (0, 0)  # km/h. Rules 1 know none.
+    can_stop: bool = True
+    is_square: bool = False
+    is_ferry: bool = False
+    seconds: float = 0  # How long a ferry takes, if it says.
+
+
 class Way(NamedTuple):
     """What the streets of one OpenStreetMap way or GeoJSON feature have in common."""
 
     origin: object  # Its id or its index.
     name: str
-    oneway: int
+    rule: WayRule
     required: bool = True
+
+
+class MapSource(NamedTuple):
+    """What a map was read from, so that it can be read again by other rules."""
+
+    content: bytes | AttributedGraph
+    encoding: str | None
+    options: MapOptions
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -55,12 +77,17 @@ class Traffic:
     is_ferry: Flags
     can_stop: Flags  # Not in a tunnel, nor on a bridge, a motorway or a ferry.
 
+    def of(self, streets: Integers | Indices) -> "Traffic":
+        """A copy with the rows of these streets."""
+        return Traffic(**{name: rows[streets] for name, rows in vars(self).items()})
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class StreetMap:
     """A street leads from the junction at its tail to that at its head, and passes no other.
 
-    A barrier is no junction: each street that leads to it has a dead end of its own there.
+    A barrier is no junction: each street that leads to it has a dead end of its own there. At a
+    private gate, a map for stops joins those ends by streets of no length, which are not PUBLIC.
     """
 
     junctions: tuple[Hashable, ...]  # Their ids, in the order in which the streets first name them.
@@ -75,6 +102,9 @@ class StreetMap:
     traffic: Traffic | None = None  # None for a file without tags, and under rules 1.
     banned: Banned = ()
     warnings: tuple[str, ...] = ()
+    source: MapSource | None = None
+    # The node of each further junction at a barrier, such as 7 for "7#2".
+    barriers: Mapping[Hashable, Hashable] = field(default_factory=dict)
     # The rest matters only to a route along every street.
     is_measured: bool = False  # Whether the lengths are those of the lines, and not the file's own.
     ways: Sequence[Way] = ()  # The way that each street is a part of.
@@ -85,67 +115,16 @@ class StreetMap:
         return len(self.tails)
 
 
-def make_street_map(
-    ends: Sequence[Hashable],
-    lines: Polylines,
-    ways: Sequence[Way],
-    options: MapOptions,
-    *,
-    origin: str,
-    lengths: Floats | None = None,
-    unit: str | None = None,
-    warnings: Sequence[str] = (),
-    repeated_lines: int = 0,
-) -> StreetMap:
-    """`ends` is tail, head, tail, head and so on. Without `lengths`, the lines are measured."""
-    if not ways:
-        raise InputError(f"it has no street that counts with {arguments(mode=options.mode)}")
-    numbers, junctions = number_vertices(ends)
-    if is_measured := lengths is None:
-        lengths, unit = lines.lengths(), "m" if lines.on_earth else None
-    lengths = checked_lengths(lengths, len(ways))
-    oneway = np.array([way.oneway for way in ways], dtype=np.int8)
-    required = np.array([way.required for way in ways], dtype=bool)
-    sizes = (lines.starts, lines.points) if is_measured else (lengths,)
-    return StreetMap(
-        junctions=junctions,
-        tails=numbers[0::2].copy(),
-        heads=numbers[1::2].copy(),
-        lines=lines,
-        lengths=lengths,
-        unit=unit,
-        oneway=oneway,
-        digest=graph_digest(numbers, oneway, required, *sizes),
-        warnings=tuple(warnings),
-        is_measured=is_measured,
-        ways=ways,
-        origin=origin,
-        rules=options.rules,
-        repeated_lines=repeated_lines,
-    )
+def banned_arrays(banned: Banned) -> list[Integers]:
+    """What banned sequences add to a digest: nothing, if there are none."""
+    flat = [number for steps in banned for number in (len(steps), *steps)]
+    return [np.array(flat, dtype=np.int64)] if flat else []
 
 
-class SplitLines(NamedTuple):
-    """The pieces into which lines are cut."""
-
-    pieces: Polylines
-    lines: Indices  # the line that each piece is part of
-    ends: Integers  # for each piece, the indices of its first and last point among those given
-
-
-def split_lines(points: Floats, nodes: Integers, lines: Indices, *, on_earth: bool) -> SplitLines:
-    """Cut lines wherever they share a node. Each point has its node and its line, in order."""
-    is_first = np.diff(lines, prepend=-1) != 0
-    kept = np.flatnonzero(is_first | (nodes != np.roll(nodes, 1)))
-    kept = kept[np.bincount(lines[kept], minlength=1)[lines[kept]] > 1]
-    nodes, lines = nodes[kept], lines[kept]
-    _, places, visits = np.unique(nodes, return_inverse=True, return_counts=True)
-    is_end = (np.diff(lines, prepend=-1) != 0) | (np.diff(lines, append=-1) != 0)
-    cuts = np.flatnonzero(is_end | (visits[places] > 1))
-    ends = np.column_stack([cuts[:-1], cuts[1:]])[lines[cuts[:-1]] == lines[cuts[1:]]]
-    counts = ends[:, 1] - ends[:, 0] + 1
-    starts = np.append(0, np.cumsum(counts))
-    picked = np.arange(starts[-1]) + np.repeat(ends[:, 0] - starts[:-1], counts)
-    return SplitLines(
-        Polylines(points[kept[picked]], starts, on_earth), lines[ends[:, 0]], kept[ends]
-    )
+def chosen_rules(map_rules: Any) -> int:
+    """The user's choice of rules, where None means the newest."""
+    if map_rules is None:
+        return MAP_RULES
+    if not (is_whole(map_rules) and 1 <= map_rules <= MAP_RULES):
+        raise InputError(f"{argument('map_rules')} must be 1 or 2, not {excerpt(map_rules)}")
+    return int(map_rules)

@@ -1,5 +1,7 @@
 """Networks from files in any known format, and from Python objects."""
 
+from dataclasses import replace
+
 from icosian.core.errors import InputError
 from icosian.files.document import Document
 from icosian.files.tables import split_rows
@@ -11,7 +13,7 @@ from icosian.routes.read.graph import read_graph
 from icosian.routes.read.network import from_street_map
 from icosian.routes.read.options import NetworkOptions
 from icosian.routes.read.table import read_table
-from icosian.streets.read import XML_ROOTS, read_map
+from icosian.streets.read import XML_ROOTS, read_map, read_source
 
 
 def read_document(document: Document, options: NetworkOptions) -> NetworkData:
@@ -23,7 +25,7 @@ def read_document(document: Document, options: NetworkOptions) -> NetworkData:
         options.refuse_columns(
             "this map", but=["name"] if street_map.is_measured else ["name", "length"]
         )
-        return from_street_map(street_map, options)
+        return from_street_map(street_map, options.stored)
     if (root := xml_root(document.text, XML_ROOTS)) == "graphml":
         return read_graph(document.graph, options)
     if root:
@@ -31,3 +33,11 @@ def read_document(document: Document, options: NetworkOptions) -> NetworkData:
     if is_domino(document.text):
         return read_domino(document.text, options)
     return read_table(split_rows(document.text), options)
+
+
+def read_again(network: NetworkData, rules: int) -> NetworkData:
+    """The same map by these rules. Any other network is the same by all rules."""
+    if (source := network.source) is None or source.options.rules == rules:
+        return network
+    street_map = read_source(source._replace(options=replace(source.options, rules=rules)))
+    return from_street_map(street_map, network.options)

@@ -16,7 +16,8 @@ from icosian.geo.sphere import are_degrees
 from icosian.routes.model import NetworkData
 from icosian.routes.read.network import from_street_map, make_network
 from icosian.routes.read.options import NetworkOptions
-from icosian.streets.read.osmnx import is_osmnx, read_osmnx
+from icosian.streets.read import read_graph_map
+from icosian.streets.read.osmnx import is_osmnx
 
 _POSITIONS = [("lon", "lat"), ("longitude", "latitude"), ("x", "y"), ("pos",)]
 
@@ -24,7 +25,7 @@ _POSITIONS = [("lon", "lat"), ("longitude", "latitude"), ("x", "y"), ("pos",)]
 def read_graph(graph: AttributedGraph, options: NetworkOptions) -> NetworkData:
     options.refuse_columns("a graph", but=("length", "name"))
     if is_osmnx(graph):
-        return from_street_map(read_osmnx(graph, options.for_map), options)
+        return from_street_map(read_graph_map(graph, options.for_map), options.stored)
     require_attribute(graph.arcs, options.chosen.get("name"))
     arcs = graph.arcs
     length = options.chosen.get("length") or attribute(arcs, "length", "weight", "distance")

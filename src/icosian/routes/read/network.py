@@ -1,6 +1,6 @@
 """Checking edges and making `NetworkData` of them, and going to and from a `StreetMap`."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,8 +12,7 @@ from icosian.core.graph import Directions, checked_lengths, graph_digest, is_mis
 from icosian.core.names import clean_name
 from icosian.geo.polylines import Polylines
 from icosian.routes.model import NetworkData
-from icosian.routes.read.options import NetworkOptions
-from icosian.streets.map import StreetMap
+from icosian.streets.map import MAP_RULES, Banned, StreetMap, banned_arrays
 
 
 def make_network(
@@ -26,6 +25,7 @@ def make_network(
     names: Iterable[object] | None = None,
     lines: Polylines | None = None,
     unit: str | None = None,
+    banned: Banned = (),
     **details: Any,
 ) -> NetworkData:
     """Check the edges once, so that kernels need not. The `details` are further fields.
@@ -41,7 +41,8 @@ def make_network(
     is_required = _choices(required, count, "required", (0, 1)).astype(bool)
     sizes = (checked,) if measured is None else (measured.starts, measured.points)
     return NetworkData(
-        digest=graph_digest(ends, directions, is_required, *sizes),
+        digest=graph_digest(ends, directions, is_required, *sizes, *banned_arrays(banned)),
+        banned=banned,
         vertices=vertices,
         tails=ends[0::2].copy(),
         heads=ends[1::2].copy(),
@@ -56,16 +57,25 @@ def make_network(
     )
 
 
-def from_street_map(street_map: StreetMap, options: NetworkOptions) -> NetworkData:
-    """Each street is an edge or, with `directed`, each direction in which it may be travelled."""
+def from_street_map(street_map: StreetMap, options: Mapping[str, Any]) -> NetworkData:
+    """Each street is an edge or, with `directed`, each direction in which it may be travelled.
+
+    The `options` are as an answer stores them.
+    """
     streets = np.arange(len(street_map), dtype=np.int32)
     oneway, lines, ways = street_map.oneway, street_map.lines, street_map.ways
-    if options.directed:
+    banned, traffic = street_map.banned, street_map.traffic
+    if options["directed"]:
         streets = np.repeat(streets, 2 - np.abs(oneway))
         is_second = np.diff(streets, prepend=-1) == 0
         oneway = np.where(is_second | (oneway[streets] < 0), -1, 1).astype(np.int8)
         lines = lines.along(streets, np.ones(len(streets), dtype=bool))
         ways = [ways[street] for street in streets.tolist()]
+        is_back, doubled = oneway < 0, np.zeros(2 * len(street_map), dtype=np.int64)
+        doubled[2 * streets + is_back] = 2 * np.arange(len(streets)) + is_back
+        banned = tuple(tuple(doubled[list(steps)].tolist()) for steps in banned)
+        traffic = traffic and traffic.of(streets)
+    stored = {key: value for key, value in options.items() if key != "map_rules"}
     return make_network(
         np.column_stack([street_map.tails, street_map.heads])[streets].ravel(),
         street_map.junctions,
@@ -75,7 +85,11 @@ def from_street_map(street_map: StreetMap, options: NetworkOptions) -> NetworkDa
         names=[clean_name(way.name) for way in ways],
         lines=lines,
         unit=street_map.unit,
-        options=options.stored,
+        banned=banned,
+        traffic=traffic,
+        barriers=street_map.barriers,
+        source=street_map.source,
+        options=stored if street_map.rules == 1 else stored | {"map_rules": street_map.rules},
         warnings=street_map.warnings,
         repeated_lines=street_map.repeated_lines,
         origin=street_map.origin,
@@ -102,6 +116,10 @@ def as_street_map(network: NetworkData, mode: str) -> StreetMap:
         unit=network.unit,
         oneway=network.oneway,
         digest=network.digest,
+        rules=network.options.get("map_rules", 1 if network.is_map else MAP_RULES),
+        traffic=network.traffic,
+        banned=network.banned,
+        source=network.source,
         warnings=tuple(warnings),
     )
 

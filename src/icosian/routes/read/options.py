@@ -5,13 +5,14 @@ from typing import Any
 
 from icosian.files.columns import TableOptions
 from icosian.streets.access import check_mode
-from icosian.streets.map import MapOptions
+from icosian.streets.map import MAP_RULES, MapOptions
 
 
 @dataclass(frozen=True, kw_only=True)
 class NetworkOptions(TableOptions):
     directed: bool = False
     mode: str = "walk"
+    map_rules: int = MAP_RULES
 
     def __post_init__(self) -> None:
         check_mode(self.mode)
@@ -35,4 +36,5 @@ class NetworkOptions(TableOptions):
             traffic="drive" if self.directed and self.mode == "walk" else self.mode,
             name=self.chosen.get("name"),
             length=self.chosen.get("length"),
+            rules=self.map_rules,
         )

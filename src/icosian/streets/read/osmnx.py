@@ -1,9 +1,11 @@
 """The way graphs of OSMnx, in which a two-way way is two arcs."""
 
-import ast
 import re
 from collections import defaultdict
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
+from dataclasses import replace
+from itertools import chain
+from numbers import Number
 from typing import Any
 
 import numpy as np
@@ -21,8 +23,11 @@ from icosian.files.graphs import (
 from icosian.files.switches import read_switches
 from icosian.geo.polylines import Polylines
 from icosian.geo.sphere import are_degrees
-from icosian.streets import access
-from icosian.streets.map import MapOptions, StreetMap, Way, make_street_map
+from icosian.streets import rules_1
+from icosian.streets.map import MapOptions, StreetMap, Way, WayRule
+from icosian.streets.read.exports import exported_rule, exported_tags, tells_traffic, values
+from icosian.streets.read.lines import finished, make_street_map
+from icosian.streets.rules import Rules
 
 _LINE = re.compile(r"\s*LINESTRING\s*Z?\s*\((.*)\)\s*", re.IGNORECASE | re.DOTALL)
 
@@ -38,43 +43,55 @@ def read_osmnx(graph: AttributedGraph, options: MapOptions) -> StreetMap:
     if ends is None:
         raise InputError("it has a 'crs', as a map has, but not every vertex has an x and a y")
     required = read_switches((arc.data.get("required") for arc in graph.arcs), "required")
-    arcs, lines = [], []
+    rules, arcs, lines = Rules(options), [], []
     found: list[Way] = []
     # The edges so far that still lack their way back, by the ends and shape which that would have.
     awaited: dict[tuple[Hashable, Hashable, bytes], list[int]] = defaultdict(list)
     for row, arc in enumerate(graph.arcs):
-        if not _counts(arc, options.mode):
+        if not (rule := _rule(arc, rules)):
             continue
         line = _line(arc, ends[2 * row : 2 * row + 2], row)
+        is_required = bool(required[row]) and not rule.is_ferry
         may_have_twin = arc.is_directed and not _is_oneway(arc)
         if may_have_twin and (twins := awaited.get((arc.tail, arc.head, line.tobytes()))):
             twin = twins.pop()
-            is_required = found[twin].required or bool(required[row])
-            found[twin] = found[twin]._replace(oneway=0, required=is_required)
+            found[twin] = found[twin]._replace(required=found[twin].required or is_required)
             continue
         if may_have_twin:
             awaited[arc.head, arc.tail, line[::-1].tobytes()].append(len(found))
         name = " / ".join(map(str, _values(arc, options.name or "name")))
         ways = [int(way) if str(way).isdecimal() else str(way) for way in _values(arc, "osmid")]
-        oneway = int(arc.is_directed or _is_oneway(arc))
-        found.append(Way(ways[0] if len(ways) == 1 else ways, name, oneway, bool(required[row])))
+        found.append(Way(ways[0] if len(ways) == 1 else ways, name, rule, is_required))
         arcs.append(arc)
         lines.append(line)
+    if options.traffic != "walk":
+        for alone in chain.from_iterable(awaited.values()):
+            rule = found[alone].rule
+            found[alone] = found[alone]._replace(rule=replace(rule, oneway=rule.oneway or 1))
 
-    if options.traffic == "walk":
-        found = [way._replace(oneway=0) for way in found]
+    junctions = [end for arc in arcs for end in arc[:2]]
+    node_rules = {
+        node: rules.node(exported_tags(graph.nodes[node])[0])
+        for node in dict.fromkeys(junctions if options.rules > 1 else ())
+        if graph.nodes[node].keys() & {"barrier", "highway"}
+    }
+    # A wait belongs to the street on which one arrives. Which way a signal faces is not known.
+    waits = [max(node_rules[end].delays) if end in node_rules else 0.0 for end in junctions]
+    has_traffic = node_rules or any(tells_traffic(arc.data, options.mode) for arc in arcs)
     points = np.concatenate([np.zeros((0, 2)), *lines])
     shapes = Polylines(points, np.cumsum([0, *map(len, lines)]), bool(are_degrees(points).all()))
     key = options.length or attribute(arcs, "length")
-    return make_street_map(
-        [end for arc in arcs for end in arc[:2]],
+    street_map = make_street_map(
+        junctions,
         shapes,
         found,
+        np.array(waits, dtype=np.float64).reshape(-1, 2)[:, ::-1].copy() if has_traffic else None,
         options,
         origin="way",
         lengths=as_floats(arc_lengths(arcs, key), "lengths") if key else None,
         unit="m" if key == "length" else None,
     )
+    return finished(street_map, node_rules, rules.warnings())
 
 
 def _as_drawn(arc: Arc) -> Arc:
@@ -88,22 +105,45 @@ def _is_oneway(arc: Arc) -> bool:
     return str(arc.data.get("oneway")).casefold() in ("true", "yes", "1")
 
 
-def _counts(arc: Arc, mode: str) -> bool:
-    """On foot every edge counts, as the user chose them."""
-    tags = {key: value for key, value in arc.data.items() if isinstance(value, str)}
-    kinds = () if mode == "walk" else _values(arc, "highway")
-    return all(access.counts(tags | {"highway": str(kind)}, mode) for kind in kinds)
+def _rule(arc: Arc, rules: Rules) -> WayRule | None:
+    """The rule for the arc's street, along the arc. Its `oneway` is as if the arc had a twin."""
+    options = rules.options
+    if options.rules == 1:  # On foot every edge counts, as the user chose them.
+        tags = {key: value for key, value in arc.data.items() if isinstance(value, str)}
+        kinds = () if options.mode == "walk" else _values(arc, "highway")
+        if not all(rules_1.counts(tags | {"highway": str(kind)}, options.mode) for kind in kinds):
+            return None
+        return WayRule(oneway=int(_is_oneway(arc) and options.traffic != "walk"))
+    # OSMnx draws a one-way street the way that it leads, and a twin against its way.
+    rule = exported_rule(exported_tags(arc.data), rules)
+    if rule and str(arc.data.get("reversed")) == "True" and not _is_oneway(arc):
+        return replace(
+            rule, oneway=-rule.oneway, access=rule.access[::-1], speeds=rule.speeds[::-1]
+        )
+    return rule
+
+
+def plain_copy(graph: AttributedGraph) -> AttributedGraph:
+    """A copy that can be pickled, and that does not change with the user's graph."""
+
+    def plain(data: Mapping[str, Any]) -> dict[str, Any]:
+        return {key: _plain(value) for key, value in data.items()}
+
+    nodes = {node: plain(data) for node, data in graph.nodes.items()}
+    arcs = [arc._replace(data=plain(arc.data)) for arc in graph.arcs]
+    return AttributedGraph({"crs": str(graph.data["crs"])}, nodes, arcs)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_plain(one) for one in value]
+    if value is None or isinstance(value, str | Number | np.generic):
+        return value
+    return str(getattr(value, "wkt", value))
 
 
 def _values(arc: Arc, key: str) -> list[Any]:
-    """An edge that joins several ways has a list, which GraphML holds as Python's text for it."""
-    value = arc.data.get(key)
-    if isinstance(value, str) and re.fullmatch(r"\[[^\[\]]*\]", value):
-        try:
-            return list(ast.literal_eval(value))
-        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-            return [value]
-    return list(value) if isinstance(value, list) else [] if value is None else [value]
+    return values(arc.data.get(key))
 
 
 def _line(arc: Arc, ends: Floats, row: int) -> Floats:
