@@ -77,7 +77,7 @@ def test_angles_in_any_table(file):
 
 
 @pytest.mark.parametrize(
-    "position", ["51.5 N, 0.1 W", "0°6'W 51°30'N", "51.5,-0.1", "POINT(-0.1 51.5)", (51.5, -0.1)]
+    "position", ["51.5 N, 0.1 W", "0°6'W 51°30'N", "(51.5,-0.1", "POINT(-0.1 51.5)", (51.5, -0.1)]
 )
 def test_a_start_in_any_spelling_of_a_position(file, position):
     places = Places.from_latlon([(51.4, 0), (51.5001, -0.1), (51.6, 0)])

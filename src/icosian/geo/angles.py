@@ -83,6 +83,8 @@ _WKT = re.compile(
     rf"(?:SRID=4326; ?)?POINT ?Z?M? ?\( ?{_WKT_NUMBER} {_WKT_NUMBER}(?: {_WKT_NUMBER})* ?\)",
     re.ASCII,
 )
+# For an option, two plain numbers are never anything else, so more is allowed than in a file.
+_TWO_NUMBERS = re.compile(r"\s*\(?([+-]?\d+\.?\d*)\s*[,;\s]\s*([+-]?\d+\.?\d*)\)?\s*")
 _BETWEEN = re.compile(r" ?[,;/] ?| |(?<=[NSEW])(?=\d)|(?<=[\d°'\"])(?=[NSEW])")
 
 
@@ -119,8 +121,9 @@ def as_position(given: object, option: str) -> tuple[float, float] | None:
         return (float(given[0]), float(given[1])) if is_finite else None
     if not isinstance(given, str):
         return None
-    # NumPy prints 51.0 as "51.", which no file has.
-    if (pair := position_in(re.sub(r"(?<=\d)\.(?!\d)", "", given))) is None:
+    if numbers := _TWO_NUMBERS.fullmatch(given.replace("\u2212", "-")):
+        return float(numbers[1]), float(numbers[2])
+    if (pair := position_in(given)) is None:
         return None
     lat, lon = pair
     if fault := lat.fault("lat") or lon.fault("lon"):
