@@ -1,14 +1,15 @@
-"""Checking a cover against its scene, with no solver."""
+"""Checking a cover against its scene.
+
+The checker has methods of its own for everything, and the engine uses none of them, so that one
+fault cannot both make a false claim and verify it.
+"""
 
 from typing import Any
 
 import numpy as np
 
-from icosian.boxes.engine.grids import chords_of
-from icosian.boxes.engine.space.crew import Crew, TooLarge
-from icosian.boxes.engine.space.maximal import hull, maximal_boxes
-from icosian.boxes.engine.space.tree import Tree
-from icosian.boxes.engine.weights import MOST_ENTRIES, MOST_WEIGHT, linked_parts, part_bounds
+from icosian.boxes.check.bounds import crossings_bound, weights_bound
+from icosian.boxes.check.geometry import are_held, as_sides
 from icosian.boxes.model import (
     FORBIDDEN,
     SIGNS,
@@ -16,9 +17,8 @@ from icosian.boxes.model import (
     Grid,
     SceneData,
     ranked_boxes,
-    ranked_points,
 )
-from icosian.core.arrays import Floats, Indices, Integers, first, is_real, is_whole
+from icosian.core.arrays import Floats, Integers, first, is_real, is_whole
 from icosian.core.claims import (
     CheckReport,
     Claims,
@@ -29,9 +29,6 @@ from icosian.core.claims import (
 )
 from icosian.core.errors import CheckError, excerpt
 from icosian.core.wording import some_of
-
-PROOF_STEPS = 2_000_000_000  # A bound that would take more is left unverified.
-FEW_POINTS = 300  # whose pairs are quicker to test than the boxes of the plane are to list
 
 
 def check_cover(scene: SceneData, claims: Claims) -> CheckReport:
@@ -47,21 +44,21 @@ def check_cover(scene: SceneData, claims: Claims) -> CheckReport:
     boxes = _numbers(claims["boxes"], (2, axes), "boxes", "iuf").reshape(-1, 2 * axes)
     if at := first(~np.isfinite(boxes) | np.tile(boxes[:, :axes] > boxes[:, axes:], 2)):
         raise CheckError(f"box {at[0]} does not run from a low corner to a high one")
-    verified = ["input", "boxes", *["disjoint"] * is_disjoint, "value"]
-    with Crew() as crew:
-        if scene.grid is None:
-            _check_points(scene, boxes, "box", crew)
-        else:
-            _check_cells(scene, scene.grid, boxes, is_disjoint)
-        check_value(claims, len(boxes))
-        if claims.get("rules") is not None:
-            _check_points(scene, _rule_boxes(scene, claims["rules"], boxes), "rule", crew)
-            verified.append("rules")
-        if is_disjoint:
-            bound = _crossings_bound(scene, claims.get("crossings", []))
-        else:
-            bound = _weights_bound(scene, claims.get("weights", []), crew)
-    quality = check_quality(claims, len(boxes), max(bound, min(scene.wanted_count, 1)))
+    verified = ["input", "boxes", *(["disjoint"] if is_disjoint else []), "value"]
+    if scene.grid is None:
+        _check_points(scene, boxes, "box")
+    else:
+        _check_cells(scene, scene.grid, boxes, is_disjoint)
+    check_value(claims, len(boxes))
+    if claims.get("rules") is not None:
+        _check_points(scene, _rule_boxes(scene, claims["rules"], boxes), "rule")
+        verified.append("rules")
+    bound = min(scene.wanted_count, 1)
+    if not is_disjoint:
+        bound = weights_bound(scene, *_pairs(claims, "weights"))
+    elif scene.grid is not None and scene.is_mask:
+        bound = max(bound, crossings_bound(scene.grid == WANTED, *_pairs(claims, "crossings")))
+    quality = check_quality(claims, len(boxes), bound)
     return CheckReport((*verified, *quality.verified), quality.unverified)
 
 
@@ -75,17 +72,22 @@ def _is_clash(scene: SceneData, witness: Claims) -> bool:
     return scene.is_wanted[pair].tolist() == [True, False] and bool((one == other).all())
 
 
-def _check_points(scene: SceneData, boxes: Floats, noun: str, crew: Crew) -> None:
+def _check_points(scene: SceneData, boxes: Floats, noun: str) -> None:
+    """Require these boxes, or the boxes of rules, to hold the wanted points and no others."""
     if scene.grid is not None:
         raise CheckError("a grid has no rules")
-    counts, owners, _ = crew.ask(crew.tree(scene.ranks).overlaps, ranked_boxes(scene.values, boxes))
-    if at := first(scene.is_wanted & (counts == 0)):
+    points = as_sides(scene.ranks, scene.ranks)
+    sides = as_sides(*np.split(ranked_boxes(scene.values, boxes), 2, axis=1))
+    is_held = are_held(points, sides)
+    if at := first(scene.is_wanted & ~is_held):
         raise CheckError(f"no {noun} holds {scene.point_name(at[0])}, which is wanted")
-    if at := first(~scene.is_wanted & (counts > 0)):
-        raise CheckError(f"{noun} {owners[at]} holds {scene.point_name(at[0])}, which is forbidden")
+    if at := first(~scene.is_wanted & is_held):
+        holder = np.argmax((sides >= points[at]).all(axis=1))
+        raise CheckError(f"{noun} {holder} holds {scene.point_name(at[0])}, which is forbidden")
 
 
 def _check_cells(scene: SceneData, grid: Grid, boxes: Floats, is_disjoint: bool) -> None:
+    """Count the boxes over each cell, as running sums of +1 and -1 at their corners."""
     height, width = grid.shape
     if at := first((boxes != np.floor(boxes)) | (boxes < 0) | (boxes >= (width, height) * 2)):
         raise CheckError(f"a corner of box {at[0]} is not a cell of the grid")
@@ -104,6 +106,7 @@ def _check_cells(scene: SceneData, grid: Grid, boxes: Floats, is_disjoint: bool)
 
 
 def _rule_boxes(scene: SceneData, rules: Any, boxes: Floats) -> Floats:
+    """What each rule selects. Each of its conditions must be a side of its box."""
     axes = len(scene.columns)
     if not (isinstance(rules, list) and len(rules) == len(boxes)):
         raise CheckError("there must be a rule for each box")
@@ -120,65 +123,21 @@ def _rule_boxes(scene: SceneData, rules: Any, boxes: Floats) -> Floats:
     return wide
 
 
-def _crossings_bound(scene: SceneData, crossings: object) -> int:
-    """Of two chords that cross, a partition can use only one."""
-    assert scene.grid is not None
-    if not scene.is_mask:
-        return 0
-    x, y = _numbers(crossings, (2,), "crossings", "iu").astype(np.int64).T
-    chords = chords_of(scene.grid == WANTED)
-    if ((x < 0) | (y < 0) | (x > scene.grid.shape[1]) | (y > scene.grid.shape[0])).any():
-        raise CheckError("a crossing lies outside the grid")
-    for met in (chords.across[y, x], chords.down[y, x]):
-        if (met < 0).any() or len(np.unique(met)) < len(met):
-            raise CheckError("each crossing must be of two chords that no other crossing has")
-    return chords.bound + len(x)
-
-
-def _weights_bound(scene: SceneData, pairs: object, crew: Crew) -> int:
-    indices, weights = _numbers(pairs, (2,), "weights", "iu").astype(np.int64).T
-    known = scene.wanted_indices()
-    if not np.isin(indices, known).all() or ((weights < 1) | (weights > MOST_WEIGHT)).any():
-        raise CheckError(f"each weight must be for a wanted point, and 1 to {MOST_WEIGHT:,}")
-    if not len(known):
-        return 0
-    wanted, forbidden = ranked_points(scene)
-    blockers, points = crew.tree(forbidden), wanted[np.searchsorted(known, indices)]
-    bound = 1 + int(crew.each(blockers.some_inside, hull(wanted))[0] >= 0)
-    is_pairwise = (weights == 1).all() and (points.shape[1] > 2 or len(points) <= FEW_POINTS)
-    try:
-        with crew.allowance(PROOF_STEPS):
-            if len(points) < 2:
-                return bound
-            if is_pairwise and _are_apart(points, blockers, crew):
-                return max(bound, len(points))
-            return max(bound, _weighed(points, weights, forbidden, crew))
-    except TooLarge:
-        return bound
-
-
-def _are_apart(points: Indices, forbidden: Tree, crew: Crew) -> bool:
-    for at, point in enumerate(points):
-        pairs = np.hstack([np.minimum(point, points[:at]), np.maximum(point, points[:at])])
-        if (crew.each(forbidden.some_inside, pairs) < 0).any():
-            return False
-    return True
-
-
-def _weighed(points: Indices, weights: Integers, forbidden: Indices, crew: Crew) -> int:
-    tree = crew.tree(points)
-    matrix = crew.incidence(tree, maximal_boxes(crew, tree, forbidden), MOST_ENTRIES)
-    return int(part_bounds(matrix, weights, *linked_parts(matrix)).sum())
+def _pairs(claims: Claims, key: str) -> Integers:
+    """A list of pairs of whole numbers, as a row of their first and a row of their second."""
+    return _numbers(claims.get(key, []), (2,), key, "iu").astype(np.int64).T
 
 
 def _numbers(lists: Any, shape: tuple[int, ...], key: str, kinds: str) -> Floats:
+    """A list of items of this shape, whose numbers must be of these NumPy kinds."""
     try:
         array = np.array(lists)
     except ValueError:
         array = np.zeros(())
     if array.shape != (0,) and (array.shape[1:] != shape or array.dtype.kind not in kinds):
         form = " lists of ".join(map(str, shape))
-        raise CheckError(f"each of the {key} must be {form} {'whole ' * ('f' not in kinds)}numbers")
+        numbers = "numbers" if "f" in kinds else "whole numbers"
+        raise CheckError(f"each of the {key} must be {form} {numbers}")
     floats = array.astype(np.float64)
     if (is_large := np.abs(floats) >= 2**53).any():
         for one in np.array(lists, dtype=object)[is_large].tolist():
