@@ -19,8 +19,8 @@ from scipy.sparse import csc_array
 from sklearn.tree import DecisionTreeClassifier
 
 import icosian
-from icosian.boxes.engine.space.crew import Crew
-from icosian.boxes.engine.space.maximal import maximal_boxes
+from icosian.boxes.engine.maximal import maximal_boxes
+from icosian.boxes.engine.queries import unlimited_queries
 from icosian.boxes.model import ranked_points
 from icosian.core.problem import data_of
 
@@ -32,9 +32,9 @@ TABLES = {"iris.csv": "versicolor", "breast_cancer.csv": "malignant"}
 
 def all_boxes(scene: icosian.Scene) -> csc_array:
     wanted, forbidden = ranked_points(data_of(scene))
-    with Crew() as crew:
-        tree = crew.tree(wanted)
-        return crew.incidence(tree, maximal_boxes(crew, tree, forbidden), 10**9)
+    with unlimited_queries() as queries:
+        tree = queries.tree(wanted)
+        return queries.incidence(tree, maximal_boxes(queries, tree, forbidden), 10**9)
 
 
 def greedy(matrix: csc_array) -> int:

@@ -1,6 +1,7 @@
 import pickle
 import signal
 import threading
+import time
 
 import numpy as np
 import pandas as pd
@@ -9,10 +10,9 @@ from scenes import assert_valid, brute_force, inside, largest, mixed, selections
 from scipy.optimize import LinearConstraint, milp
 
 from icosian import InputError, Scene, check, fewest_boxes, read_scene
-from icosian.boxes import answer, solve, write
-from icosian.boxes.engine.cover import proof, team
-from icosian.boxes.engine.space import maximal
-from icosian.boxes.engine.space.crew import Crew
+from icosian.boxes import answer, write
+from icosian.boxes.engine import bounds, maximal, setcover, solver
+from icosian.boxes.engine.queries import unlimited_queries
 from icosian.boxes.model import ranked_points
 from icosian.boxes.write.view import widened
 from icosian.classic import topcraft
@@ -61,9 +61,9 @@ def test_the_list_has_each_maximal_box_once(axes):
         wanted, forbidden = ranked_points(data_of(scene))
         if not len(wanted):
             continue
-        with Crew() as crew:
+        with unlimited_queries() as queries:
             boxes = data_of(scene).unranked(
-                maximal.maximal_boxes(crew, crew.tree(wanted), forbidden)
+                maximal.maximal_boxes(queries, queries.tree(wanted), forbidden)
             )
         held = [np.flatnonzero(inside(scene.wanted, box.reshape(2, -1))).tolist() for box in boxes]
         assert sorted(sum(1 << at for at in one) for one in held) == sorted(
@@ -99,14 +99,14 @@ def test_a_large_mask_with_holes_is_cut_as_its_crossings_prove():
 
 @pytest.mark.parametrize("seed", range(3))
 def test_branching_alone_finds_and_proves_the_optimum(seed, monkeypatch):
-    monkeypatch.setattr(team._OpenParts, "search", lambda *arguments: [])
-    monkeypatch.setattr(proof, "NARROW_GAP", 1000)
-    monkeypatch.setattr(proof, "WIDE_GAP", 1000)
+    monkeypatch.setattr(setcover._OpenComponents, "search", lambda *arguments: [])
+    monkeypatch.setattr(bounds, "NARROW_GAP", 1000)
+    monkeypatch.setattr(bounds, "WIDE_GAP", 1000)
     scene = mixed(seed, 150)
     wanted, forbidden = ranked_points(data_of(scene))
-    with Crew() as crew:
-        tree = crew.tree(wanted)
-        matrix = crew.incidence(tree, maximal.maximal_boxes(crew, tree, forbidden), 10**6)
+    with unlimited_queries() as queries:
+        tree = queries.tree(wanted)
+        matrix = queries.incidence(tree, maximal.maximal_boxes(queries, tree, forbidden), 10**6)
     best = milp(np.ones(matrix.shape[1]), constraints=LinearConstraint(matrix, 1), integrality=1)
     assert proved(scene, work_limit=10**7).value == round(best.fun)
 
@@ -123,7 +123,7 @@ def test_any_work_limit_gives_the_same_valid_cover_twice(axes, work):
 
 
 def test_a_large_cover_is_searched_with_boxes_dropped(monkeypatch):
-    monkeypatch.setattr(team, "LARGE", 0)
+    monkeypatch.setattr(setcover, "LARGE", 0)
     scene = mixed(0, 1000)
     cover = fewest_boxes(scene, work_limit=30_000)
     assert_valid(scene, cover)
@@ -158,7 +158,7 @@ def test_a_point_that_is_wanted_and_forbidden_names_both_rows(file):
 
 @pytest.mark.parametrize("scene", [Scene.from_grid([[1, 0, 2]]), Scene([(0, 0)], [(1, 1)])])
 def test_disjoint_refuses_free_space(scene):
-    with pytest.raises(InputError, match=r"need a mask.*free"):
+    with pytest.raises(InputError, match=r"with `disjoint`.*need a mask.*free"):
         fewest_boxes(scene, disjoint=True)
 
 
@@ -203,21 +203,22 @@ def test_ctrl_c_during_the_first_cover_keeps_it_and_skips_many_rules(monkeypatch
     def interrupted(scene):
         is_waiting.wait(60)
         signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
-        is_halted.wait(60)
-        return plain_cover(scene)
+        while not clocks[0].is_over:
+            time.sleep(0.01)
+        return trivial_cover(scene)
 
-    def watched(job, *, report, halt):
-        return supervise(
-            job, report=lambda: (report(), is_waiting.set()), halt=lambda: (halt(), is_halted.set())
-        )
+    def watched(self):
+        clocks.append(self.budget.clock)
+        is_waiting.set()
+        return progress(self)
 
     # A run in the background starts with Ctrl-C ignored.
     before = signal.signal(signal.SIGINT, signal.default_int_handler)
     request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
-    is_waiting, is_halted = threading.Event(), threading.Event()
-    plain_cover, supervise = solve._plain_cover, solve.supervise
-    monkeypatch.setattr(solve, "_plain_cover", interrupted)
-    monkeypatch.setattr(solve, "supervise", watched)
+    is_waiting, clocks = threading.Event(), []
+    trivial_cover, progress = solver._trivial_cover, solver.BoxSolver.progress
+    monkeypatch.setattr(solver, "_trivial_cover", interrupted)
+    monkeypatch.setattr(solver.BoxSolver, "progress", watched)
     monkeypatch.setattr(answer, "MOST_RULES_AFTER_INTERRUPT", 2)
     with pytest.raises(KeyboardInterrupt) as caught:
         fewest_boxes(scene := table_of([1, 1, 0, 1], want=1), progress=lambda _: None)
@@ -226,12 +227,12 @@ def test_ctrl_c_during_the_first_cover_keeps_it_and_skips_many_rules(monkeypatch
     check(scene, cover)
 
 
-def test_a_cover_that_is_soon_proved_takes_no_turn_by_the_clock(monkeypatch):
-    asked, turns = [], Budget.time_slices
+def test_a_cover_that_is_soon_proved_takes_no_time_slice_by_the_clock(monkeypatch):
+    asked, time_slices = [], Budget.time_slices
 
     def noted(budget, count, *, steps, seconds):
         asked.append(seconds)
-        return turns(budget, count, steps=steps, seconds=seconds)
+        return time_slices(budget, count, steps=steps, seconds=seconds)
 
     monkeypatch.setattr(Budget, "time_slices", noted)
     assert len({proved(mixed(0, 100), threads=2).boxes for _ in range(3)}) == 1

@@ -47,7 +47,8 @@ def test_the_docs_show_a_rule_that_the_example_gives(run):
 
 def test_exit_statuses(run):
     assert run("boxes", "-", stdin="x,label\n1,yes\n1,no\n").returncode == 1
-    assert run("boxes", EXAMPLES / "topcraft.txt", "--disjoint").returncode == 2
+    free = run("boxes", EXAMPLES / "topcraft.txt", "--disjoint")
+    assert (free.returncode, "with --disjoint" in free.stderr) == (2, True)
     flat = run("boxes", "-", "--out", "a.geojson", stdin="x,label\n1,yes\n")
     assert (flat.returncode, flat.stdout) == (2, "")
 

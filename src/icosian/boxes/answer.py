@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from icosian.boxes import write
-from icosian.boxes.engine.space.crew import Crew
+from icosian.boxes.engine.queries import unlimited_queries
 from icosian.boxes.model import CoverData, ranked, ranked_boxes
 from icosian.boxes.problem import Scene
 from icosian.boxes.read.objects import by_name, point_rows
@@ -117,10 +117,10 @@ class Cover(Answer):
         if at := first(np.isnan(rows)):
             raise InputError("a coordinate is missing", row=at[0])
         values, ranks = ranked(rows)
-        with Crew() as crew:
-            counts = crew.ask(crew.tree(ranks).overlaps, ranked_boxes(values, self._view.regions))[
-                0
-            ]
+        with unlimited_queries() as queries:
+            counts = queries.run(
+                queries.tree(ranks).coverage, ranked_boxes(values, self._view.regions)
+            )[0]
         return bool(counts[0]) if is_single else counts > 0
 
     def to_dict(self) -> dict[str, Any]:

@@ -1,25 +1,16 @@
-"""`fewest_boxes`"""
+"""`fewest_boxes`: the solver function of this family."""
 
-from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 
-import numpy as np
-
 from icosian.boxes.answer import Cover
-from icosian.boxes.engine.disjoint.partition import partition
-from icosian.boxes.engine.grids import stacked_runs
-from icosian.boxes.engine.overlapping import cover_overlapping
-from icosian.boxes.engine.record import Record
-from icosian.boxes.engine.space.crew import Crew, Spent
-from icosian.boxes.model import WANTED, CoverData, SceneData
+from icosian.boxes.engine.solver import BoxSolver
+from icosian.boxes.model import SceneData
 from icosian.boxes.problem import Scene
-from icosian.core.answer import Status
-from icosian.core.arrays import Indices
-from icosian.core.errors import InputError
+from icosian.core.answer import Status, Stopped
+from icosian.core.errors import InputError, argument
 from icosian.core.limits import Budget
 from icosian.core.problem import data_of
-from icosian.core.solver import Interrupted, Progress, supervise
+from icosian.core.solver import ProgressCallback, run_solver
 
 
 def fewest_boxes(
@@ -30,13 +21,46 @@ def fewest_boxes(
     work_limit: int | None = None,
     seed: int = 0,
     threads: int | None = None,
-    progress: Callable[[Progress], object] | None = None,
+    progress: ProgressCallback | None = None,
 ) -> Cover:
-    """The fewest boxes that hold every wanted point and no forbidden one.
+    """Find the fewest boxes that hold every wanted point and no forbidden one.
 
-    It returns once that is proved, or after `time_limit` seconds: 10, unless there is a
-    `work_limit`. With `disjoint`, boxes on a mask do not overlap; that method runs to its end.
+    The boxes lie along the axes. It returns as soon as their number is proved to be the least, or
+    else at a limit, with the best cover so far and a lower bound.
 
+    Parameters
+    ----------
+    scene : Scene
+        The wanted and the forbidden points.
+    disjoint : bool, default False
+        The boxes must not overlap. This needs a mask, and the method for it is exact and fast.
+    time_limit : float, optional
+        The most seconds to spend. By default 10, or no limit with `work_limit` or `disjoint`.
+    work_limit : int, optional
+        The most units of work to spend. With it, the same input, seed and threads give the same
+        answer.
+    seed : int, default 0
+        The seed of the random choices.
+    threads : int, optional
+        The most threads to use. By default, one for each core.
+    progress : callable, optional
+        Called with a `Progress` on the caller's thread, ten times a second and at the end.
+
+    Returns
+    -------
+    Cover
+        Its status is infeasible if a wanted and a forbidden point have the same position.
+
+    Raises
+    ------
+    InputError
+        If an argument is not valid, or `disjoint` is asked of a scene that is not a mask.
+    Interrupted
+        On Ctrl-C. It carries the best answer so far.
+
+    Examples
+    --------
+    >>> from icosian import Scene, fewest_boxes
     >>> plus = Scene.from_mask([[0, 1, 0], [1, 1, 1], [0, 1, 0]])
     >>> fewest_boxes(plus).boxes
     (((1, 0), (1, 2)), ((0, 1), (2, 1)))
@@ -57,14 +81,14 @@ def fewest_boxes(
     if disjoint:
         _require_mask(data)
 
-    def answer(**found: Any) -> Cover:
+    def make_cover(**fields: Any) -> Cover:
         options = {**data.options, "disjoint": bool(disjoint)}
-        found |= {"unit": None, "input": data.digest, "options": options, "scene": scene}
-        return Cover(seconds=budget.clock.seconds, warnings=data.warnings, **found)
+        fields |= {"unit": None, "input": data.digest, "options": options, "scene": scene}
+        return Cover(seconds=budget.clock.seconds, warnings=data.warnings, **fields)
 
     if (clash := data.clash) is not None:
         wanted, forbidden = (data.point_name(index) for index in clash)
-        return answer(
+        return make_cover(
             status=Status.INFEASIBLE,
             value=None,
             bound=None,
@@ -72,37 +96,19 @@ def fewest_boxes(
             reason=f"{wanted} is wanted and {forbidden} is forbidden, but they have one position",
             witness={"kind": "clash", "wanted": clash[0], "forbidden": clash[1]},
         )
-    record: Record | None = None
-    packed: dict[str, bytes] = {}
+    solver = BoxSolver(data, budget, disjoint=disjoint)
 
-    def solve() -> None:
-        nonlocal record
-        # Sorting it now leaves little to do once time is up.
-        record = Record(_in_order(data, _plain_cover(data)))
-        with Crew(budget) as crew, suppress(Spent):
-            if not record.is_proved:
-                (partition if disjoint else cover_overlapping)(data, record, crew)
-        packed["boxes"] = _in_order(data, record.boxes).tobytes()
-        packed["proof"] = _proof(data, record).astype(np.int32).tobytes()
+    def make_answer(stopped: Stopped) -> Cover:
+        assert solver.incumbent is not None
+        return make_cover(
+            status=Status.OPTIMAL if solver.is_finished else Status.FEASIBLE,
+            value=len(solver.incumbent.boxes),
+            bound=solver.incumbent.bound,
+            stopped=stopped,
+            _data=solver.cover,
+        )
 
-    def report() -> None:
-        if progress is not None and record is not None:
-            progress(Progress(budget.clock.seconds, len(record.boxes), record.bound))
-
-    is_interrupted = supervise(solve, report=report, halt=budget.clock.halt)
-    assert record is not None
-    limit = "work" if budget.steps_left <= 0 else "time"
-    cover = answer(
-        status=Status.OPTIMAL if record.is_proved else Status.FEASIBLE,
-        value=len(record.boxes),
-        bound=record.bound,
-        stopped="interrupt" if is_interrupted else "done" if record.is_proved else limit,
-        _data=CoverData(**packed),
-    )
-    if is_interrupted:
-        raise Interrupted(cover)
-    report()
-    return cover
+    return run_solver(solver, make_answer, progress)
 
 
 def _require_mask(scene: SceneData) -> None:
@@ -114,30 +120,6 @@ def _require_mask(scene: SceneData) -> None:
     else:
         return
     raise InputError(
-        f"boxes that do not overlap need a mask, with every cell wanted or forbidden, and {what}. "
-        "With free cells the problem is NP-hard, and the exact method does not apply"
+        f"with {argument('disjoint')}, boxes need a mask, with every cell wanted or forbidden, and "
+        f"{what}. With free cells the problem is NP-hard, and the exact method does not apply"
     )
-
-
-def _plain_cover(scene: SceneData) -> Indices:
-    """One that is at hand however short the time."""
-    if scene.grid is not None:
-        return stacked_runs(scene.grid == WANTED)
-    return np.tile(scene.ranks[scene.is_wanted], 2)
-
-
-def _in_order(scene: SceneData, boxes: Indices) -> Indices:
-    """By the low corner: in a grid, row by row."""
-    major, minor = (0, min(1, len(scene.columns) - 1)) if scene.grid is None else (1, 0)
-    keys = (boxes[:, major].astype(np.int64) << 32) + boxes[:, minor]
-    if (keys[:-1] <= keys[1:]).all():
-        return boxes
-    return boxes.take(np.argsort(keys, kind="stable"), axis=0)
-
-
-def _proof(scene: SceneData, record: Record) -> Indices:
-    if record.crossings is not None:
-        return record.crossings
-    if not len(record.points):
-        return record.points
-    return np.column_stack([scene.wanted_indices()[record.points], record.weights])

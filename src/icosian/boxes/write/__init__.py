@@ -80,7 +80,8 @@ def _rows(cover: CoverView) -> Iterator[list[object]]:
 
 
 def _features(cover: CoverView) -> list[dict[str, object]]:
-    (across, up), features = plane_axes(cover.scene), list[dict[str, object]]()
+    across, up = plane_axes(cover.scene)
+    features: list[dict[str, object]] = []
     size = 0 if cover.scene.grid is None else 1  # A cell has an area, and a point has none.
     for (low, high), count in zip(cover.corners(), cover.wanted_counts().tolist(), strict=True):
         west, south, east, north = low[across], low[up], high[across] + size, high[up] + size

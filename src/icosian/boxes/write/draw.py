@@ -16,7 +16,7 @@ from icosian.render.pictures import INK, ROUTE, START, printable
 
 FILLS = ["#0072b2", "#009e73", "#e69f00", "#56b4e9", "#cc79a7", "#7b4fb5", "#8d6e4b"]
 PALE = "#c4cbd2"
-MANY = 5000  # boxes or points, which an SVG then holds as a bitmap
+MANY = 5000  # With more boxes or points than this, an SVG holds them as a bitmap.
 MOST_OUTLINED, MOST_PANELS, MOST_AXES, MOST_LINES = 200_000, 6, 14, 600
 
 
@@ -33,12 +33,12 @@ def picture(answer: Answer, cover: CoverView, extension: str) -> bytes:
 
 def _grid(cover: CoverView, grid: Grid, title: str) -> Axes:
     largest = np.argsort(-cover.wanted_counts(), kind="stable")[:MOST_OUTLINED]
-    axes = pictures.new_axes(
-        title + f"; the largest {len(largest):,}" * (len(largest) < len(cover.boxes)), (13, 13)
-    )
-    is_full = cover.scene.is_mask
+    if len(largest) < len(cover.boxes):
+        title += f"; the largest {len(largest):,}"
+    axes = pictures.new_axes(title, (13, 13))
+    is_mask = cover.scene.is_mask
     colours = ListedColormap(
-        ["white", "#dfe3e7" if is_full else INK, "white" if is_full else START]
+        ["white", "#dfe3e7" if is_mask else INK, "white" if is_mask else START]
     )
     step = 1 + max(grid.shape) // 3000
     extent = (-0.5, grid.shape[1] - 0.5, grid.shape[0] - 0.5, -0.5)
@@ -51,7 +51,7 @@ def _grid(cover: CoverView, grid: Grid, title: str) -> Axes:
     _outline(
         axes, cover.boxes[largest] + insets * (-1, -1, 1, 1), min(1.6, 100 / max(grid.shape)), 0.4
     )
-    if not is_full:
+    if not is_mask:
         axes.legend(
             handles=[Patch(color=INK, label="wanted"), Patch(color=START, label="forbidden")],
             loc="lower right",
@@ -63,11 +63,8 @@ def _grid(cover: CoverView, grid: Grid, title: str) -> Axes:
 
 
 def _plane(cover: CoverView, title: str) -> Axes:
-    axes, scene, (across, up) = (
-        pictures.new_axes(title, (12, 10)),
-        cover.scene,
-        plane_axes(cover.scene),
-    )
+    axes, scene = pictures.new_axes(title, (12, 10)), cover.scene
+    across, up = plane_axes(scene)
     size = float(np.clip(12_000 / max(len(scene.ranks), 1), 0.3, 30))
     for points, colour, marker, label in (
         (scene.points(FORBIDDEN), START, "X", "forbidden"),
@@ -96,9 +93,10 @@ def _outline(axes: Axes, boxes: Floats, width: float, opacity: float) -> None:
 
 
 def _panels(cover: CoverView, title: str) -> Axes:
-    """Each point is a line across the columns, and each side that a box needs limits a bar."""
+    """Parallel coordinates: a point is a line across the columns, and a rule's ranges are bars."""
     scene, (shown, boxes, counts) = cover.scene, cover.fullest(MOST_PANELS)
-    title += f"; the largest {len(shown)}" * (len(shown) < len(cover.boxes))
+    if len(shown) < len(cover.boxes):
+        title += f"; the largest {len(shown)}"
     axes = pictures.new_axes(title, (13, 0.6 + 2.6 * max(len(shown), 1)))
     axes.set(xlim=(-0.04, 1.04), ylim=(0, max(len(shown), 1)))
     axes.set_axis_off()
@@ -129,7 +127,7 @@ def _panels(cover: CoverView, title: str) -> Axes:
             )
         axes.vlines(places, floor, floor + 0.65, INK, lw=0.6)
         axes.vlines(places, heights[0], heights[1], INK, lw=6)
-        key = "  (blue: held; grey: other wanted; red: forbidden)" * (panel == 0)
+        key = "  (blue: held; grey: other wanted; red: forbidden)" if panel == 0 else ""
         axes.text(
             -0.03,
             floor + 0.73,

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from icosian.boxes.engine.space.crew import Crew
+from icosian.boxes.engine.queries import unlimited_queries
 from icosian.boxes.model import SIGNS, WANTED, CoverData, SceneData, ranked_boxes
 from icosian.core.arrays import Flags, Floats, Indices, Integers
 from icosian.core.wording import one_line
 from icosian.files.columns import LATITUDE, LONGITUDE, heading_key
 
-Condition = tuple[str, str, float]  # a column, ">=" or "<=", and a number
+Condition = tuple[str, str, float]  # A column, ">=" or "<=", and a number.
 Rule = tuple[Condition, ...]
 
 
@@ -73,17 +73,20 @@ class CoverView:
         return indices[order], wide[order], counts[order]
 
     def _count_wanted(self, boxes: Indices) -> Integers:
-        with Crew() as crew:
-            return crew.each(crew.tree(self.scene.ranks[self.scene.is_wanted]).counts, boxes)
+        with unlimited_queries() as queries:
+            return queries.run_split(
+                queries.tree(self.scene.ranks[self.scene.is_wanted]).counts, boxes
+            )
 
 
 def widened(scene: SceneData, boxes: Indices) -> Floats:
-    """Each box with an infinite side wherever that lets in no forbidden point.
+    """The boxes, with each side moved to infinity if that lets in no forbidden point.
 
     The sides that keep out the fewest points by themselves are tried first, so that few remain.
     """
     forbidden, axes = scene.ranks[~scene.is_wanted], len(scene.columns)
-    # For each side: the forbidden points that it keeps out, and that a side through each would.
+    # `kept_out` is how many forbidden points lie beyond each side of each box. `depths` is the same
+    # for a side through each forbidden point: a side keeps out those of less depth than its own.
     kept_out = np.empty(boxes.shape, dtype=np.int32)
     depths = np.empty((2 * axes, len(forbidden)), dtype=np.min_scalar_type(len(forbidden)))
     for axis, ranks in enumerate(forbidden.T):
@@ -102,22 +105,23 @@ def widened(scene: SceneData, boxes: Indices) -> Floats:
 
 
 def _needed_by_tree(forbidden: Indices, boxes: Indices, orders: NDArray[np.intp]) -> Flags:
+    """The sides that each box needs, found by removing one after another in its order."""
     widest = np.repeat([-1, np.iinfo(np.int32).max], forbidden.shape[1])
     wide, rows = boxes.copy(), np.arange(len(boxes))
-    with Crew() as crew:
-        tree = crew.tree(forbidden)
+    with unlimited_queries() as queries:
+        tree = queries.tree(forbidden)
         for sides in orders.T:
             wide[rows, sides] = widest[sides]
-            is_needed = crew.each(tree.some_inside, wide) >= 0
+            is_needed = queries.run_split(tree.find_inside, wide) >= 0
             wide[rows[is_needed], sides[is_needed]] = boxes[rows[is_needed], sides[is_needed]]
     flags: Flags = wide != widest
     return flags
 
 
 def _needed_by_bits(depths: NDArray[Any], limits: list[int], order: list[int]) -> list[int]:
-    """The sides of one box. A set of forbidden points is a whole number, with a bit for each.
+    """The sides that one box needs. A set of forbidden points is an integer with a bit for each.
 
-    Once the last sides in the order keep out every point, those before them need no look.
+    Once the last sides in the order keep out every point, those before them need not be tested.
     """
     everything = (1 << depths.shape[1]) - 1
     tried, left = [], everything
@@ -148,7 +152,7 @@ def as_rules(columns: tuple[str, ...], boxes: Floats) -> tuple[Rule, ...]:
 
 
 def plain_numbers(values: Floats) -> list[Any]:
-    """As nested lists, in which whole numbers are integers."""
+    """The values as nested lists, in which whole numbers are integers."""
     is_whole = (values == np.floor(values)) & (np.abs(values) < 2**53)
     numbers = values.astype(object)
     numbers[is_whole] = values[is_whole].astype(np.int64).astype(object)
@@ -156,7 +160,8 @@ def plain_numbers(values: Floats) -> list[Any]:
 
 
 def rule_text(rule: Rule) -> str:
-    """
+    """A rule in words.
+
     >>> rule_text((("age", ">=", 18), ("age", "<=", 65), ("debt", "<=", 0.5)))
     '18 <= age <= 65 and debt <= 0.5'
     """

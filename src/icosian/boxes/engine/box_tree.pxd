@@ -4,32 +4,32 @@ from libcpp.vector cimport vector
 from icosian.core.meter cimport Clock
 
 
-cdef struct Node:
-    int start  # of its points
+cdef struct BoxKdNode:
+    int start  # Its points are those at the positions from `start` up to `end`.
     int end
-    int second  # child, or 0 in a leaf; the first child is the next node
+    int second  # Its second child, or 0 in a leaf. The first child is the next node.
     int axis
-    int split  # the first child has the points up to here
+    int split  # The first child has the points whose coordinate on `axis` is at most this.
 
 
-cdef struct Piece:  # of what a box holds: a whole node, or one point and the node -1
+cdef struct PointRun:  # Points that a box holds: all of a node's, or a single one with the node -1.
     int start
     int end
     int node
 
 
-cdef class Tree:
+cdef class BoxKdTree:
     cdef readonly int axes, size
-    cdef readonly object points, order  # as given, and the index of the point at each position
+    cdef readonly object points, order  # The points as given, and the index at each position.
     cdef double stretch
-    cdef int[:, ::1] placed
+    cdef int[:, ::1] placed  # The points by position: those of a node are next to each other.
     cdef int[::1] indices
-    cdef vector[Node] nodes
-    cdef vector[int] bounds  # a box for each node
+    cdef vector[BoxKdNode] nodes
+    cdef vector[int] bounds  # The bounding box of each node.
 
     cdef void build(self, int start, int end, Clock clock) noexcept nogil
-    cdef int partition(self, Node node) noexcept nogil
-    cdef int64_t collect(self, int node, const int* box, vector[Piece]* pieces) noexcept nogil
+    cdef int partition(self, BoxKdNode node) noexcept nogil
+    cdef int64_t collect(self, int node, const int* box, vector[PointRun]* runs) noexcept nogil
     cdef int find(self, int node, const int* box, int64_t* steps) noexcept nogil
     cdef bint has_outer(self, int node, int position, int64_t* steps) noexcept nogil
 
@@ -41,7 +41,7 @@ cdef class Tree:
 
 
 cdef inline bint holds(const int* box, const int* low, const int* high, int axes) noexcept nogil:
-    """Whether the box holds all from `low` to `high`. With those two swapped: any of it."""
+    """Whether the box holds the one from `low` to `high`. With those swapped: whether they meet."""
     cdef int axis
     for axis in range(axes):
         if (low[axis] < box[axis]) | (high[axis] > box[axes + axis]):

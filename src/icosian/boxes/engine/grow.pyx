@@ -1,7 +1,7 @@
 """Growing boxes from single points, in any number of dimensions.
 
-A wanted point is *open* until a box covers it. Two points are *friends* if a box can hold both.
-Points are named by their positions in the tree.
+A wanted point is *compatible* with a box, or with another point, if their bounding box holds no
+forbidden point. Points are named by their positions in the k-d tree.
 """
 
 import numpy as np
@@ -12,45 +12,49 @@ from libcpp.algorithm cimport sort
 from libcpp.utility cimport pair
 from libcpp.vector cimport vector
 
-from icosian.boxes.engine.space.tree cimport Node, Piece, Tree, holds, widen
+from icosian.boxes.engine.box_tree cimport BoxKdNode, PointRun, BoxKdTree, holds, widen
 from icosian.core.meter cimport Meter
 
 cdef enum:
-    REMEMBERED = 16  # forbidden points that have lately been in the way
-    STEPS_BETWEEN_LOOKS = 10_000  # at the clock
+    REMEMBERED = 16  # So many forbidden points that were lately in the way are tested first.
+    STEPS_PER_CHARGE = 10_000  # The meter, and with it the clock, is consulted this often.
     ENDLESS = 2147483647
 
-cdef enum Aim:
-    LIST_OPEN  # the open friends of the box
-    TAKE_OPEN
-    TAKE_ANY
+cdef enum WalkAim:
+    LIST_UNCOVERED  # List the uncovered points that are compatible with the box.
+    TAKE_UNCOVERED  # Widen the box to hold such points.
+    TAKE_ANY  # Widen it to hold covered points too.
 
 
 @cython.final
-cdef class Grower:
-    cdef Tree wanted, forbidden
+cdef class BoxGrower:
+    cdef BoxKdTree wanted, forbidden
     cdef Meter meter
     cdef int axes, seed, patience
-    cdef vector[int] box, trial, friends, blockers
-    cdef vector[char] is_open, has_open  # for each point, and as far as known for each node
+    cdef vector[int] box, trial, compatible, blockers
+    cdef vector[char] is_uncovered  # For each point.
+    cdef vector[char] has_uncovered  # For each node. It can stay true after the last is covered.
     cdef int64_t steps
 
-    def __init__(self, Tree wanted not None, Tree forbidden not None, open_points, Meter meter):
+    def __init__(
+        self, BoxKdTree wanted not None, BoxKdTree forbidden not None, uncovered, Meter meter
+    ):
         self.wanted, self.forbidden, self.axes, self.meter = wanted, forbidden, wanted.axes, meter
         self.box.resize(2 * self.axes)
         self.trial.resize(2 * self.axes)
-        self.has_open.assign(wanted.nodes.size(), True)
-        self.is_open.assign(wanted.size, False)
-        cdef const int64_t[::1] positions = open_points
+        self.has_uncovered.assign(wanted.nodes.size(), True)
+        self.is_uncovered.assign(wanted.size, False)
+        cdef const int64_t[::1] positions = uncovered
         cdef int index
         for index in range(positions.shape[0]):
-            self.is_open[positions[index]] = True
+            self.is_uncovered[positions[index]] = True
 
-    def cover(self, const int64_t[::1] order, int choice, int patience):
-        """Boxes over the open points, and those that are still open when the meter is spent.
+    def cover(self, const int64_t[::1] order, int candidates, int patience):
+        """Return boxes over the uncovered points, and the points left when the meter is spent.
 
-        Each starts at the first in this order, and takes in the earliest that it can of `choice`
-        near friends, and then any. It gives up after `patience` refusals in a row.
+        Each box starts at the first uncovered point in this order. It looks at about `candidates`
+        points nearby, and takes in the compatible ones in this order. Then it takes in any others
+        that it can, and gives up after `patience` failures in a row.
         """
         cdef int[::1] ranks = np.zeros(self.wanted.size, dtype=np.int32)
         np.asarray(ranks)[order] = np.arange(len(order), dtype=np.int32)
@@ -59,40 +63,40 @@ cdef class Grower:
         cdef int index, point
         with nogil:
             for index in range(order.shape[0]):
-                if not self.is_open[order[index]]:
+                if not self.is_uncovered[order[index]]:
                     continue
                 if self.is_spent():
                     break
                 self.start(order[index])
-                self.go(LIST_OPEN, choice)
+                self.walk_tree(LIST_UNCOVERED, candidates)
                 ranked.clear()
-                for point in self.friends:
+                for point in self.compatible:
                     ranked.push_back(pair[int, int](ranks[point], point))
                 sort(ranked.begin(), ranked.end())
                 for point in range(<int>ranked.size()):
-                    self.meet(ranked[point].second, TAKE_OPEN, 0)
-                self.go(TAKE_OPEN, patience)
-                self.go(TAKE_ANY, patience if choice else 0)
-                self.close_box()
+                    self.visit(ranked[point].second, TAKE_UNCOVERED, 0)
+                self.walk_tree(TAKE_UNCOVERED, patience)
+                self.walk_tree(TAKE_ANY, patience if candidates else 0)
+                self.mark_covered()
                 boxes.insert(boxes.end(), self.box.begin(), self.box.end())
         made = np.array(<int[:boxes.size()]>boxes.data() if boxes.size() else [], dtype=np.int32)
-        left = np.flatnonzero(<char[:self.wanted.size]>self.is_open.data())
+        left = np.flatnonzero(<char[:self.wanted.size]>self.is_uncovered.data())
         return made.reshape(-1, 2 * self.axes), left
 
-    def apart(self, const int64_t[::1] order):
-        """Points of which no two are friends, taken in this order while the meter lasts."""
+    def independent_set(self, const int64_t[::1] order):
+        """Points of which no two are compatible, taken in this order while the meter lasts."""
         cdef vector[int] found
         cdef int index, point
         with nogil:
             for index in range(order.shape[0]):
-                if self.is_open[order[index]]:
+                if self.is_uncovered[order[index]]:
                     found.push_back(order[index])
                     self.start(order[index])
-                    self.go(LIST_OPEN, ENDLESS)
+                    self.walk_tree(LIST_UNCOVERED, ENDLESS)
                     if self.is_spent():
                         break
-                    for point in self.friends:
-                        self.is_open[point] = False
+                    for point in self.compatible:
+                        self.is_uncovered[point] = False
         return np.array(found, dtype=np.int64)
 
     cdef bint is_spent(self) noexcept nogil:
@@ -103,18 +107,18 @@ cdef class Grower:
     cdef void start(self, int seed) noexcept nogil:
         cdef int axis
         self.seed = seed
-        self.friends.clear()
+        self.compatible.clear()
         for axis in range(self.axes):
             self.box[axis] = self.box[self.axes + axis] = self.wanted.point(seed)[axis]
 
-    cdef void close_box(self) noexcept nogil:
-        cdef vector[Piece] pieces
-        cdef Piece piece
+    cdef void mark_covered(self) noexcept nogil:
+        cdef vector[PointRun] runs
+        cdef PointRun run
         cdef int point
-        self.steps += self.wanted.collect(0, self.box.data(), &pieces)
-        for piece in pieces:
-            for point in range(piece.start, piece.end):
-                self.is_open[point] = False
+        self.steps += self.wanted.collect(0, self.box.data(), &runs)
+        for run in runs:
+            for point in range(run.start, run.end):
+                self.is_uncovered[point] = False
 
     cdef bint can_reach(self, const int* low, const int* high) noexcept nogil:
         """Whether the box could widen to these corners. `trial` is then the wider box."""
@@ -138,41 +142,41 @@ cdef class Grower:
             self.blockers.resize(min(<int>self.blockers.size(), <int>REMEMBERED))
         return blocker < 0
 
-    cdef void meet(self, int point, Aim aim, int patience) noexcept nogil:
+    cdef void visit(self, int point, WalkAim aim, int patience) noexcept nogil:
         self.patience -= 1
         if self.can_reach(self.wanted.point(point), self.wanted.point(point)):
-            if aim == LIST_OPEN:
-                self.friends.push_back(point)
+            if aim == LIST_UNCOVERED:
+                self.compatible.push_back(point)
             else:
                 self.box, self.patience = self.trial, patience
 
-    cdef void go(self, Aim aim, int patience) noexcept nogil:
+    cdef void walk_tree(self, WalkAim aim, int patience) noexcept nogil:
         self.patience = patience
         self.walk(0, aim, patience)
 
-    cdef void walk(self, int node, Aim aim, int patience) noexcept nogil:
-        """Outwards from the seed, past the nodes whose nearest corner is out of reach."""
-        cdef Node here = self.wanted.nodes[node]
+    cdef void walk(self, int node, WalkAim aim, int patience) noexcept nogil:
+        """Visit points outwards from the seed. Skip nodes whose nearest corner is out of reach."""
+        cdef BoxKdNode here = self.wanted.nodes[node]
         cdef const int* low = self.wanted.box_of(node)
         cdef const int* high = low + self.axes
         cdef int point, near = node + 1, far = here.second
-        if self.patience <= 0 or not (aim == TAKE_ANY or self.has_open[node]):
+        if self.patience <= 0 or not (aim == TAKE_ANY or self.has_uncovered[node]):
             return
         if not self.can_reach(high, low):
             return
-        if aim != LIST_OPEN and self.can_reach(low, high):
+        if aim != LIST_UNCOVERED and self.can_reach(low, high):
             self.box = self.trial
         elif here.second:
             if self.wanted.point(self.seed)[here.axis] > here.split:
                 near, far = far, near
             self.walk(near, aim, patience)
             self.walk(far, aim, patience)
-            self.has_open[node] = self.has_open[near] or self.has_open[far]
+            self.has_uncovered[node] = self.has_uncovered[near] or self.has_uncovered[far]
         else:
-            self.has_open[node] = False
+            self.has_uncovered[node] = False
             for point in range(here.start, here.end):
-                self.has_open[node] |= self.is_open[point]
-                if aim == TAKE_ANY or self.is_open[point]:
-                    self.meet(point, aim, patience)
-            if self.steps > STEPS_BETWEEN_LOOKS and self.is_spent():
+                self.has_uncovered[node] |= self.is_uncovered[point]
+                if aim == TAKE_ANY or self.is_uncovered[point]:
+                    self.visit(point, aim, patience)
+            if self.steps > STEPS_PER_CHARGE and self.is_spent():
                 self.patience = 0

@@ -1,4 +1,4 @@
-"""Branch and bound for one linked part of a set cover, lowest bound first."""
+"""Branch and bound for one connected component of a set cover, lowest bound first."""
 
 import heapq
 from typing import NamedTuple
@@ -14,25 +14,30 @@ ROUNDING = 1e-6
 STEPS_PER_NODE = 10_000
 
 
-class Node(NamedTuple):
-    estimate: float  # of its parent
+class CoverNode(NamedTuple):
+    estimate: float  # The value of its parent's linear program.
     bound: float
-    taken: tuple[int, ...]
-    barred: tuple[int, ...]
-    last: tuple[int, int, float] | None  # its own branch: the side, the box, and how far it moves
+    included: tuple[int, ...]  # The boxes that must be in the cover.
+    excluded: tuple[int, ...]
+    # The branch that made it: 0 to exclude or 1 to include, the box, and the change in its share.
+    last: tuple[int, int, float] | None
 
 
-class Branching:
-    """Looks for a cover of fewer than `size` boxes. `weights` on the points rule some boxes out."""
+class CoverBranchAndBound:
+    """Looks for a cover of fewer than `size` boxes.
+
+    A box that holds too little of the points' `weights` cannot be in such a cover, and is left out.
+    """
 
     def __init__(self, by_point: csr_array, weights: Integers, size: int) -> None:
         loads = (by_point.T @ weights).astype(np.int64)
         most = int(loads.max())
         self._boxes = np.flatnonzero(most - loads <= (size - 1) * most - int(weights.sum()))
         self._rows = by_point[:, self._boxes]
-        self._size, self._nodes = size, [Node(0, 0, (), (), None)]
+        self._size, self._nodes = size, [CoverNode(0, 0, (), (), None)]
         self._program: LinearProgram | None = None
-        # By side and box: the rise of the estimate for each unit of change, summed and counted.
+        # Pseudocosts, by side and box: the sum and the number of the rises seen in the estimate,
+        # each for a unit of change in the box's share.
         self._rises, self._tries = (np.zeros((2, len(self._boxes))) for _ in range(2))
 
     @property
@@ -40,7 +45,7 @@ class Branching:
         return int(min([self._size, *(node.bound for node in self._nodes)]))
 
     def run(self, size: int, meter: Meter) -> Integers | None:
-        """Go on, now that a cover of this size is known. Gives a smaller one, if it finds any."""
+        """Go on, given that a cover of this size is known. Return any smaller one it finds."""
         self._size, found = size, None
         while self._nodes and not meter.is_spent:
             node = heapq.heappop(self._nodes)
@@ -48,9 +53,9 @@ class Branching:
                 self._size, found = len(cover), cover
         return found
 
-    def _explore(self, node: Node, meter: Meter) -> Integers | None:
+    def _explore(self, node: CoverNode, meter: Meter) -> Integers | None:
         lower, upper = np.zeros(len(self._boxes), np.int64), np.ones(len(self._boxes), np.int64)
-        lower[list(node.taken)], upper[list(node.barred)] = 1, 0
+        lower[list(node.included)], upper[list(node.excluded)] = 1, 0
         meter.add(STEPS_PER_NODE)
         if not (self._rows @ upper).all():
             return None
@@ -59,12 +64,12 @@ class Branching:
             self._program.add_rows(self._rows, np.ones(self._rows.shape[0], dtype=np.int64))
         self._program.set_limits(lower, upper)
         solution = self._program.solve(meter)
-        node = node._replace(bound=max(node.bound, solution.bound, len(node.taken)))
+        node = node._replace(bound=max(node.bound, solution.bound, len(node.included)))
         if solution.values is None and meter.is_spent:
             heapq.heappush(self._nodes, node)
             return None
 
-        shares, estimate = upper.astype(np.float64), node.estimate  # should HiGHS fail
+        shares, estimate = upper.astype(np.float64), node.estimate  # In case HiGHS has failed.
         if solution.values is not None:
             shares, estimate = solution.values, solution.estimate
             if node.last is not None:
@@ -74,18 +79,22 @@ class Branching:
         cover = np.flatnonzero(shares > ROUNDING)
         is_better = len(cover) < self._size and (self._rows @ (shares > ROUNDING)).all()
         if node.bound < (len(cover) if is_better else self._size) and (lower < upper).any():
-            box = int(np.argmax(np.where(lower < upper, self._promise(shares), -1)))
+            box = int(np.argmax(np.where(lower < upper, self._branching_scores(shares), -1)))
             share = float(np.clip(shares[box], ROUNDING, 1 - ROUNDING))
             for child in (
-                Node(estimate, node.bound, node.taken, (*node.barred, box), (0, box, share)),
-                Node(estimate, node.bound, (*node.taken, box), node.barred, (1, box, 1 - share)),
+                CoverNode(
+                    estimate, node.bound, node.included, (*node.excluded, box), (0, box, share)
+                ),
+                CoverNode(
+                    estimate, node.bound, (*node.included, box), node.excluded, (1, box, 1 - share)
+                ),
             ):
                 heapq.heappush(self._nodes, child)
         return self._boxes[cover] if is_better else None
 
-    def _promise(self, shares: Floats) -> Floats:
-        """The product of the rises that are expected on the two sides."""
+    def _branching_scores(self, shares: Floats) -> Floats:
+        """For each box, the product of the rises that its pseudocosts predict on the two sides."""
         usual = (self._rises.sum(axis=1) + 0.1) / (self._tries.sum(axis=1) + 1)
         rises = (self._rises + usual[:, None]) / (self._tries + 1)
-        promise: Floats = np.abs(rises[0] * shares * rises[1] * (1 - shares))
-        return promise
+        scores: Floats = np.abs(rises[0] * shares * rises[1] * (1 - shares))
+        return scores

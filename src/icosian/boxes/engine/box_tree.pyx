@@ -14,7 +14,7 @@ from icosian.core.meter cimport Meter
 
 cdef enum:
     LEAF_SIZE = 12
-    POINTS_BETWEEN_LOOKS = 4096  # at the clock
+    LARGE_NODE = 4096  # The clock is read before a node with more points than this is split.
 
 
 cdef inline void narrow(int* box, const int* other, int axes) noexcept nogil:
@@ -29,10 +29,10 @@ def filled(int count, int axes, int low, int high):
 
 
 @cython.final
-cdef class Tree:
+cdef class BoxKdTree:
     """Its nodes are `stretch` times as long on the first axis as on the others.
 
-    Once the clock is over, nodes are left whole: the tree is then slow, but right.
+    Once time is up, large nodes are not split any further. The tree is then slow, but correct.
     """
 
     def __init__(self, points, Clock clock not None, double stretch=1):
@@ -44,9 +44,9 @@ cdef class Tree:
             self.build(0, self.size, clock)
 
     cdef void build(self, int start, int end, Clock clock) noexcept nogil:
-        """Halve the side that is the longest, as a part of the root's."""
+        """Add a node, and split it in the middle of its longest side, relative to the root's."""
         cdef int number = self.nodes.size(), axes = self.axes, position, axis, middle
-        cdef Node node = Node(start, end, 0, 0, 0)
+        cdef BoxKdNode node = BoxKdNode(start, end, 0, 0, 0)
         cdef double longest = 0, side
         self.bounds.resize(self.bounds.size() + axes, INT_MAX)
         self.bounds.resize(self.bounds.size() + axes, -1)
@@ -62,13 +62,13 @@ cdef class Tree:
                 longest, node.axis = side, axis
                 node.split = box[axis] + (box[axes + axis] - box[axis]) // 2
         self.nodes.push_back(node)
-        if longest and not (end - start > POINTS_BETWEEN_LOOKS and clock.over()):
+        if longest and not (end - start > LARGE_NODE and clock.over()):
             middle = self.partition(node)
             self.build(start, middle, clock)
             self.nodes[number].second = self.nodes.size()
             self.build(middle, end, clock)
 
-    cdef int partition(self, Node node) noexcept nogil:
+    cdef int partition(self, BoxKdNode node) noexcept nogil:
         cdef int middle = node.start, position, axis
         cdef bint is_first
         for position in range(node.start, node.end):
@@ -79,32 +79,32 @@ cdef class Tree:
             middle += is_first
         return middle
 
-    cdef int64_t collect(self, int node, const int* box, vector[Piece]* pieces) noexcept nogil:
-        """Add what the box holds of this node. Gives the steps that it took."""
+    cdef int64_t collect(self, int node, const int* box, vector[PointRun]* runs) noexcept nogil:
+        """Append the node's points that the box holds to `runs`. Return the steps taken."""
         cdef const int* low = self.box_of(node)
-        cdef Node here = self.nodes[node]
+        cdef BoxKdNode here = self.nodes[node]
         cdef int64_t steps = 1
         cdef int position
         if not holds(box, low + self.axes, low, self.axes) or here.start == here.end:
             return steps
         if holds(box, low, low + self.axes, self.axes):
-            pieces.push_back(Piece(here.start, here.end, node))
+            runs.push_back(PointRun(here.start, here.end, node))
         elif here.second:
             if box[here.axis] <= here.split:
-                steps += self.collect(node + 1, box, pieces)
+                steps += self.collect(node + 1, box, runs)
             if box[self.axes + here.axis] > here.split:
-                steps += self.collect(here.second, box, pieces)
+                steps += self.collect(here.second, box, runs)
         else:
             for position in range(here.start, here.end):
                 if holds(box, self.point(position), self.point(position), self.axes):
-                    pieces.push_back(Piece(position, position + 1, -1))
+                    runs.push_back(PointRun(position, position + 1, -1))
             steps += (here.end - here.start) // 2
         return steps
 
     cdef int find(self, int node, const int* box, int64_t* steps) noexcept nogil:
-        """The position of a point in the box, towards its middle, or -1."""
+        """The position of a point in the box, preferably near its middle, or -1."""
         cdef const int* low = self.box_of(node)
-        cdef Node here = self.nodes[node]
+        cdef BoxKdNode here = self.nodes[node]
         cdef int position, near = node + 1, far = here.second
         steps[0] += 1
         if not holds(box, low + self.axes, low, self.axes):
@@ -124,7 +124,7 @@ cdef class Tree:
         cdef const int* bounds = self.box_of(node)
         cdef const int* box = self.point(position)
         cdef const int* rival
-        cdef Node here = self.nodes[node]
+        cdef BoxKdNode here = self.nodes[node]
         cdef int axes = self.axes // 2, axis, other, near = node + 1, far = here.second
         steps[0] += 1
         for axis in range(axes):
@@ -143,7 +143,7 @@ cdef class Tree:
         return False
 
     def is_outermost(self, const int[::1] positions, Meter meter not None):
-        """In a tree whose points are boxes: whether no other holds each. Of equals, one is."""
+        """In a tree whose points are boxes: whether each is in no other. Of equal ones, one is."""
         flags = np.zeros(len(positions), dtype=bool)
         cdef unsigned char[::1] result = flags.view(np.uint8)
         cdef int64_t steps
@@ -156,7 +156,7 @@ cdef class Tree:
                     break
         return flags
 
-    def some_inside(self, const int[:, ::1] boxes, Meter meter not None):
+    def find_inside(self, const int[:, ::1] boxes, Meter meter not None):
         """The index of a point in each box, or -1."""
         cdef int[::1] found = np.full(len(boxes), -1, dtype=np.int32)
         cdef int64_t steps
@@ -171,71 +171,71 @@ cdef class Tree:
         return np.asarray(found)
 
     def shrunk(self, const int[:, ::1] boxes, Meter meter not None):
-        """The least box around the points of each. Around none, its high corner is -1."""
+        """The bounding box of the points in each box. If there are none, its high corner is -1."""
         cdef int[:, ::1] hulls = filled(len(boxes), self.axes, INT_MAX, -1)
-        cdef vector[Piece] pieces
-        cdef Piece piece
+        cdef vector[PointRun] runs
+        cdef PointRun run
         cdef const int* low
         cdef int index, axes = self.axes
         with nogil:
             for index in range(boxes.shape[0]):
-                pieces.clear()
-                if meter.spend(self.collect(0, &boxes[index, 0], &pieces)):
+                runs.clear()
+                if meter.spend(self.collect(0, &boxes[index, 0], &runs)):
                     break
-                for piece in pieces:
-                    low = self.point(piece.start) if piece.node < 0 else self.box_of(piece.node)
-                    widen(&hulls[index, 0], low, low if piece.node < 0 else low + axes, axes)
+                for run in runs:
+                    low = self.point(run.start) if run.node < 0 else self.box_of(run.node)
+                    widen(&hulls[index, 0], low, low if run.node < 0 else low + axes, axes)
         return np.asarray(hulls)
 
     def counts(self, const int[:, ::1] boxes, Meter meter not None):
         """How many points each box holds."""
         cdef int64_t[::1] counts = np.zeros(len(boxes), dtype=np.int64)
-        cdef vector[Piece] pieces
-        cdef Piece piece
+        cdef vector[PointRun] runs
+        cdef PointRun run
         cdef int index
         with nogil:
             for index in range(boxes.shape[0]):
-                pieces.clear()
-                if meter.spend(self.collect(0, &boxes[index, 0], &pieces)):
+                runs.clear()
+                if meter.spend(self.collect(0, &boxes[index, 0], &runs)):
                     break
-                for piece in pieces:
-                    counts[index] += piece.end - piece.start
+                for run in runs:
+                    counts[index] += run.end - run.start
         return np.asarray(counts)
 
     def members(self, const int[:, ::1] boxes, Meter meter not None):
-        """The indices of the points of one box after another."""
-        cdef vector[Piece] pieces
+        """The indices of the points in the first box, then those in the second, and so on."""
+        cdef vector[PointRun] runs
         cdef vector[int] found
         cdef const int* first
-        cdef Piece piece
+        cdef PointRun run
         cdef int index
         with nogil:
             for index in range(boxes.shape[0]):
-                pieces.clear()
-                if meter.spend(self.collect(0, &boxes[index, 0], &pieces)):
+                runs.clear()
+                if meter.spend(self.collect(0, &boxes[index, 0], &runs)):
                     break
-                for piece in pieces:
-                    first = &self.indices[piece.start]
-                    found.insert(found.end(), first, first + (piece.end - piece.start))
+                for run in runs:
+                    first = &self.indices[run.start]
+                    found.insert(found.end(), first, first + (run.end - run.start))
         return np.array(<int[:found.size()]>found.data() if found.size() else [], dtype=np.int32)
 
-    def overlaps(self, const int[:, ::1] boxes, Meter meter not None):
-        """For each point: how many boxes hold it, one of those, and the box that they all share."""
+    def coverage(self, const int[:, ::1] boxes, Meter meter not None):
+        """For each point: how many boxes hold it, one of those, and their intersection."""
         cdef int size = self.size, axes = self.axes, index, node, target, slots
-        slots = size + self.nodes.size()  # one for each point by its index, then for each node
+        slots = size + self.nodes.size()  # One for each point by its index, then one for each node.
         cdef int[::1] counts = np.zeros(slots, dtype=np.int32), owners = np.zeros_like(counts)
         cdef int[:, ::1] shared = filled(slots, axes, -1, INT_MAX)
-        cdef vector[Piece] pieces
+        cdef vector[PointRun] runs
         cdef vector[int] targets
-        cdef Piece piece
-        cdef Node here
+        cdef PointRun run
+        cdef BoxKdNode here
         with nogil:
             for index in range(boxes.shape[0]):
-                pieces.clear()
-                if meter.spend(self.collect(0, &boxes[index, 0], &pieces)):
+                runs.clear()
+                if meter.spend(self.collect(0, &boxes[index, 0], &runs)):
                     break
-                for piece in pieces:
-                    target = self.indices[piece.start] if piece.node < 0 else size + piece.node
+                for run in runs:
+                    target = self.indices[run.start] if run.node < 0 else size + run.node
                     counts[target] += 1
                     owners[target] = index
                     narrow(&shared[target, 0], &boxes[index, 0], axes)
@@ -256,22 +256,22 @@ cdef class Tree:
                     break
         return np.asarray(counts)[:size], np.asarray(owners)[:size], np.asarray(shared)[:size]
 
-    def thinned(self, const int64_t[::1] order, const int[:, ::1] boxes, Meter meter not None):
-        """Each point in this order is kept, unless the box of one that was kept holds it."""
+    def undominated(self, const int64_t[::1] order, const int[:, ::1] boxes, Meter meter not None):
+        """Each point has a box. In this order, keep those that are in no box of one kept before."""
         cdef int[::1] positions = np.empty(self.size, dtype=np.int32)
         np.asarray(positions)[self.order] = np.arange(self.size, dtype=np.int32)
         cdef unsigned char[::1] is_held = np.zeros(self.size, dtype=np.uint8)
-        cdef vector[Piece] pieces
+        cdef vector[PointRun] runs
         cdef vector[int] kept
-        cdef Piece piece
+        cdef PointRun run
         cdef int index
         with nogil:
             for index in range(order.shape[0]):
                 if not is_held[positions[order[index]]]:
                     kept.push_back(order[index])
-                    pieces.clear()
-                    if meter.spend(self.collect(0, &boxes[order[index], 0], &pieces)):
+                    runs.clear()
+                    if meter.spend(self.collect(0, &boxes[order[index], 0], &runs)):
                         break
-                    for piece in pieces:
-                        memset(&is_held[piece.start], 1, piece.end - piece.start)
+                    for run in runs:
+                        memset(&is_held[run.start], 1, run.end - run.start)
         return np.array(<int[:kept.size()]>kept.data() if kept.size() else [], dtype=np.int32)

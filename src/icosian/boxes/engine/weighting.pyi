@@ -3,7 +3,7 @@ from scipy.sparse import csc_array, csr_array
 from icosian.core.arrays import Integers
 from icosian.core.meter import Meter
 
-class Weighting:
+class RowWeightingSearch:
     def __init__(
         self, by_point: csr_array, by_box: csc_array, weights: Integers, start: Integers, seed: int
     ) -> None: ...

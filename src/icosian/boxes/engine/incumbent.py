@@ -1,18 +1,18 @@
-"""`Record`: the best cover and the best bound of a solve so far."""
+"""`Incumbent`: the best cover and the best bound of a solve so far."""
 
 import numpy as np
 
 from icosian.core.arrays import Indices, Integers
 
 
-class Record:
-    """Boxes are in ranks, and points are indices among the wanted ones."""
+class Incumbent:
+    """The boxes are in ranks. The bound's proof is `weights` on `points`, or else `crossings`."""
 
     def __init__(self, boxes: Indices) -> None:
         self.boxes, self.bound = boxes, min(len(boxes), 1)
-        self.points: Indices = np.zeros(0, dtype=np.int32)
+        self.points: Indices = np.zeros(0, dtype=np.int32)  # Indices among the wanted points.
         self.weights: Integers = np.zeros(0, dtype=np.int64)
-        self.crossings: Indices | None = None  # for boxes that do not overlap
+        self.crossings: Indices | None = None  # Only for boxes that do not overlap.
 
     @property
     def is_proved(self) -> bool:
@@ -23,6 +23,6 @@ class Record:
             self.boxes = boxes
 
     def raise_bound(self, bound: int, points: Indices, weights: Integers) -> None:
-        """The weights show this bound, or as much of it as needed no branching."""
+        """Keep a bound that is no worse. Its weights prove all of it that needed no branching."""
         if bound >= self.bound:
             self.bound, self.points, self.weights = bound, points[weights > 0], weights[weights > 0]

@@ -1,4 +1,4 @@
-"""The largest bipartite matching, by push and relabel (Kaya, Langguth, Manne and Uçar, 2013).
+"""Maximum bipartite matching, by push and relabel (Kaya, Langguth, Manne and Uçar, 2013).
 
 SciPy's cannot be interrupted, and takes minutes on the chords of a large mask with scattered holes.
 """
@@ -16,10 +16,10 @@ cdef enum:
 
 
 @cython.final
-cdef class Matching:
+cdef class PushRelabelMatching:
     cdef const int[::1] row_starts, columns_of, column_starts, rows_of
     cdef int[::1] column_of, row_of
-    cdef int[::1] distances  # at least: the swaps that would lead from each column to a free one
+    cdef int[::1] distances  # Lower bounds on the swaps that lead from each column to a free one.
 
     def __init__(self, by_row, by_column):
         self.row_starts, self.columns_of = by_row.indptr, by_row.indices
@@ -27,7 +27,7 @@ cdef class Matching:
         self.column_of, self.row_of = (np.full(size, FREE, np.int32) for size in by_row.shape)
         self.distances = np.zeros_like(self.row_of)
 
-    cdef void measure(self) noexcept nogil:
+    cdef void relabel_all(self) noexcept nogil:
         """Make the distances exact."""
         cdef vector[int] queue
         cdef int column, entry, other
@@ -46,7 +46,7 @@ cdef class Matching:
                     queue.push_back(other)
 
     cdef int push(self, int row) noexcept nogil:
-        """The row takes its nearest column, if any leads somewhere. Gives the row that loses it."""
+        """Match the row to its column that is nearest to a free one. Return the row displaced."""
         cdef int nearest = FREE, least = FAR, second = FAR, entry, distance, loser
         for entry in range(self.row_starts[row], self.row_starts[row + 1]):
             distance = self.distances[self.columns_of[entry]]
@@ -62,9 +62,9 @@ cdef class Matching:
         return loser
 
 
-def matched(by_row, by_column, Meter meter not None):
-    """Each column's row or -1, and the columns of a largest set that has no entry between them."""
-    cdef Matching matching = Matching(by_row, by_column)
+def maximum_matching(by_row, by_column, Meter meter not None):
+    """Each column's row or -1, and which columns are in a maximum independent set."""
+    cdef PushRelabelMatching matching = PushRelabelMatching(by_row, by_column)
     cdef vector[int] waiting, losers
     cdef int rows = by_row.shape[0], entries = by_row.nnz, pushes = 0, row, loser
     with nogil:
@@ -79,7 +79,7 @@ def matched(by_row, by_column, Meter meter not None):
             waiting.swap(losers)
             losers.clear()
             if pushes >= rows // 2:
-                matching.measure()
+                matching.relabel_all()
                 pushes = 0
-        matching.measure()
+        matching.relabel_all()
     return np.asarray(matching.row_of), np.asarray(matching.distances) < FAR

@@ -1,1 +1,0 @@
-"""Choosing the fewest of a list of boxes: set cover, with its bounds."""

@@ -1,1 +1,0 @@
-"""The fewest boxes that do not overlap."""

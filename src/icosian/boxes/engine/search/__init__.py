@@ -1,1 +1,0 @@
-"""Making boxes as they are needed, where there are too many to list."""

@@ -1,1 +1,0 @@
-"""Points and boxes in whole coordinates, and the queries that solver and checker share."""
