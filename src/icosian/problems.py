@@ -7,6 +7,7 @@ import os
 from collections.abc import Iterable, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
+from functools import partial
 from numbers import Real
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
@@ -20,10 +21,13 @@ from icosian.core.solver import ProgressCallback
 from icosian.core.wording import some_of
 from icosian.files.graphs import is_networkx
 from icosian.files.json import read_answer
-from icosian.files.text import FilePath, display_name
+from icosian.files.text import FilePath, display_name, read_bytes
 
 if TYPE_CHECKING:
+    from icosian.places.along_streets import Travel
+    from icosian.places.model import PlacesData
     from icosian.places.problem import Places
+    from icosian.routes.model import NetworkData
     from icosian.routes.problem import Network
     from icosian.streets.map import StreetMap
 
@@ -157,6 +161,11 @@ def check(
     data = data_of(problem)
     if KINDS[name].problem_class == "Network":
         data = resolve_name("icosian.routes.read:read_again")(data, stored_map_rules(claims))
+    elif name == "tour" and data.by_map_rules:
+        # The first rules know no times, so places with times cannot be what such an answer is for.
+        rules, has_times = stored_map_rules(claims), data.unit == "s" or data.options.get("speed")
+        if rules != data.options.get("map_rules", 1) and not has_times:
+            data = data.by_map_rules(rules)
     report: CheckReport = resolve_name(KINDS[name].checker)(data, claims, *proofs)
     if strict and report.unverified:
         raise CheckError(f"these claims cannot be verified: {', '.join(report.unverified)}")
@@ -235,36 +244,69 @@ def along_roads(
     >>> icosian.along_roads(stops, "examples/park.geojson", mode="walk", by="time").unit
     's'
     """
-    from icosian.places.along_streets import Travel, along_streets, stop_degrees
+    from icosian.places.along_streets import Travel, stop_degrees
     from icosian.places.problem import Places, places_data
+    from icosian.streets.map import chosen_rules
 
-    data, budget = places_data(places), Budget.unlimited(threads)
+    data, threads = places_data(places), Budget.unlimited(threads).threads
     stop_degrees(data)  # What is no fault of the map is refused before that is read.
-    travel = Travel(mode=mode, by=by, speed=speed)
+    travel, rules = Travel(mode=mode, by=by, speed=speed), chosen_rules(map_rules)
     path = os.fspath(roads) if isinstance(roads, str | os.PathLike) else None
-    name = "the roads" if path is None else display_name(path)
-    with in_file(name) if path else nullcontext():
-        street_map = _street_map(roads, mode)
-        along = along_streets(data, street_map, travel, name, budget, progress)
-    return wrap(Places, replace(along, options={**along.options, "roads": path}))
+    with in_file(display_name(path)) if path else nullcontext():
+        source = _road_source(roads, mode)
+        return wrap(Places, _along_roads(data, source, path, travel, threads, rules, progress))
 
 
-def _street_map(roads: Any, mode: str) -> "StreetMap":
-    """A map's own streets. Any other network is read as for a route, and then taken for streets."""
-    from icosian.files.document import Document
+def _road_source(roads: Any, mode: str) -> "bytes | NetworkData":
+    """The content of the file, or the data of the network."""
     from icosian.routes.problem import Network
-    from icosian.routes.read import read_document
-    from icosian.routes.read.network import as_street_map
-    from icosian.routes.read.options import NetworkOptions
-    from icosian.streets.read import read_map
 
     if isinstance(roads, str | os.PathLike):
-        document, options = Document(roads), NetworkOptions(mode=mode)
-        street_map = read_map(document, options.for_map)
-        return street_map or as_street_map(read_document(document, options), mode)
+        return read_bytes(roads)
     if is_networkx(roads):
         roads = Network.from_networkx(roads, mode=mode)
     if not isinstance(roads, Network):
         kind = type(roads).__name__
         raise InputError(f"`roads` must be a file's path, a Network or an OSMnx graph, not {kind}")
-    return as_street_map(data_of(roads), mode)
+    return data_of(roads)
+
+
+def _along_roads(
+    places: "PlacesData",
+    source: "bytes | NetworkData",
+    path: str | None,
+    travel: "Travel",
+    threads: int,
+    rules: int,
+    progress: ProgressCallback | None = None,
+) -> "PlacesData":
+    from icosian.places.along_streets import along_streets
+
+    street_map = _street_map(source, travel.mode, rules)
+    name = "the roads" if path is None else display_name(path)
+    along = along_streets(places, street_map, travel, name, Budget.unlimited(threads), progress)
+    by_rules = partial(_along_roads, places, source, path, travel, threads)
+    return replace(along, options={**along.options, "roads": path}, by_map_rules=by_rules)
+
+
+def _street_map(source: "bytes | NetworkData", mode: str, rules: int) -> "StreetMap":
+    """A map's streets for reaching stops. Any other network is taken for streets as it is."""
+    from icosian.files.document import Document
+    from icosian.streets.map import MapOptions
+    from icosian.streets.read import read_map, read_source
+
+    options = MapOptions(mode=mode, traffic=mode, rules=rules, for_stops=True)
+    if isinstance(source, bytes):
+        if street_map := read_map(document := Document.of(source, None), options):
+            return street_map
+    elif source.source is not None and rules > 1:
+        options = replace(options, length=source.source.options.length)
+        return read_source(source.source._replace(options=options))
+
+    from icosian.routes.read import read_again, read_document
+    from icosian.routes.read.network import as_street_map
+    from icosian.routes.read.options import NetworkOptions
+
+    if isinstance(source, bytes):
+        source = read_document(document, NetworkOptions(mode=mode))
+    return replace(as_street_map(read_again(source, rules), mode), rules=rules)

@@ -1,7 +1,7 @@
 """`PlacesData`: places and the costs between them, checked once so that kernels need not."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -49,6 +49,8 @@ class PlacesData(ProblemData):
     columns: tuple[str, ...] = ()  # The headings that the coordinates and names came from.
     layout: Floats | None = None  # Where to draw the places of a matrix.
     roads: "StreetPaths | None" = None  # The streets along which a matrix was measured.
+    # For places along streets: gives the same places with the map read by other rules.
+    by_map_rules: "Callable[[int], PlacesData] | None" = None
 
     def __len__(self) -> int:
         return len(self.array)

@@ -14,7 +14,7 @@ from icosian.core.graph import Directions, Graph
 from icosian.core.problem import ProblemData
 from icosian.core.wording import counted
 from icosian.geo.polylines import Polylines
-from icosian.streets.map import Banned, MapSource, Traffic
+from icosian.streets.map import Banned, MapSource
 
 DualKind = Literal["depths", "potentials"]
 
@@ -34,7 +34,6 @@ class NetworkData(ProblemData):
     names: tuple[str, ...] | None
     lines: Polylines | None  # Where each edge runs, from its tail to its head.
     banned: Banned = ()  # In steps along the edges.
-    traffic: Traffic | None = None  # For a tour that takes this network for its roads.
     columns: tuple[str, ...] = ()  # The headings that were used.
     route_warning: str | None = None  # A warning about lengths, which a trail does not need.
     repeated_lines: int = 0  # How many lines a map draws again over the same points.

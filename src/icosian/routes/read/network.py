@@ -12,7 +12,7 @@ from icosian.core.graph import Directions, checked_lengths, graph_digest, is_mis
 from icosian.core.names import clean_name
 from icosian.geo.polylines import Polylines
 from icosian.routes.model import NetworkData
-from icosian.streets.map import MAP_RULES, Banned, StreetMap, banned_arrays
+from icosian.streets.map import Banned, StreetMap, banned_arrays
 
 
 def make_network(
@@ -64,7 +64,7 @@ def from_street_map(street_map: StreetMap, options: Mapping[str, Any]) -> Networ
     """
     streets = np.arange(len(street_map), dtype=np.int32)
     oneway, lines, ways = street_map.oneway, street_map.lines, street_map.ways
-    banned, traffic = street_map.banned, street_map.traffic
+    banned = street_map.banned
     if options["directed"]:
         streets = np.repeat(streets, 2 - np.abs(oneway))
         is_second = np.diff(streets, prepend=-1) == 0
@@ -74,7 +74,6 @@ def from_street_map(street_map: StreetMap, options: Mapping[str, Any]) -> Networ
         is_back, doubled = oneway < 0, np.zeros(2 * len(street_map), dtype=np.int64)
         doubled[2 * streets + is_back] = 2 * np.arange(len(streets)) + is_back
         banned = tuple(tuple(doubled[list(steps)].tolist()) for steps in banned)
-        traffic = traffic and traffic.of(streets)
     stored = {key: value for key, value in options.items() if key != "map_rules"}
     return make_network(
         np.column_stack([street_map.tails, street_map.heads])[streets].ravel(),
@@ -86,7 +85,6 @@ def from_street_map(street_map: StreetMap, options: Mapping[str, Any]) -> Networ
         lines=lines,
         unit=street_map.unit,
         banned=banned,
-        traffic=traffic,
         barriers=street_map.barriers,
         source=street_map.source,
         options=stored if street_map.rules == 1 else stored | {"map_rules": street_map.rules},
@@ -116,10 +114,6 @@ def as_street_map(network: NetworkData, mode: str) -> StreetMap:
         unit=network.unit,
         oneway=network.oneway,
         digest=network.digest,
-        rules=network.options.get("map_rules", 1 if network.is_map else MAP_RULES),
-        traffic=network.traffic,
-        banned=network.banned,
-        source=network.source,
         warnings=tuple(warnings),
     )
 

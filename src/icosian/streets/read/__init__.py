@@ -56,10 +56,3 @@ def read_source(source: MapSource) -> StreetMap:
     street_map = read_map(Document.of(source.content, source.encoding), source.options)
     assert street_map is not None
     return street_map
-
-
-def read_again(street_map: StreetMap, rules: int) -> StreetMap:
-    """The same map by these rules. Streets that are from no map are the same by all rules."""
-    if (source := street_map.source) is None or street_map.rules == rules:
-        return replace(street_map, rules=rules)
-    return read_source(source._replace(options=replace(source.options, rules=rules)))
