@@ -6,7 +6,7 @@ which OSRM's columns are empty. Run nothing else meanwhile.
 
 import json
 from collections.abc import Iterator
-from itertools import product
+from itertools import compress, product
 from pathlib import Path
 from statistics import median
 
@@ -133,7 +133,13 @@ def times(data: Path, runs: int) -> Iterator[list[object]]:
     )
     for (name, file), seed in product(TOWNS.items() if osrm.PYTHON else (), range(runs)):
         stops = stops_on(roads := data / "streets" / file, 100, seed)
-        yield row(f"{name}, seed {seed}", roads, stops, osrm.table(roads, stops)[0])
+        # OSRM finds no way to or from some stops near the map's border. Those are left out.
+        theirs = osrm.table(roads, stops)[0]
+        is_linked = np.isfinite(theirs + theirs.T)
+        kept = is_linked[np.argmax(is_linked.sum(axis=1))]
+        header, *lines = stops.read_text().splitlines()
+        stops.write_text("\n".join([header, *compress(lines, kept)]))
+        yield row(f"{name}, {kept.sum()} stops", roads, stops, theirs[np.ix_(kept, kept)])
 
 
 def tables(data: Path, runs: int) -> Iterator[list[object]]:

@@ -97,11 +97,11 @@ def test_random_maps_agree_with_networkx(region, own_lengths, monkeypatch):
         ("west-oakland.osm", "drive"),
     ],
 )
-def test_real_maps_agree_with_networkx(data, name, mode):
+def test_real_maps_without_turn_rules_agree_with_networkx(data, name, mode):
     network = icosian.read_network(data / "streets" / name, mode=mode, map_rules=1)
     rng, points = np.random.default_rng(0), data_of(network).lines.points
     stops = rng.choice(points, 12) + rng.normal(0, 20 * METRE, (12, 2))
-    places = along_roads(Places.from_latlon(stops[:, ::-1]), network, mode=mode)
+    places = along_roads(Places.from_latlon(stops[:, ::-1]), network, mode=mode, map_rules=1)
     assert_as_plain(places, largest_piece(streets_of(network)), stops)
 
 
@@ -267,7 +267,9 @@ def test_the_readers_warnings_are_passed_on_if_they_matter(file):
     assert data_of(along_roads(stops_at((5, 5)), path)).warnings == (
         f"{path}: only lines count, so 1 point play no part",
     )
-    on_foot = along_roads(icosian.read_places(PARK_STOPS), icosian.read_network(PARK))
+    stops, network = icosian.read_places(PARK_STOPS), icosian.read_network(PARK)
+    assert along_roads(stops, network) == along_roads(stops, PARK)
+    on_foot = along_roads(stops, network, map_rules=1)
     assert "read with `mode='walk'`, not 'drive'" in data_of(on_foot).warnings[0]
 
 
