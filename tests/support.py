@@ -16,9 +16,9 @@ from icosian.core.meter import Clock, Meter
 from icosian.core.problem import data_of, wrap
 from icosian.places.metrics import Metric, distances
 from icosian.places.model import make_places
-from icosian.tours.engine.space.kdtree import Space
-from icosian.tours.engine.space.scale import Costs
-from icosian.tours.model import Circuit, TourSolution
+from icosian.tours.engine.space.costs import ScaledCosts
+from icosian.tours.engine.space.kdtree import SiteSpace
+from icosian.tours.model import SymmetricTsp, TourSolution
 
 ROOT = Path(__file__).parent.parent
 COMMAND = Path(sys.executable).with_name("icosian")
@@ -106,15 +106,11 @@ def make(kind, n, seed):
 
 
 def full_matrix(places):
-    if data_of(places).metric is Metric.MATRIX:
-        return data_of(places).array
+    data = data_of(places)
+    if data.metric is Metric.MATRIX:
+        return data.array
     a, b = np.divmod(np.arange(len(places) ** 2), len(places))
-    flat = distances(
-        data_of(places).metric,
-        data_of(places).array[a],
-        data_of(places).array[b],
-        data_of(places).radius,
-    )
+    flat = distances(data.metric, data.array[a], data.array[b], data.radius)
     return flat.reshape(len(places), -1) * (1 - np.eye(len(places)))
 
 
@@ -157,8 +153,10 @@ def meter(steps=2**60):
 
 
 def space_of(places):
-    return Space(
-        Costs(Circuit(data_of(places)), math.inf), np.arange(len(places), dtype=np.int32), endless()
+    return SiteSpace(
+        ScaledCosts(SymmetricTsp(data_of(places)), math.inf),
+        np.arange(len(places), dtype=np.int32),
+        endless(),
     )
 
 

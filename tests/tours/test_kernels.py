@@ -7,19 +7,18 @@ from support import KINDS, endless, full_matrix, integer_costs, make, meter, spa
 from icosian import Places
 from icosian.core.meter import Clock
 from icosian.core.problem import data_of
-from icosian.tours.engine.proof.ascent import Ascent
-from icosian.tours.engine.proof.complete import complete_one_tree
-from icosian.tours.engine.proof.graph import Graph
-from icosian.tours.engine.search.crossover import cross
+from icosian.tours.engine.proof.ascent import HeldKarpAscent, OneTreeGraph
+from icosian.tours.engine.proof.boruvka import complete_one_tree
 from icosian.tours.engine.search.greedy import greedy_tour
-from icosian.tours.engine.search.kicks import Chain
+from icosian.tours.engine.search.kicks import ChainedLinKernighan
 from icosian.tours.engine.search.lin_kernighan import LinKernighan
+from icosian.tours.engine.search.partition_crossover import cross
 from icosian.tours.engine.search.tour import ArrayTour
+from icosian.tours.engine.space import SiteMapping
 from icosian.tours.engine.space.candidates import find_candidates
-from icosian.tours.engine.space.kdtree import Space
-from icosian.tours.engine.space.layout import Layout
-from icosian.tours.engine.space.scale import Costs
-from icosian.tours.model import Circuit
+from icosian.tours.engine.space.costs import ScaledCosts
+from icosian.tours.engine.space.kdtree import SiteSpace
+from icosian.tours.model import SymmetricTsp
 
 every_kind = pytest.mark.parametrize("kind", KINDS)
 
@@ -48,7 +47,7 @@ def test_integer_costs_are_the_distances_scaled_and_rounded_down(kind):
     slack = 0 if data_of(places).is_whole else 1e-14 * expected
     assert (found <= expected + slack).all()
     assert (found >= np.floor(expected - slack)).all()
-    assert space.costs.dearest * 120 <= 2**59
+    assert space.costs.max_cost * 120 <= 2**59
 
 
 @every_kind
@@ -81,8 +80,8 @@ def test_the_complete_one_tree_is_the_cheapest_under_any_penalties(kind):
     for n in (3, 4, 9, 30, 130):
         space = space_of(make(kind, n, 1))
         costs = integer_costs(space)
-        unsplit = Space(space.costs, space.places(), Clock(0))
-        for size in (0, space.costs.dearest // 100, 2 * space.costs.dearest):
+        unsplit = SiteSpace(space.costs, space.places(), Clock(0))
+        for size in (0, space.costs.max_cost // 100, 2 * space.costs.max_cost):
             penalties = rng.integers(-size, size + 1, n)
             bound, edges = complete_one_tree(space, penalties, meter())
             degrees = np.bincount(edges.ravel(), minlength=n)
@@ -95,7 +94,7 @@ def test_the_complete_one_tree_is_the_cheapest_under_any_penalties(kind):
 def test_the_ascent_reports_the_bound_of_its_penalties(kind):
     space = space_of(make(kind, 40, 0))
     costs, ends = integer_costs(space), np.column_stack(np.triu_indices(40, 1)).astype(np.int32)
-    ascent = Ascent(Graph(40, ends, costs[*ends.T]), space.costs.dearest)
+    ascent = HeldKarpAscent(OneTreeGraph(40, ends, costs[*ends.T]), space.costs.max_cost)
     start = ascent.best
     length = space.length(greedy_tour(space, find_candidates(space, endless()), endless()))
     ascent.climb(meter(), 200, length, length)
@@ -109,10 +108,10 @@ def test_the_chain_keeps_a_tour_and_its_true_length(kind):
         start = np.random.default_rng(n).permutation(n).astype(np.int32)
         tour = ArrayTour(space, start)
         search = LinKernighan(tour, *find_candidates(space, endless()))
-        search.wake_all(start)
-        chain, best = Chain(search, n), tour.length
-        for turn in range(30):
-            chain.run(meter(10_000), 20 * turn)
+        search.activate_all(start)
+        chain, best = ChainedLinKernighan(search, n), tour.length
+        for round_number in range(30):
+            chain.run(meter(10_000), 20 * round_number)
             assert is_tour(chain.order(), space)
             assert best >= tour.length == space.length(chain.order())
             best = tour.length
@@ -125,7 +124,7 @@ def test_or_opt_moves_a_site_where_no_two_opt_move_gains():
     space, ring = space_of(Places.from_matrix(costs)), np.arange(9, dtype=np.int32)
     tour = ArrayTour(space, ring)
     search = LinKernighan(tour, *find_candidates(space, endless()))
-    search.wake_all(ring)
+    search.activate_all(ring)
     assert search.run(meter())
     assert space.length(tour.sites()) == 87 * space.costs.scale
 
@@ -156,8 +155,8 @@ def test_crossover_takes_the_good_half_of_each_parent():
 
 def test_merging_keeps_one_site_for_each_position():
     places = make("grid", 300, 0)
-    layout = Layout(Costs(Circuit(data_of(places)), 100), endless(), merge=True)
+    mapping = SiteMapping(ScaledCosts(SymmetricTsp(data_of(places)), 100), endless(), merge=True)
     order = np.random.default_rng(0).permutation(25).astype(np.int32)
-    assert layout.space.size == 25
-    assert sorted(layout.to_places(order)) == list(range(300))
-    assert layout.to_sites(layout.to_places(order)).tolist() == order.tolist()
+    assert mapping.space.size == 25
+    assert sorted(mapping.to_places(order)) == list(range(300))
+    assert mapping.to_sites(mapping.to_places(order)).tolist() == order.tolist()

@@ -10,43 +10,45 @@ from icosian import InputError, Places, check, read_places, shortest_tour
 from icosian.core.problem import data_of
 from icosian.tours.answer import proof_of
 from icosian.tours.check.replay import proved_bound
+from icosian.tours.engine import proof as prover
 from icosian.tours.engine import solver
-from icosian.tours.engine.proof import prover, subsets
-from icosian.tours.engine.proof.branching import BranchAndCut
-from icosian.tours.engine.proof.cuts.separate import Separator
-from icosian.tours.engine.proof.cuts.support import Support
-from icosian.tours.engine.proof.record import CERTIFIED
+from icosian.tours.engine.proof import subsets
+from icosian.tours.engine.proof.branching import TourBranchAndCut
+from icosian.tours.engine.proof.certificate import CERTIFIED
+from icosian.tours.engine.proof.cuts import TourSeparator
+from icosian.tours.engine.proof.cuts.support import SupportGraph
 from icosian.tours.engine.space.candidates import find_candidates
-from icosian.tours.engine.space.kdtree import Space
-from icosian.tours.engine.space.scale import Costs
-from icosian.tours.model import Circuit
+from icosian.tours.engine.space.costs import ScaledCosts
+from icosian.tours.engine.space.kdtree import SiteSpace
+from icosian.tours.model import SymmetricTsp
 
 every_kind = pytest.mark.parametrize("kind", KINDS)
 
 
 def prove_alone(places, start):
     """The best tour and the proof of a prover that starts from this tour, and has no search."""
-    space = Space(Costs(Circuit(data_of(places)), tour_length(places, start)), start, endless())
+    space = SiteSpace(
+        ScaledCosts(SymmetricTsp(data_of(places)), tour_length(places, start)), start, endless()
+    )
     tour = space.site_numbers()[start]
-    one = prover.Prover(space, find_candidates(space, endless()), tour, endless(), records=True)
+    one = prover.TourProver(
+        space, find_candidates(space, endless()), tour, endless(), with_proof=True
+    )
     while not one.finished:
         one.advance(meter())
         if one.better_tour is not None:
-            one.know_tour(tour := one.better_tour)
+            one.set_best_tour(tour := one.better_tour)
     return space.places()[tour], one.proof()
 
 
 def assert_exact(places, start):
-    optimum = tour_length(places, subsets.shortest_cycle(Circuit(data_of(places)), start))
+    optimum = tour_length(places, subsets.shortest_cycle(SymmetricTsp(data_of(places)), start))
     while True:  # As in a solve, a far shorter tour calls for a finer scale.
         before = tour_length(places, start)
         start, proof = prove_alone(places, start)
         if tour_length(places, start) * 256 >= before or not optimum:
             break
-    bound, length = (
-        proved_bound(Circuit(data_of(places)), proof),
-        tour_length(places, start),
-    )
+    bound, length = proved_bound(SymmetricTsp(data_of(places)), proof), tour_length(places, start)
     if optimum >= 1e30:  # A barred link is needed, and 64 bits cannot tell such tours apart.
         assert optimum * (1 - 1e-7) <= bound <= optimum
     elif data_of(places).is_whole:
@@ -65,7 +67,7 @@ def test_the_prover_alone_agrees_with_dynamic_programming(kind):
 
 
 def test_branching_is_exact_without_combs(monkeypatch):
-    monkeypatch.setattr(Separator, "_add_combs", lambda *arguments: None)
+    monkeypatch.setattr(TourSeparator, "_add_combs", lambda *arguments: None)
     steps = []
     triangle = np.arange(12) // 3  # Cheap triangles make fractional solutions.
     for seed in range(150):
@@ -93,16 +95,16 @@ def test_every_cut_holds_for_a_published_optimal_tour(data, optima, name):
     assert tour_length(places, best) == optima[name]
     space = space_of(places)
     start = space.site_numbers()[list(shortest_tour(places, work_limit=500, threads=1).order)]
-    core, tolls = np.c_[start, np.roll(start, 1)], np.zeros(len(places), dtype=np.int64)
-    search = BranchAndCut(space, start, core, tolls, meter(), records=False)
+    core, potentials = np.c_[start, np.roll(start, 1)], np.zeros(len(places), dtype=np.int64)
+    search = TourBranchAndCut(space, start, core, potentials, meter(), with_proof=False)
     while len(search.pool) < 1000:
         search.step(space.length(start))
 
     stops = np.argsort(start).astype(np.int32)[space.site_numbers()[best]]
-    graph = Support(len(places), stops, np.roll(stops, 1), np.ones(len(places)))
+    graph = SupportGraph(len(places), stops, np.roll(stops, 1), np.ones(len(places)))
     cuts = np.arange(len(search.pool), dtype=np.int32)
     assert search.pool.slacks(cuts, graph, meter()).min() == 0
-    assert (search.pool.sides(cuts) > 2).sum() > 200
+    assert (search.pool.right_sides(cuts) > 2).sum() > 200
     assert space.costs.true_bound(search.bound) <= optima[name]
 
 
@@ -141,12 +143,12 @@ def test_any_time_limit_leaves_a_proof(seconds):
 
 @pytest.mark.parametrize("kind", ["plane", "globe", "line", "grid", "real matrix"])
 def test_a_proof_checks_where_costs_are_rounded_in_another_way(kind, monkeypatch):
-    monkeypatch.setattr(solver, "outline", lambda space: None)
+    monkeypatch.setattr(solver, "farthest_point_tour", lambda space: None)
     places = make(kind, 80, 0)
     tour = shortest_tour(places, proof=True, work_limit=10**6, threads=2)
-    rng, exact = np.random.default_rng(0), Circuit.costs
+    rng, exact = np.random.default_rng(0), SymmetricTsp.costs
     monkeypatch.setattr(
-        Circuit, "costs", lambda c, a, b: exact(c, a, b) * rng.normal(1, 1e-10, len(a))
+        SymmetricTsp, "costs", lambda c, a, b: exact(c, a, b) * rng.normal(1, 1e-10, len(a))
     )
     assert "optimal" in check(places, tour, strict=True).verified
 
@@ -209,7 +211,7 @@ def test_costs_that_span_many_digits_are_proved_or_keep_the_limit(n):
     assert "proof" in check(places, shortest_tour(places, proof=True, work_limit=3000)).verified
 
 
-def test_one_dear_link_does_not_cost_exactness():
+def test_one_costly_link_does_not_cost_exactness():
     costs = np.random.default_rng(0).integers(10**11, 2 * 10**11, (200, 200))
     costs[0, 1] = 4 * 10**15
     assert shortest_tour(symmetric(costs), work_limit=10**6).status == "optimal"

@@ -13,7 +13,7 @@ from icosian.core.problem import data_of
 from icosian.tours.answer import proof_of
 from icosian.tours.check import replay
 from icosian.tours.check.replay import proved_bound
-from icosian.tours.model import Circuit
+from icosian.tours.model import SymmetricTsp
 from icosian.tours.read import read_proof
 
 STORED = ROOT / "tests" / "stored" / "format-1" / "proved-matrix"
@@ -92,19 +92,19 @@ def swap_leaves(lines):
     ],
 )
 def test_a_tampered_proof_is_rejected(places, lines, tamper, fault):
-    assert proved_bound(Circuit(data_of(places)), lines) > 0
+    assert proved_bound(SymmetricTsp(data_of(places)), lines) > 0
     tamper(lines)
     with pytest.raises(CheckError, match=fault):
-        proved_bound(Circuit(data_of(places)), lines)
+        proved_bound(SymmetricTsp(data_of(places)), lines)
 
 
 def test_a_proof_is_rejected_for_another_input_even_under_its_digest(places, lines):
     other = Places.from_matrix(np.maximum(full_matrix(places) - 1, 0))
     with pytest.raises(CheckError, match="another input"):
-        proved_bound(Circuit(data_of(other)), lines)
+        proved_bound(SymmetricTsp(data_of(other)), lines)
     lines[0]["input"] = data_of(other).digest
     with pytest.raises(CheckError, match="fall short"):
-        proved_bound(Circuit(data_of(other)), lines)
+        proved_bound(SymmetricTsp(data_of(other)), lines)
 
 
 def test_junk_in_any_field_is_rejected(places, lines):
@@ -114,7 +114,7 @@ def test_junk_in_any_field_is_rejected(places, lines):
             for junk in (None, "x", -1, 1.5, True, [[True]], [0.0], {"a": 1}, [10**400], 10**400):
                 changed = [*lines[:number], lines[number] | {key: junk}, *lines[number + 1 :]]
                 with pytest.raises(CheckError):
-                    proved_bound(Circuit(data_of(places)), changed)
+                    proved_bound(SymmetricTsp(data_of(places)), changed)
 
 
 def test_no_change_to_a_proof_makes_it_claim_more_than_the_optimum():
@@ -122,16 +122,18 @@ def test_no_change_to_a_proof_makes_it_claim_more_than_the_optimum():
     for seed in range(12):
         places = make("whole matrix", 7, seed)
         honest = list(proof_of(shortest_tour(places, proof=True)))
-        assert proved_bound(Circuit(data_of(places)), honest) == brute_force(full_matrix(places))
+        assert proved_bound(SymmetricTsp(data_of(places)), honest) == brute_force(
+            full_matrix(places)
+        )
         for _ in range(40):
             lines = copy.deepcopy(honest)
             scale = lines[0]["scale"]
-            lines[0]["bound"] = proved_bound(Circuit(data_of(places)), honest) * scale + 1
+            lines[0]["bound"] = proved_bound(SymmetricTsp(data_of(places)), honest) * scale + 1
             for line in lines[1:]:
                 for key in {"sites", "weights"} & line.keys():
                     line[key] = [x + scale * int(rng.integers(-3, 4)) for x in line[key]]
             with pytest.raises(CheckError):
-                proved_bound(Circuit(data_of(places)), lines)
+                proved_bound(SymmetricTsp(data_of(places)), lines)
 
 
 def test_what_an_edge_pays_is_the_weight_of_its_ends_and_of_the_sets_that_it_leaves():
@@ -146,7 +148,7 @@ def test_what_an_edge_pays_is_the_weight_of_its_ends_and_of_the_sets_that_it_lea
         tails, heads = np.nonzero(np.triu(rng.random((size, size)) < 0.1, 1))
         inside = np.array([np.searchsorted(cut[0], range(size), "right") % 2 for cut in cuts])
         paid = sites[tails] + sites[heads] + weights @ (inside[:, tails] != inside[:, heads])
-        assert replay._Duals(line, cuts, size).paid(tails, heads).tolist() == paid.tolist()
+        assert replay._ProofDuals(line, cuts, size).paid(tails, heads).tolist() == paid.tolist()
 
 
 @pytest.mark.parametrize(

@@ -6,16 +6,15 @@ from support import KINDS, endless, make, meter, space_of
 
 from icosian import InputError, Places, check, read_places, shortest_tour
 from icosian.core.problem import data_of
+from icosian.tours.engine import search as schedule
 from icosian.tours.engine.proof import subsets
-from icosian.tours.engine.search import plan
-from icosian.tours.engine.search.assembly.breeder import Breeder
-from icosian.tours.engine.search.assembly.evolve import evolve
-from icosian.tours.engine.search.assembly.population import Population
-from icosian.tours.engine.search.polish import descend, polish
+from icosian.tours.engine.search.eax import evolve
+from icosian.tours.engine.search.eax.crossover import EaxOperator
+from icosian.tours.engine.search.eax.population import Population
 from icosian.tours.engine.search.regions import by_regions
-from icosian.tours.engine.search.state import Search
+from icosian.tours.engine.search.stages import TourSearch, descend, run_kicks
 from icosian.tours.engine.space.candidates import find_candidates
-from icosian.tours.model import Circuit
+from icosian.tours.model import SymmetricTsp
 
 every_kind = pytest.mark.parametrize("kind", KINDS)
 
@@ -24,11 +23,11 @@ def search_of(places, threads=1):
     space = space_of(places)
     start = np.random.default_rng(0).permutation(space.size).astype(np.int32)
     candidates = find_candidates(space, endless())
-    return Search(space, candidates, start, endless(), seed=0, threads=threads)
+    return TourSearch(space, candidates, start, endless(), seed=0, threads=threads)
 
 
 def run(search, stage, steps=10**6):
-    """Every turn must leave a whole tour that is no longer than before."""
+    """Every time slice must leave a whole tour that is no longer than before."""
     before = search.length
     for work in stage:
         for number in range(search.threads):
@@ -47,11 +46,11 @@ def test_children_are_tours_with_their_true_lengths(kind, most_cycles):
         population = Population(space)
         for _ in range(10):
             population.add(rng.permutation(n).astype(np.int32))
-        breeder = Breeder(population, *find_candidates(space, endless()), n)
+        operator = EaxOperator(population, *find_candidates(space, endless()), n)
         first = before = population.lengths()
         for _ in range(8):
-            breeder.run(list(range(10)), 10, most_cycles, 2, meter())
-            breeder.hand_in()
+            operator.run(list(range(10)), 10, most_cycles, 2, meter())
+            operator.commit()
             orders = [population.order(number) for number in range(10)]
             assert all(sorted(order) == list(range(n)) for order in orders)
             assert population.lengths().tolist() == list(map(space.length, orders))
@@ -67,7 +66,7 @@ def test_a_population_finds_the_optimum_of_dynamic_programming(kind):
         search = search_of(places, threads=1 + seed % 3)
         run(search, evolve(search, 12))
         best = search.space.site_numbers()[
-            subsets.shortest_cycle(Circuit(data_of(places)), search.space.places())
+            subsets.shortest_cycle(SymmetricTsp(data_of(places)), search.space.places())
         ]
         assert search.length == search.space.length(best)
 
@@ -78,8 +77,8 @@ def test_pinned_edges_survive_every_stage(kind):
     candidates = find_candidates(space, endless())
     start = np.random.default_rng(0).permutation(120).astype(np.int32)
     space.pin(pins := start[:40].reshape(-1, 2))
-    search = Search(space, candidates, start, endless(), seed=0, threads=2)
-    for stage in (descend(search), polish(search, 200), evolve(search, 8)):
+    search = TourSearch(space, candidates, start, endless(), seed=0, threads=2)
+    for stage in (descend(search), run_kicks(search, 200), evolve(search, 8)):
         run(search, stage)
         stops = np.argsort(search.best)
         assert set(np.abs(np.diff(stops[pins])).ravel()) <= {1, 119}
@@ -90,7 +89,7 @@ def test_pinned_edges_survive_every_stage(kind):
 def test_regions_keep_one_tour_and_shorten_it(kind, threads):
     search = search_of(make(kind, 900, 0), threads)
     first = search.length
-    for method in (descend, lambda inner: polish(inner, 20), lambda inner: evolve(inner, 8)):
+    for method in (descend, lambda inner: run_kicks(inner, 20), lambda inner: evolve(inner, 8)):
         run(search, by_regions(search, 200, method), steps=30_000)
     assert search.length < first
 
@@ -99,9 +98,9 @@ def test_regions_keep_one_tour_and_shorten_it(kind, threads):
 def test_a_solve_by_regions_repeats_and_comes_close(monkeypatch, work):
     places = make("plane", 1200, 0)
     whole = shortest_tour(places, search_only=True, work_limit=20_000, threads=2)
-    monkeypatch.setattr(plan, "LARGE_REGION", 600)
-    monkeypatch.setattr(plan, "REGION", 300)
-    monkeypatch.setattr(plan, "_populations", lambda search, member: ())
+    monkeypatch.setattr(schedule, "LARGE_REGION", 600)
+    monkeypatch.setattr(schedule, "REGION", 300)
+    monkeypatch.setattr(schedule, "_populations", lambda search, member: ())
     one, again = (
         shortest_tour(places, search_only=True, work_limit=work, threads=2) for _ in range(2)
     )

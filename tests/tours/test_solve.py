@@ -15,7 +15,7 @@ import icosian
 from icosian import InputError, Places, shortest_tour
 from icosian.core.problem import data_of
 from icosian.tours.engine import solver
-from icosian.tours.engine.proof import outline, subsets
+from icosian.tours.engine.proof import subsets
 
 every_kind = pytest.mark.parametrize("kind", KINDS)
 
@@ -70,7 +70,7 @@ def test_agrees_with_classic_travel():
 def test_the_engine_for_large_inputs_is_exact_on_small_ones(kind, search, monkeypatch):
     """With the search off, branch and cut must find the better tours itself."""
     monkeypatch.setattr(subsets, "MOST_PLACES", 5)
-    monkeypatch.setattr(outline, "CORNERS", 2)
+    monkeypatch.setattr(subsets, "SAMPLE_SIZE", 2)
     if search == "off":
         monkeypatch.setattr(solver, "improve", lambda search, given: repeat(idle))
     for seed in range(14):

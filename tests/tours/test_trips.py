@@ -12,9 +12,10 @@ from trips import COSTS, SHAPES, make_trip, shortest_length
 from icosian import CheckError, InputError, Places, check, read_places, shortest_tour
 from icosian.core.problem import data_of
 from icosian.places.metrics import Metric
+from icosian.tours.engine import proof as prover
+from icosian.tours.engine import search as schedule
 from icosian.tours.engine import solver
-from icosian.tours.engine.proof import prover, subsets
-from icosian.tours.engine.search import plan
+from icosian.tours.engine.proof import subsets
 
 every_cost = pytest.mark.parametrize("costs", COSTS)
 xy, matrix = Places.from_xy, Places.from_matrix
@@ -64,7 +65,7 @@ def test_the_search_and_the_prover_agree_with_brute_force(costs, monkeypatch):
     monkeypatch.setattr(subsets, "MOST_PLACES", 4)
     for seed, shape in enumerate([*SHAPES] * 2):
         if seed == len(SHAPES):
-            monkeypatch.setattr(solver, "find_obstacle", lambda circuit: None)
+            monkeypatch.setattr(solver, "find_no_tour_reason", lambda tsp: None)
         places, ends = make_trip(costs, shape, 8 + seed % 3, seed)
         if not len(data_of(places).fixed_edges) or seed < len(SHAPES):
             assert_exact(places, ends)
@@ -74,7 +75,7 @@ def test_the_search_and_the_prover_agree_with_brute_force(costs, monkeypatch):
 def test_bounds_from_one_trees_alone_hold_and_have_proofs(costs, monkeypatch):
     monkeypatch.setattr(subsets, "MOST_PLACES", 4)
     monkeypatch.setattr(prover, "MOST_SITES_TO_CUT", 0)
-    monkeypatch.setattr(solver, "outline", lambda space: None)
+    monkeypatch.setattr(solver, "farthest_point_tour", lambda space: None)
     for seed, shape in enumerate(SHAPES):
         places, ends = make_trip(costs, shape, 9, seed)
         tour = shortest_tour(places, **ends, proof=True, work_limit=300, threads=1)
@@ -103,9 +104,9 @@ def test_a_solve_with_no_time_still_keeps_to_its_trip(costs, shape):
 
 @pytest.mark.parametrize("shape", SHAPES)
 def test_regions_keep_the_ends_and_the_fixed_edges(shape, monkeypatch):
-    monkeypatch.setattr(plan, "LARGE_REGION", 300)
-    monkeypatch.setattr(plan, "REGION", 100)
-    monkeypatch.setattr(plan, "_populations", lambda search, member: ())
+    monkeypatch.setattr(schedule, "LARGE_REGION", 300)
+    monkeypatch.setattr(schedule, "REGION", 100)
+    monkeypatch.setattr(schedule, "_populations", lambda search, member: ())
     points = np.random.default_rng(0).integers(0, 10**4, (600, 2)).astype(float)
     places = places_of(Metric.EUC, points, fixed_edges=[(2, 3), (3, 4), (5, 6)])
     tour = shortest_tour(places, **SHAPES[shape](0, 2), work_limit=4000, threads=2)

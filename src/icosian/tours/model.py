@@ -1,13 +1,4 @@
-"""Every shape of trip as one problem: a round trip through nodes, with symmetric costs.
-
-- An open trip gets one more place, the hub, which is free to reach and to leave. The trip starts
-  after it and ends before it.
-- An edge that every trip must have is a pin. It costs nothing here, and `offset` makes up for that.
-- With one-way costs, a place becomes two nodes that are pinned together: one to leave from and one
-  to arrive at (Jonker and Volgenant, 1983). Every other edge joins one of each kind.
-
-The solver and the checker of proofs both see the input through this module.
-"""
+"""The types that the folders of tours share: a trip, its reduction, a solution and a proof."""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -20,7 +11,7 @@ import numpy as np
 from icosian.core.arrays import Flags, Floats, Indices, Integers, first
 from icosian.places.model import PlacesData
 
-NO_HUB = -1
+NO_DUMMY = -1
 
 PROOF_FORMAT = 1
 # A proof lowers a real cost by at least this part, which is far above the error of computing it.
@@ -88,19 +79,28 @@ class Proof:
             yield {k: v.tolist() if isinstance(v, np.ndarray) else v for k, v in line.items()}
 
 
-class Circuit:
-    """With symmetric costs, node p is place p, and any hub comes last.
+class SymmetricTsp:
+    """Every shape of trip as one problem: a round trip through nodes, with symmetric costs.
 
-    With one-way costs, `table` has a row for each place, and for any hub. With m such rows, node p
-    leaves p and node m + p arrives at it. Such a hub is a place like the others, and `hub` is none.
+    - An open trip gets one more place, the dummy, which is free to reach and to leave. The trip
+      starts after it and ends before it.
+    - An edge that every tour must have is called a pin. A pin costs nothing here, and `offset` is
+      the length that this leaves out.
+    - With symmetric costs, node p is place p, and the dummy comes last.
+    - With one-way costs, a place becomes two nodes that are pinned together (Jonker and Volgenant,
+      1983). `table` has m rows: one for each place, and for any dummy. Node p leaves place p, node
+      m + p arrives at it, and every other edge joins one node of each kind. The dummy is then a
+      place like the others, and `dummy` is NO_DUMMY.
+
+    The solver and the checker of proofs both see the input through this class.
     """
 
     def __init__(self, places: PlacesData, trip: Trip | None = None) -> None:
         self.places, self.trip = places, trip or Trip()
         self.metric, self.whole = places.metric, places.is_whole
         self.is_one_way = not places.is_symmetric
-        self.size = len(places) + (not self.trip.closed)
-        self.hub, self.table = NO_HUB, places.array
+        self.size = len(places) if self.trip.closed else len(places) + 1
+        self.dummy, self.table = NO_DUMMY, places.array
         self.offset: float = 0
         if self.is_one_way:
             self.table = _one_way_table(places, self.trip)
@@ -111,8 +111,10 @@ class Circuit:
         self.pins = places.fixed_edges if len(places) > 2 else places.fixed_edges[:0]
         self.offset = total(places.costs(*self.pins.T), self.whole)
         if not self.trip.closed:
-            self.hub = len(places)
-            ends = [(end, self.hub) for end in (self.trip.start, self.trip.end) if end is not None]
+            self.dummy = len(places)
+            ends = [
+                (end, self.dummy) for end in (self.trip.start, self.trip.end) if end is not None
+            ]
             self.pins = np.array([*self.pins.tolist(), *ends], dtype=np.int32).reshape(-1, 2)
 
     @property
@@ -122,22 +124,22 @@ class Circuit:
 
     @cached_property
     def special(self) -> Indices:
-        """The nodes that have a pin, and the hub."""
-        return np.setdiff1d(np.append(self.pins, self.hub), [NO_HUB]).astype(np.int32)
+        """The nodes that have a pin, and the dummy."""
+        return np.setdiff1d(np.append(self.pins, self.dummy), [NO_DUMMY]).astype(np.int32)
 
     @cached_property
-    def longest(self) -> float:
-        """The sum of each place's dearest link, if some are missing."""
+    def length_limit(self) -> float:
+        """The sum of each place's costliest link, or inf if no link is missing."""
         if self.is_complete:
             return math.inf
         return total(self.table.max(axis=1, where=self.table < np.inf, initial=0), self.whole)
 
     def rules_out_all(self, bound: float) -> bool:
-        """Whether no tour is as long as this, by more than any rounding."""
-        return bound > self.longest * (1 + 1e-9)
+        """Whether this lower bound is above every possible tour, so that there is none."""
+        return bound > self.length_limit * (1 + 1e-9)
 
     def costs(self, a: Indices, b: Indices) -> Floats:
-        """Of the edge from each node in `a` to the one beside it in `b`; inf if there is none."""
+        """The cost from each node in `a` to the one beside it in `b`, or inf for no link."""
         if self.is_one_way:
             rows, low, high = len(self.table), np.minimum(a, b), np.maximum(a, b)
             is_link = (low < rows) & (high >= rows)
@@ -146,7 +148,7 @@ class Circuit:
             return self.places.costs(a, b)
         last = len(self.places) - 1
         costs = self.places.costs(np.minimum(a, last), np.minimum(b, last))
-        costs[(a == self.hub) | (b == self.hub) | self.are_pins(a, b)] = 0
+        costs[(a == self.dummy) | (b == self.dummy) | self.are_pins(a, b)] = 0
         return costs
 
     def are_pins(self, a: Indices, b: Indices) -> Flags:
@@ -190,7 +192,7 @@ class Circuit:
         return cycle[cycle < count]
 
     def first_cycle(self) -> Indices:
-        """A cycle with all the pins, which must not clash. It may take missing links."""
+        """Some cycle with all the pins, which must not conflict. It may take missing links."""
         if self.is_one_way:
             order = np.arange(len(self.places), dtype=np.int32)
             is_last, is_first = order == self.trip.end, order == self.trip.start
@@ -198,8 +200,11 @@ class Circuit:
         pinned = [node for path in self._pinned_paths() for node in path]
         return np.append(pinned, np.delete(np.arange(self.size), pinned)).astype(np.int32)
 
-    def clash(self) -> int | None:
-        """A place whose pins no tour can have: three, one on a short cycle, or a missing link."""
+    def pin_conflict(self) -> int | None:
+        """A place whose pins fit no tour, if there is one.
+
+        It has three pins, or its pins close a cycle too early, or one of them is a missing link.
+        """
         if self.is_one_way or not len(self.pins):
             return None
         if at := first(np.bincount(self.pins.ravel()) > 2):
@@ -215,7 +220,7 @@ class Circuit:
         return None
 
     def _pinned_paths(self) -> list[list[int]]:
-        """The nodes that pins hold together, in their order. A cycle is cut open."""
+        """The paths that the pins form, each as a list of nodes. A cycle is cut open."""
         partners: dict[int, list[int]] = {}
         for a, b in self.pins.tolist():
             partners.setdefault(a, []).append(b)
@@ -230,11 +235,11 @@ class Circuit:
 
 
 def _one_way_table(places: PlacesData, trip: Trip) -> Floats:
-    """The costs, with any hub's, and without the links that a fixed edge or end rules out."""
+    """The costs, with any dummy's, and without the links that a fixed edge or end rules out."""
     if trip.closed and not len(places.fixed_edges):
         return places.array
-    table, hub = np.pad(places.array, (0, int(not trip.closed))), len(places)
-    ends = [] if trip.closed else [(hub, trip.start), (trip.end, hub)]
+    table, dummy = np.pad(places.array, (0, 0 if trip.closed else 1)), len(places)
+    ends = [] if trip.closed else [(dummy, trip.start), (trip.end, dummy)]
     for tail, head in [*places.fixed_edges.tolist(), *(arc for arc in ends if None not in arc)]:
         cost = table[tail, head]
         table[tail] = table[:, head] = np.inf

@@ -15,7 +15,7 @@ from icosian.files.text import FilePath
 from icosian.places.problem import Places, places_data
 from icosian.tours.answer import Tour
 from icosian.tours.engine.solver import TourSolver
-from icosian.tours.model import MOST_PROVED_PLACES, Circuit, TourSolution
+from icosian.tours.model import MOST_PROVED_PLACES, SymmetricTsp, TourSolution
 from icosian.tours.problem import make_problem
 
 
@@ -112,18 +112,18 @@ def shortest_tour(
     if proof and search_only:
         cause = f"gives no bound, and so no proof: leave out either it or {argument('proof')}"
         raise InputError(f"{argument('search_only')} {cause}")
-    circuit, cycle = make_problem(data, start, end, open, initial)
-    solver = TourSolver(circuit, cycle, budget, with_bound=not search_only, with_proof=bool(proof))
+    tsp, cycle = make_problem(data, start, end, open, initial)
+    solver = TourSolver(tsp, cycle, budget, with_bound=not search_only, with_proof=bool(proof))
 
     def make_answer(stopped: Stopped) -> Tour:
         return Tour(
-            **_result_fields(circuit, solver, search_only),
+            **_result_fields(tsp, solver, search_only),
             unit=places.unit,
             stopped=stopped,
             input=data.digest,
-            options={**data.options, **circuit.trip.options},
-            closed=circuit.trip.closed,
-            warnings=(*data.warnings, *circuit.trip.warnings),
+            options={**data.options, **tsp.trip.options},
+            closed=tsp.trip.closed,
+            warnings=(*data.warnings, *tsp.trip.warnings),
             places=places,
             _proof=solver.proof,
             seconds=budget.clock.seconds,
@@ -132,20 +132,20 @@ def shortest_tour(
     return run_solver(solver, make_answer, progress)
 
 
-def _result_fields(circuit: Circuit, solver: TourSolver, search_only: bool) -> dict[str, Any]:
+def _result_fields(tsp: SymmetricTsp, solver: TourSolver, search_only: bool) -> dict[str, Any]:
     """The fields of the answer that say what the solver found, in terms of the places."""
     if solver.value == math.inf:
         nothing = {"status": Status.UNKNOWN, "value": None, "bound": None, "order": None}
-        if solver.obstacle is None:
+        if solver.no_tour_reason is None:
             return nothing
-        reason, witness = solver.obstacle
+        reason, witness = solver.no_tour_reason
         return {**nothing, "status": Status.INFEASIBLE, "reason": reason, "witness": witness}
-    order, value = circuit.to_order(solver.cycle), solver.value
-    if circuit.offset:
-        value = TourSolution(circuit.places, order, circuit.trip.closed).length()
+    order, value = tsp.to_order(solver.cycle), solver.value
+    if tsp.offset:
+        value = TourSolution(tsp.places, order, tsp.trip.closed).length()
     return {
         "status": Status.OPTIMAL if solver.is_finished and not search_only else Status.FEASIBLE,
         "value": value,
-        "bound": None if search_only else min(solver.bound + circuit.offset, value),
+        "bound": None if search_only else min(solver.bound + tsp.offset, value),
         "order": tuple(order.tolist()),
     }

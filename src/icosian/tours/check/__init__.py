@@ -18,7 +18,7 @@ from icosian.core.claims import (
 from icosian.core.errors import CheckError, InputError, excerpt
 from icosian.places.model import PlacesData
 from icosian.tours.check.witness import is_witness
-from icosian.tours.model import Circuit, ProofLine, TourSolution, Trip, total
+from icosian.tours.model import ProofLine, SymmetricTsp, TourSolution, Trip, total
 from icosian.tours.read import read_trip
 
 
@@ -28,9 +28,9 @@ def check_tour(
     """Verify the order and its length, and the bound as far as the proof goes."""
     check_input(claims, places.digest, places.unit)
     trip = _trip(places, claims.get("options", {}))
-    circuit = Circuit(places, trip)
+    tsp = SymmetricTsp(places, trip)
     if claims.get("order") is None:
-        return _check_no_tour(circuit, claims, proof)
+        return _check_no_tour(tsp, claims, proof)
     order = checked_order(claims["order"], places, trip)
     if trip.start not in (None, order[0]):
         raise CheckError(f"the order starts at place {order[0]}, not at {trip.start}")
@@ -41,31 +41,31 @@ def check_tour(
     length = total(costs, places.is_whole)
     check_value(claims, length)
     verified = ["input", "order", "value"]
-    known = length if circuit.size <= 3 else 0  # Up to three nodes have only one tour.
+    known = length if tsp.size <= 3 else 0  # Up to three nodes have only one tour.
     if proof is not None:
-        known = max(known, _proved(circuit, proof) + circuit.offset)
+        known = max(known, _proved(tsp, proof) + tsp.offset)
         verified.append("proof")
     quality = check_quality(claims, length, known_bound=known)
     return CheckReport((*verified, *quality.verified), quality.unverified)
 
 
 def _check_no_tour(
-    circuit: Circuit, claims: Claims, proof: Iterable[ProofLine] | None
+    tsp: SymmetricTsp, claims: Claims, proof: Iterable[ProofLine] | None
 ) -> CheckReport:
-    report = check_no_solution(claims, ("input",), partial(is_witness, circuit))
-    if report.unverified and circuit.is_complete and circuit.clash() is None:
+    report = check_no_solution(claims, ("input",), partial(is_witness, tsp))
+    if report.unverified and tsp.is_complete and tsp.pin_conflict() is None:
         raise CheckError("no link is missing, so there is a tour")
     if proof is None:
         return report
-    if circuit.rules_out_all(_proved(circuit, proof)):
+    if tsp.rules_out_all(_proved(tsp, proof)):
         return CheckReport((*report.verified, "proof", *report.unverified), ())
     return CheckReport((*report.verified, "proof"), report.unverified)
 
 
-def _proved(circuit: Circuit, proof: Iterable[ProofLine]) -> float:
+def _proved(tsp: SymmetricTsp, proof: Iterable[ProofLine]) -> float:
     from icosian.tours.check.replay import proved_bound
 
-    return proved_bound(circuit, proof)
+    return proved_bound(tsp, proof)
 
 
 def _trip(places: PlacesData, options: object) -> Trip:
@@ -78,7 +78,7 @@ def _trip(places: PlacesData, options: object) -> Trip:
 
 
 def checked_order(order: object, places: PlacesData, trip: Trip) -> Indices:
-    """It has each place once, the ends of an open trip, and every fixed edge."""
+    """As an array. It must have each place once, an open trip's ends, and every fixed edge."""
     size, order = len(places), order.tolist() if isinstance(order, np.ndarray) else order
     if not isinstance(order, list | tuple):
         raise CheckError(f"the order is {excerpt(order)}, not a list of places")

@@ -6,35 +6,38 @@ from typing import Any
 import numpy as np
 
 from icosian.core.arrays import Flags, is_whole
-from icosian.tours.model import Circuit
+from icosian.tours.model import SymmetricTsp
 
 
-def is_witness(circuit: Circuit, witness: Mapping[str, Any]) -> bool:
+def is_witness(tsp: SymmetricTsp, witness: Mapping[str, Any]) -> bool:
     """Whether the witness rules out every tour. docs/tours.md describes its kinds."""
-    kind, places, count = witness.get("kind"), witness.get("places"), len(circuit.places)
+    kind, places, count = witness.get("kind"), witness.get("places"), len(tsp.places)
     if not (isinstance(places, list) and all(is_whole(p) and 0 <= p < count for p in places)):
         return False
     if kind == "fixed":
-        return places == [circuit.clash()]
-    if circuit.is_complete:
+        return places == [tsp.pin_conflict()]
+    if tsp.is_complete:
         return False
-    links = link_matrix(circuit)
+    links = link_matrix(tsp)
     inside = np.isin(np.arange(len(links)), places)
     if kind == "dead_end":
         return bool(dead_ends(links)[inside].any())
     if kind == "group" and 0 < inside.sum() < len(links):
         return not (links[inside][:, ~inside].any() and links[~inside][:, inside].any())
     if kind == "cut" and len(places) <= 1:
-        inside[count:] = not places  # With no place, it is the hub that holds the rest together.
+        inside[count:] = not places  # With no place named, the dummy is taken out.
         rest = (links | links.T)[~inside][:, ~inside]
         return len(rest) > 1 and not reachable(rest, 0).all()
     return False
 
 
-def link_matrix(circuit: Circuit) -> Flags:
-    """Which place can follow which. An open trip's hub comes last, and leads from end to start."""
-    links, trip = circuit.table < np.inf, circuit.trip
-    if not (circuit.is_one_way or trip.closed):
+def link_matrix(tsp: SymmetricTsp) -> Flags:
+    """Which place can follow which.
+
+    An open trip's dummy has the last row and column, and leads from the trip's end to its start.
+    """
+    links, trip = tsp.table < np.inf, tsp.trip
+    if not (tsp.is_one_way or trip.closed):
         links = np.pad(links, (0, 1))
         links[-1, slice(None) if trip.start is None else trip.start] = True
         links[slice(None) if trip.end is None else trip.end, -1] = True

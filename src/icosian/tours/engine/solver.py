@@ -17,18 +17,17 @@ from icosian.core.limits import Budget
 from icosian.core.meter import Meter
 from icosian.core.solver import Progress
 from icosian.core.workers import Workers
-from icosian.tours.engine.obstacles import EVERY_CASE, Obstacle, find_obstacle
-from icosian.tours.engine.proof import subsets
-from icosian.tours.engine.proof.outline import outline
-from icosian.tours.engine.proof.prover import Prover, prove_few, prove_nothing
-from icosian.tours.engine.proof.record import CERTIFIED
+from icosian.tours.engine.infeasibility import EXHAUSTIVE_SEARCH, NoTourReason, find_no_tour_reason
+from icosian.tours.engine.proof import TourProver, prove_few, prove_nothing, subsets
+from icosian.tours.engine.proof.certificate import CERTIFIED
+from icosian.tours.engine.proof.subsets import farthest_point_tour
+from icosian.tours.engine.search import improve
 from icosian.tours.engine.search.greedy import greedy_tour, tree_order
-from icosian.tours.engine.search.plan import improve
-from icosian.tours.engine.search.state import Search
-from icosian.tours.engine.space.candidates import find_candidates, with_hub
-from icosian.tours.engine.space.layout import Layout
-from icosian.tours.engine.space.scale import REAL_MARGIN, Costs
-from icosian.tours.model import Circuit, Proof
+from icosian.tours.engine.search.stages import TourSearch
+from icosian.tours.engine.space import SiteMapping
+from icosian.tours.engine.space.candidates import find_candidates, with_dummy
+from icosian.tours.engine.space.costs import REAL_MARGIN, ScaledCosts
+from icosian.tours.model import Proof, SymmetricTsp
 
 # After each time slice the threads' results are merged, which takes O(n). Short slices end a solve
 # soon after its proof, and long ones waste less on merging. These three are in seconds.
@@ -47,74 +46,74 @@ class TourSolver:
 
     def __init__(
         self,
-        circuit: Circuit,
+        tsp: SymmetricTsp,
         start: Indices,
         budget: Budget,
         *,
         with_bound: bool,
         with_proof: bool,
     ) -> None:
-        self._circuit, self.budget = circuit, budget
+        self._tsp, self.budget = tsp, budget
         self._with_bound, self._with_proof = with_bound, with_proof
         self.cycle, self.value, self._measure = start, math.inf, (math.inf, math.inf)
-        self.bound: float = 0 if circuit.whole else 0.0
-        self.obstacle: Obstacle | None = None
+        self.bound: float = 0 if tsp.whole else 0.0
+        self.no_tour_reason: NoTourReason | None = None
         self.proof: Proof | None = None
-        self._make_proof: Callable[[], Proof] = partial(prove_nothing, circuit)
-        if circuit.clash() is None:
+        self._make_proof: Callable[[], Proof] = partial(prove_nothing, tsp)
+        if tsp.pin_conflict() is None:
             self._offer(start)
-            if circuit.size <= 3:
+            if tsp.size <= 3:
                 self._take_exact(start, margin=0)
 
     @property
     def is_finished(self) -> bool:
         """Whether the cycle is known to be the shortest, or all are known to take missing links."""
         if self.value == math.inf:
-            return self.obstacle is not None
+            return self.no_tour_reason is not None
         return proves_optimal(self.value, self.bound)
 
     def progress(self) -> Progress:
         # The bound is read first, so that it is never above a value that is falling.
-        bound, value = self.bound + self._circuit.offset, self.value + self._circuit.offset
+        bound, value = self.bound + self._tsp.offset, self.value + self._tsp.offset
         if value == math.inf:
             return Progress(self.budget.clock.seconds, None, None)
         return Progress(self.budget.clock.seconds, value, bound if self._with_bound else None)
 
     def run(self) -> None:
-        small = subsets.fits(self._circuit, self._circuit.size)
+        small = subsets.fits(self._tsp, self._tsp.size)
         if self.value == math.inf and (small or not self.budget.clock.is_over):
-            self.obstacle = find_obstacle(self._circuit) or self.obstacle
+            self.no_tour_reason = find_no_tour_reason(self._tsp) or self.no_tour_reason
         while not self.is_finished and (small or not self.budget.clock.is_over):
-            costs = Costs(self._circuit, self.value)
+            costs = ScaledCosts(self._tsp, self.value)
             self._run_with(costs)
             if self.budget.exhausted or not costs.too_coarse_for(self.value):
                 break
         if self._with_proof:
             self.proof = self._make_proof()
 
-    def _run_with(self, costs: Costs) -> None:
+    def _run_with(self, costs: ScaledCosts) -> None:
         """Work until the tour is proved, the budget is spent or a finer scale is called for."""
-        circuit, budget, clock = self._circuit, self.budget, self.budget.clock
-        merged = Layout(costs, clock, merge=True)
-        whole = merged if merged.keeps_optimum else Layout(costs, clock, merge=False)
-        if subsets.fits(circuit, whole.space.size):
+        tsp, budget, clock = self._tsp, self.budget, self.budget.clock
+        merged = SiteMapping(costs, clock, merge=True)
+        whole = merged if merged.keeps_optimum else SiteMapping(costs, clock, merge=False)
+        if subsets.fits(tsp, whole.space.size):
             self._take_exact(self._solve_few(whole))
             return
-        if subsets.fits(circuit, merged.space.size):  # too few sites to search among
+        if subsets.fits(tsp, merged.space.size):  # The search needs more sites than this.
             self._solve_few(merged)
             merged = whole
 
         if self._with_bound and not clock.is_over:
-            corners = outline(merged.space)
-            if corners is not None:
-                self._take_exact(corners)
+            sample = farthest_point_tour(merged.space)
+            if sample is not None:
+                self._take_exact(sample)
         candidates = find_candidates(merged.space, clock)
         if candidates is None:
             self._offer(merged.to_places(tree_order(merged.space)))
             return
         start = greedy_tour(merged.space, candidates, clock)
-        search = Search(
-            *with_hub(merged.space, candidates),
+        search = TourSearch(
+            *with_dummy(merged.space, candidates),
             start,
             clock,
             seed=budget.seed,
@@ -128,10 +127,10 @@ class TourSolver:
             candidates = find_candidates(whole.space, clock)
         if candidates is not None:
             start = whole.to_sites(self.cycle)
-            prover = Prover(whole.space, candidates, start, clock, records=self._with_proof)
+            prover = TourProver(whole.space, candidates, start, clock, with_proof=self._with_proof)
             self._search_and_prove(search, merged, prover, whole)
 
-    def _search_alone(self, search: Search, searched: Layout) -> None:
+    def _search_alone(self, search: TourSearch, searched: SiteMapping) -> None:
         with TimeSlices(self.budget, search, searched.to_sites(self.cycle), None) as slices:
             while not self._must_stop(search.space.costs):
                 before = search.length
@@ -140,12 +139,12 @@ class TourSolver:
                     self._offer(searched.to_places(search.best))
 
     def _search_and_prove(
-        self, search: Search, searched: Layout, prover: Prover, proved: Layout
+        self, search: TourSearch, searched: SiteMapping, prover: TourProver, proved: SiteMapping
     ) -> None:
         costs, make_proof = proved.space.costs, prover.proof
         with TimeSlices(self.budget, search, searched.to_sites(self.cycle), prover) as slices:
             self._raise_bound(costs.true_bound(prover.bound), make_proof)
-            # Past the cutoff, the integer costs can tell no more.
+            # A bound at the cutoff is the most that these integer costs can prove.
             while not self._must_stop(costs) and prover.bound < prover.cutoff:
                 before = search.length
                 if (found := slices.run_next()) is not None:
@@ -153,7 +152,7 @@ class TourSolver:
                     search.absorb(searched.to_sites(proved.to_places(found)))
                 if search.length < before or found is not None:
                     self._offer(searched.to_places(search.best))
-                    prover.know_tour(proved.to_sites(self.cycle))
+                    prover.set_best_tour(proved.to_sites(self.cycle))
                 self._raise_bound(costs.true_bound(prover.bound), make_proof)
             if self.is_finished:
                 self.budget.clock.halt()  # The prover may be deep in a linear program.
@@ -161,38 +160,41 @@ class TourSolver:
             self._offer(proved.to_places(prover.better_tour))
         self._raise_bound(costs.true_bound(prover.bound), make_proof)
 
-    def _must_stop(self, costs: Costs) -> bool:
+    def _must_stop(self, costs: ScaledCosts) -> bool:
         return bool(self.is_finished or self.budget.exhausted or costs.too_coarse_for(self.value))
 
-    def _solve_few(self, layout: Layout) -> Indices:
-        """The shortest cycle through the layout's sites or, if they have none, the first one."""
-        cycle = subsets.shortest_cycle(self._circuit, layout.space.places())
+    def _solve_few(self, mapping: SiteMapping) -> Indices:
+        """Solve a few sites by dynamic programming. If they have no tour, return `self.cycle`."""
+        cycle = subsets.shortest_cycle(self._tsp, mapping.space.places())
         if cycle is None:
             return self.cycle
-        self._offer(layout.to_places(layout.to_sites(cycle)))
+        self._offer(mapping.to_places(mapping.to_sites(cycle)))
         return cycle
 
     def _offer(self, cycle: Indices) -> None:
-        missing, length = measure = self._circuit.measure(cycle)
+        missing, length = measure = self._tsp.measure(cycle)
         if measure < self._measure:
             self.cycle, self._measure = cycle, measure
             self.value = math.inf if missing else length
 
     def _take_exact(self, cycle: Indices, margin: float = REAL_MARGIN) -> None:
-        """Take the bound of a shortest cycle through a few nodes, or through all positions."""
-        length = self._circuit.length(cycle)
-        bound = length if self._circuit.whole else length * (1 - margin)
-        self._raise_bound(bound, partial(prove_few, self._circuit, cycle, self.budget))
+        """Take as a bound the length of a cycle that is optimal for the nodes that it has.
+
+        The caller knows that adding the other nodes cannot make a tour shorter.
+        """
+        length = self._tsp.length(cycle)
+        bound = length if self._tsp.whole else length * (1 - margin)
+        self._raise_bound(bound, partial(prove_few, self._tsp, cycle, self.budget))
 
     def _raise_bound(self, bound: float, make_proof: Callable[[], Proof]) -> None:
         if bound > self.value:
             raise AssertionError(f"a bug in icosian: bound {bound} is above a tour of {self.value}")
-        if self._with_proof and not self._circuit.whole:
+        if self._with_proof and not self._tsp.whole:
             bound *= CERTIFIED
         if bound > self.bound:
             self.bound, self._make_proof = bound, make_proof
-        if self.value == math.inf and self._circuit.rules_out_all(self.bound):
-            self.obstacle = EVERY_CASE
+        if self.value == math.inf and self._tsp.rules_out_all(self.bound):
+            self.no_tour_reason = EXHAUSTIVE_SEARCH
 
 
 class TimeSlices:
@@ -204,7 +206,7 @@ class TimeSlices:
     """
 
     def __init__(
-        self, budget: Budget, search: Search, given: Indices, prover: Prover | None
+        self, budget: Budget, search: TourSearch, given: Indices, prover: TourProver | None
     ) -> None:
         self._budget, self._search, self._prover = budget, search, prover
         self._seconds = min(max(SHORTEST_SLICE, SLICE_PER_SITE * search.space.size), LONGEST_SLICE)

@@ -10,26 +10,150 @@ Floating point only chooses the penalties. Any choice gives a true bound, in int
 import numpy as np
 
 from libc.stdint cimport int64_t
+from libcpp.vector cimport vector
 
 from icosian.core.meter cimport Meter
-from icosian.tours.engine.proof.graph cimport Graph
+from icosian.tours.engine.proof.heap cimport SiteHeap, SiteHeapEntry, lower, pop, push
+from icosian.tours.engine.space.metric cimport UNREACHABLE
 
-# The pace grows after a step that gains. If step t fails, it shrinks by BRAKE / t, or at least by
-# LEAST_BRAKE. Braking harder ends sooner, but lower.
-cdef double FIRST_PACE = 0.1, FASTEST = 2, SLOWEST = 1e-6, SPEED_UP = 1.3
-cdef double BRAKE = 3, LEAST_BRAKE = 0.01
+cdef int64_t DONE = -UNREACHABLE  # the key of a site that is in the tree
+# The step factor grows after a step that gains. If step t fails, it shrinks by the part DECAY / t,
+# or at least by LEAST_DECAY. A faster decay ends sooner, but with a lower bound.
+cdef double FIRST_FACTOR = 0.1, MOST_FACTOR = 2, LEAST_FACTOR = 1e-6, GROWTH = 1.3
+cdef double DECAY = 3, LEAST_DECAY = 0.01
 # Tree number t has a share of at most MEMORY / t in the mean, and that limit stops at LEAST_SHARE.
 # A short memory gains more in the first steps, and a long one gains more in the end.
 cdef double MEMORY = 8, LEAST_SHARE = 0.002
 
 
-cdef class Ascent:
-    """Starts from zero penalties. No edge, on this graph or a later one, costs above `dearest`."""
+cdef struct CostArc:  # an edge, seen from one of its ends
+    int64_t cost
+    int head
+    int edge
 
-    def __init__(self, Graph graph not None, int64_t dearest):
+
+cdef class OneTreeGraph:
+    """A sparse graph, whose cheapest 1-trees are found by Prim's method in O(m log n).
+
+    Their weight bounds only the tours that keep to its edges. `boruvka.pyx` defines 1-trees.
+    """
+
+    cdef int size
+    cdef const int[:, ::1] ends   # of each edge
+    cdef const int64_t[::1] costs
+    cdef vector[int] first_arc    # site s has the arcs from first_arc[s] up to first_arc[s + 1]
+    cdef vector[CostArc] arcs
+
+    # The last 1-tree.
+    cdef vector[int] degree
+    cdef vector[int] parent_edge  # of each site but the root, site 1
+    cdef int edges_at_zero[2]
+
+    cdef vector[int64_t] key      # scratch for Prim's method
+    cdef vector[SiteHeapEntry] entries
+    cdef vector[int] slot
+
+    def __init__(self, int size, const int[:, ::1] ends, const int64_t[::1] costs):
+        self.size, self.ends, self.costs = size, ends, costs
+        with nogil:
+            self.parent_edge.resize(size)
+            self.entries.resize(size)
+            self.slot.resize(size)
+            self.link()
+
+    cdef void link(self) noexcept nogil:
+        """List the arcs of each site."""
+        cdef int edge, side, site
+        cdef CostArc arc
+        self.first_arc.assign(self.size + 1, 0)
+        for edge in range(self.ends.shape[0]):
+            for side in range(2):
+                self.first_arc[self.ends[edge, side]] += 1
+        for site in range(self.size):
+            self.first_arc[site + 1] += self.first_arc[site]
+        self.arcs.resize(2 * self.ends.shape[0])
+        for edge in range(self.ends.shape[0]):
+            for side in range(2):
+                site = self.ends[edge, side]
+                self.first_arc[site] -= 1
+                arc = CostArc(self.costs[edge], self.ends[edge, 1 - side], edge)
+                self.arcs[self.first_arc[site]] = arc
+
+    cdef int64_t one_tree(self, const int64_t* penalties) noexcept nogil:
+        """The Held-Karp bound for these penalties, or UNREACHABLE if there is no 1-tree."""
+        cdef int64_t bound = 0
+        cdef int index, edge, site
+        if not (self.span(penalties) and self.attach_site_zero(penalties)):
+            return UNREACHABLE
+        self.degree.assign(self.size, 0)
+        for index in range(self.size):
+            edge = self.tree_edge(index)
+            bound += self.costs[edge]
+            self.degree[self.ends[edge, 0]] += 1
+            self.degree[self.ends[edge, 1]] += 1
+        for site in range(self.size):
+            bound += (self.degree[site] - 2) * penalties[site]
+        return bound
+
+    cdef bint span(self, const int64_t* penalties) noexcept nogil:
+        cdef SiteHeap heap = SiteHeap(self.entries.data(), self.slot.data(), 0)
+        cdef const CostArc* arc
+        cdef int site, index, joined = 0
+        cdef int64_t weight
+        self.key.assign(self.size, UNREACHABLE)
+        cdef int64_t* key = self.key.data()
+        key[0] = DONE
+        push(&heap, SiteHeapEntry(0, 1))
+        while heap.size:
+            site = pop(&heap)
+            key[site] = DONE
+            joined += 1
+            for index in range(self.first_arc[site], self.first_arc[site + 1]):
+                arc = &self.arcs[index]
+                weight = arc.cost + penalties[site] + penalties[arc.head]
+                if weight < key[arc.head]:
+                    if key[arc.head] == UNREACHABLE:
+                        push(&heap, SiteHeapEntry(weight, arc.head))
+                    else:
+                        lower(&heap, SiteHeapEntry(weight, arc.head))
+                    key[arc.head], self.parent_edge[arc.head] = weight, arc.edge
+        return joined == self.size - 1
+
+    cdef bint attach_site_zero(self, const int64_t* penalties) noexcept nogil:
+        cdef int64_t lightest = UNREACHABLE, second = UNREACHABLE, weight
+        cdef const CostArc* arc
+        cdef int index
+        for index in range(self.first_arc[1]):
+            arc = &self.arcs[index]
+            weight = arc.cost + penalties[arc.head]
+            if weight < lightest:
+                lightest, second = weight, lightest
+                self.edges_at_zero[0], self.edges_at_zero[1] = arc.edge, self.edges_at_zero[0]
+            elif weight < second:
+                second, self.edges_at_zero[1] = weight, arc.edge
+        return second != UNREACHABLE
+
+    cdef int tree_edge(self, int index) noexcept nogil:
+        """One of the last 1-tree's n edges."""
+        return self.edges_at_zero[index] if index < 2 else self.parent_edge[index]
+
+
+cdef class HeldKarpAscent:
+    """Starts from zero penalties. No edge, on this graph or a later one, costs above `max_cost`."""
+
+    cdef OneTreeGraph graph
+    cdef readonly int64_t best      # the highest bound on the graph so far
+    cdef readonly int steps
+    cdef vector[int64_t] penalties  # those that gave `best`
+    cdef vector[int64_t] trial
+    cdef vector[double] direction   # a running mean of each site's degree, less two
+    cdef int64_t largest_penalty
+    cdef double step_factor         # how far a step goes, as a part of the way to the target
+
+    def __init__(self, OneTreeGraph graph not None, int64_t max_cost):
         cdef int site
-        self.graph, self.pace = graph, FIRST_PACE
-        self.largest_penalty = 2 * dearest
+        self.graph, self.step_factor = graph, FIRST_FACTOR
+        self.largest_penalty = 2 * max_cost
         self.penalties.resize(graph.size)
         self.trial.resize(graph.size)
         self.direction.resize(graph.size)
@@ -40,20 +164,23 @@ cdef class Ascent:
 
     @property
     def stalled(self):
-        return self.pace < SLOWEST
+        return self.step_factor < LEAST_FACTOR
 
-    def spur(self):
-        """Take long steps again, in the direction that has been learnt."""
-        self.pace = FIRST_PACE
+    def restart(self):
+        """Take long steps again, keeping the penalties and the direction."""
+        self.step_factor = FIRST_FACTOR
 
-    def move_to(self, Graph graph not None):
+    def move_to(self, OneTreeGraph graph not None):
         """Go on with other edges between the same sites."""
         self.graph = graph
         with nogil:
             self.best = self.graph.one_tree(self.penalties.data())
 
     def climb(self, Meter meter not None, int until, int64_t target, int64_t enough):
-        """Step towards `target`, a tour's length, up to step `until` or a bound of `enough`."""
+        """Take steps until their count is `until`, the bound is `enough`, or the meter is spent.
+
+        `target` is a tour's length, from which the size of a step is worked out.
+        """
         with nogil:
             while self.steps < until and self.best < enough:
                 self.step(target)
@@ -69,7 +196,7 @@ cdef class Ascent:
         cdef double norm = 0, stride, move, agreement
         for site in range(self.graph.size):
             norm += self.direction[site] * self.direction[site]
-        stride = self.pace * (target - self.best) / max(norm, 1e-12)
+        stride = self.step_factor * (target - self.best) / max(norm, 1e-12)
         for site in range(self.graph.size):
             move = min(max(stride * self.direction[site], -<double>limit), <double>limit)
             self.trial[site] = min(max(self.penalties[site] + <int64_t>move, -limit), limit)
@@ -80,9 +207,9 @@ cdef class Ascent:
             self.best = bound
             self.penalties.swap(self.trial)
             if agreement >= 0:
-                self.pace = min(self.pace * SPEED_UP, FASTEST)
+                self.step_factor = min(self.step_factor * GROWTH, MOST_FACTOR)
         else:
-            self.pace *= 1 - min(max(BRAKE / self.steps, LEAST_BRAKE), 0.1)
+            self.step_factor *= 1 - min(max(DECAY / self.steps, LEAST_DECAY), 0.1)
 
     cdef double blend_in(self, double norm) noexcept nogil:
         """Give the last tree the share that makes the direction shortest, within limits.

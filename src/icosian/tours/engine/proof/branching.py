@@ -1,4 +1,4 @@
-"""Branch and cut (Padberg and Rinaldi, 1991), taking the node with the lowest bound first."""
+"""Branch and cut (Padberg and Rinaldi, 1991), taking the subproblem with the lowest bound first."""
 
 import heapq
 import math
@@ -11,66 +11,74 @@ import numpy as np
 from icosian.core.arrays import Floats, Indices, Integers
 from icosian.core.meter import Meter
 from icosian.core.simplex import Outcome
-from icosian.tours.engine.proof.cuts.pool import Pool
-from icosian.tours.engine.proof.cuts.separate import Separator
-from icosian.tours.engine.proof.edges import Duals, Edges, Fixed
-from icosian.tours.engine.proof.relaxation import Relaxation, Snapshot
-from icosian.tours.engine.proof.strong import EdgeChooser
-from icosian.tours.engine.search.fragments import Fragments
-from icosian.tours.engine.space.kdtree import Space
+from icosian.tours.engine.proof.cuts import TourSeparator
+from icosian.tours.engine.proof.cuts.pool import TourCutPool
+from icosian.tours.engine.proof.edges import Fixed, RemainingEdges, TourDuals
+from icosian.tours.engine.proof.relaxation import CoreLp, LpSnapshot
+from icosian.tours.engine.search.fragments import TourFragments
+from icosian.tours.engine.space.kdtree import SiteSpace
 
-NOTHING = 1e-6
-# Cutting ends when this many rounds have closed less than this part of the gap.
-ROOT_PATIENCE, NODE_PATIENCE = (6, 0.02), (2, 0.1)
-# But not while the edges outside the core hold the bound back by this part of the gap.
+EPSILON = 1e-6
+# Pairs of (rounds, part): cutting ends when that many rounds close less than that part of the gap.
+ROOT_PATIENCE, BRANCH_PATIENCE = (6, 0.02), (2, 0.1)
+# But cutting goes on while the edges outside the core hold the bound back by this part of the gap.
 MOST_LAG = 0.02
 # Edges are ruled out again once the root's gap has shrunk to this part.
 NARROWER = 0.7
+# Strong branching tries the KNOWN edges that did best in earlier trials, and FRESH edges that have
+# had none, each for so many simplex ITERATIONS. Larger numbers make a smaller tree, but take longer
+# at each branch.
+KNOWN, FRESH = 3, 5
+ITERATIONS = 50
 
 
 @dataclass(eq=False)
-class Node:
+class TourSubproblem:
     """The tours that agree with `fixed`. `duals` prove `bound`, unless that is the parent's."""
 
     fixed: Fixed
     bound: int
-    start: Snapshot | None = None
-    duals: Duals | None = None
-    edge: int = -1
-    children: list["Node"] = field(default_factory=list)  # without that edge, and with it
+    start: LpSnapshot | None = None
+    duals: TourDuals | None = None
+    edge: int = -1  # the edge that it branches on
+    children: list["TourSubproblem"] = field(default_factory=list)  # without that edge, and with it
 
 
-class BranchAndCut:
-    """Seeks a tour that is shorter than `tour`. The tree is kept only if it `records`.
+class TourBranchAndCut:
+    """Seeks a tour that is shorter than `tour`. The tree is kept only `with_proof`.
 
-    `core` has the first columns, as rows of two sites. No edge costs less than its ends' `tolls`.
+    `core` has the edges that the linear program starts with, as rows of two sites. No edge costs
+    less than the sum of its ends' `potentials`.
     """
 
     def __init__(
         self,
-        space: Space,
+        space: SiteSpace,
         tour: Indices,
         core: Indices,
-        tolls: Integers,
+        potentials: Integers,
         meter: Meter,
         *,
-        records: bool,
+        with_proof: bool,
     ) -> None:
         self.finished = False
         self.better_tour: Indices | None = None  # if the last step found one
-        self.pool = Pool(space.size)
-        self.edges = Edges(space, tour, self.pool, meter)
-        self.root = Node({}, 0)
-        self.narrowings: list[tuple[int, Duals]] = []  # the duals that ruled edges out, with bounds
-        self._space, self._records = space, records
+        self.pool = TourCutPool(space.size)
+        self.edges = RemainingEdges(space, tour, self.pool, meter)
+        self.root = TourSubproblem({}, 0)
+        # The duals that have ruled out edges, each with the bound that it gives.
+        self.narrowings: list[tuple[int, TourDuals]] = []
+        self._space, self._with_proof = space, with_proof
         self._length = space.length(tour)
-        grain = self._length + 1 - self._cutoff
-        self._program = Relaxation(self.edges, self.pool, tolls[tour], self._length, grain, meter)
+        resolution = self._length + 1 - self._cutoff
+        self._program = CoreLp(
+            self.edges, self.pool, potentials[tour], self._length, resolution, meter
+        )
         stops = np.argsort(tour).astype(np.int32)
         self._program.add_edges(np.unique(self.edges.joining(*stops[core].T)))
-        self._separator = Separator(self.pool, meter)
+        self._separator = TourSeparator(self.pool, meter)
         self._current = self.root
-        self._open: list[tuple[int, int, Node]] = []
+        self._open: list[tuple[int, int, TourSubproblem]] = []
         self._narrowed_gap = math.inf
         self._steps = self._run()
 
@@ -79,7 +87,7 @@ class BranchAndCut:
         return min(self._cutoff, self._current.bound, *(entry[0] for entry in self._open[:1]))
 
     def step(self, length: int) -> None:
-        """Do a little more, now that a tour of this length is known."""
+        """Take one short step. `length` is that of the best tour known."""
         self._length, self.better_tour = min(self._length, length), None
         for _ in self._steps:
             return
@@ -90,56 +98,57 @@ class BranchAndCut:
         return self._space.costs.cutoff(self._length)
 
     def _run(self) -> Iterator[None]:
-        chooser, numbers = EdgeChooser(self._program, self.edges), count()
+        chooser, numbers = BranchingEdgeChooser(self._program, self.edges), count()
         while True:
-            node = self._current
-            values = (yield from self._cut(node)) if self._enter(node) else None
-            if node.bound < self._cutoff:
+            subproblem = self._current
+            values = (yield from self._cut(subproblem)) if self._enter(subproblem) else None
+            if subproblem.bound < self._cutoff:
                 if values is None or not self._program.are_free.any():
                     return  # Time is up or HiGHS has failed, so this bound is the last.
                 start = self._program.save()
-                node.edge = yield from chooser.choose(values, self._cutoff)
+                subproblem.edge = yield from chooser.choose(values, self._cutoff)
                 for is_used in (False, True):
-                    child = Node({**node.fixed, node.edge: is_used}, node.bound, start)
-                    heapq.heappush(self._open, (node.bound, -next(numbers), child))
-                    if self._records:
-                        node.children.append(child)
+                    fixed = {**subproblem.fixed, subproblem.edge: is_used}
+                    child = TourSubproblem(fixed, subproblem.bound, start)
+                    heapq.heappush(self._open, (subproblem.bound, -next(numbers), child))
+                    if self._with_proof:
+                        subproblem.children.append(child)
             if not self._open or self._open[0][0] >= self._cutoff:
-                self._current = Node({}, self._cutoff)
+                self._current = TourSubproblem({}, self._cutoff)
                 return
             self._current = heapq.heappop(self._open)[2]
 
-    def _enter(self, node: Node) -> bool:
-        """Set up the node's program. False if it needs an edge that has been ruled out."""
+    def _enter(self, subproblem: TourSubproblem) -> bool:
+        """Set up the subproblem's program. False if it needs an edge that has been ruled out."""
         self._narrow()
-        used = np.array([edge for edge in node.fixed if node.fixed[edge]], dtype=np.int64)
-        if not self.edges.are_left(used).all():
-            node.bound, node.duals = self._cutoff, self.root.duals
+        used = [edge for edge, is_used in subproblem.fixed.items() if is_used]
+        if not self.edges.are_left(np.array(used, dtype=np.int64)).all():
+            subproblem.bound, subproblem.duals = self._cutoff, self.root.duals
             return False
-        if node.start is not None:
-            self._program.load(node.start)
-        node.start = None
-        self._program.fix(node.fixed)
+        if subproblem.start is not None:
+            self._program.load(subproblem.start)
+        subproblem.start = None
+        self._program.fix(subproblem.fixed)
         return True
 
-    def _cut(self, node: Node) -> Generator[None, None, Floats | None]:
+    def _cut(self, subproblem: TourSubproblem) -> Generator[None, None, Floats | None]:
         """Add edges and cuts until that gains little. Returns the solution to branch on, if any."""
         program = self._program
-        rounds, least_gain = ROOT_PATIENCE if node is self.root else NODE_PATIENCE
+        rounds, least_gain = ROOT_PATIENCE if subproblem is self.root else BRANCH_PATIENCE
         objectives: list[float] = []
-        while solved := (yield from self._solve(node)):
+        while solved := (yield from self._solve(subproblem)):
             binding, wanted = solved
             values = program.values()
-            if np.abs(values - np.rint(values)).max() < NOTHING:
+            if np.abs(values - np.rint(values)).max() < EPSILON:
                 self._offer(program.edges[values > 0.5])
-            if node.bound >= self._cutoff:
+            if subproblem.bound >= self._cutoff:
                 break
             objectives.append(objective := program.objective)
             gap = self._cutoff - objective
             is_slow = (
                 len(objectives) > rounds and objective - objectives[-1 - rounds] < least_gain * gap
             )
-            is_priced = not len(wanted) or objective - node.bound <= MOST_LAG * gap
+            is_priced = not len(wanted) or objective - subproblem.bound <= MOST_LAG * gap
             graph = program.support(values)
             # Along lines and among clusters, subtours merge for many rounds before anything gains.
             if is_slow and is_priced and not len(self._separator.subtours(graph)):
@@ -150,27 +159,32 @@ class BranchAndCut:
             if not len(cuts) and not len(wanted):
                 return values
             program.age(values)
-            if node is self.root and self._narrow():
-                program.fix(node.fixed)
+            if subproblem is self.root and self._narrow():
+                program.fix(subproblem.fixed)
             program.add_edges(wanted[self.edges.are_left(wanted)])
             program.add_cuts(cuts)
         return None
 
-    def _solve(self, node: Node) -> Generator[None, None, tuple[Indices, Integers] | None]:
-        """Solve the program, and raise the node's bound with its duals.
+    def _solve(
+        self, subproblem: TourSubproblem
+    ) -> Generator[None, None, tuple[Indices, Integers] | None]:
+        """Solve the program, and raise the subproblem's bound with its duals.
 
-        Returns the cuts that bind and the edges that the core lacks, unless that ends the node.
+        Returns the cuts that bind and the edges that the core lacks, or None if the subproblem is
+        finished.
         """
         program, may_stop = self._program, True
         while True:
             outcome = yield from program.solve(self._cutoff if may_stop else math.inf)
             duals = program.duals(ray=outcome is Outcome.INFEASIBLE)
-            if duals is None or (priced := self.edges.price(duals, node.fixed)) is None:
+            if duals is None or (priced := self.edges.price(duals, subproblem.fixed)) is None:
                 return None
-            bound = self._cutoff * (priced.bound > 0) if duals.is_ray else priced.bound
-            if bound > node.bound:
-                node.bound, node.duals = bound, duals
-            if node.bound >= self._cutoff:
+            bound = priced.bound
+            if duals.is_ray:
+                bound = self._cutoff if bound > 0 else 0
+            if bound > subproblem.bound:
+                subproblem.bound, subproblem.duals = bound, duals
+            if subproblem.bound >= self._cutoff:
                 return None
             if outcome is Outcome.OPTIMAL:
                 return duals.cuts, priced.wanted[~np.isin(priced.wanted, program.edges)]
@@ -180,7 +194,10 @@ class BranchAndCut:
                 may_stop = False  # It stopped too soon, by a rounding error.
 
     def _narrow(self) -> bool:
-        """Rule out edges by the root's duals, if that is due and leaves few enough to list."""
+        """Rule out edges by their reduced costs at the root, and say whether that was done.
+
+        It is done only if the gap has shrunk enough, and few enough edges remain to be listed.
+        """
         root, gap = self.root, self._cutoff - self.root.bound
         if root.duals is None or gap > NARROWER * self._narrowed_gap:
             return False
@@ -190,9 +207,40 @@ class BranchAndCut:
         return is_narrowed
 
     def _offer(self, edges: Integers) -> None:
-        fragments = Fragments(self.edges.size)
+        """Keep the edges of an integer solution if they are one tour, and a shorter one."""
+        fragments = TourFragments(self.edges.size)
         fragments.join(*self.edges.ends(edges))
         if fragments.count == 1:
             tour = self.edges.sites[fragments.order()]
             if (length := self._space.length(tour)) < self._length:
                 self.better_tour, self._length = tour, length
+
+
+class BranchingEdgeChooser:
+    """Strong branching: it tries a few edges both ways, to find which lifts both bounds most."""
+
+    def __init__(self, program: CoreLp, edges: RemainingEdges) -> None:
+        self._program, self._edges = program, edges
+        self._scores: dict[int, float] = {}  # of each edge's last trial
+
+    def choose(self, values: Floats, cutoff: int) -> Generator[None, None, int]:
+        """The edge to branch on. The program must have just been solved, with these values."""
+        program, scores = self._program, self._scores
+        edges, splits = program.edges.tolist(), np.minimum(values, 1 - values)
+        columns = np.flatnonzero(program.are_free & (splits > EPSILON))
+        if not len(columns):  # It is a tour, and only rounding keeps the bound below its length.
+            return int(edges[np.argmax(program.are_free * (1 + values))])
+        promise = splits[columns] * np.sqrt(1.0 + self._edges.costs(program.edges[columns]))
+        ranked = columns[np.argsort(-promise)].tolist()
+        known = [column for column in ranked if edges[column] in scores and splits[column] > 0.1]
+        known.sort(key=lambda column: -scores[edges[column]])
+        fresh = [column for column in ranked if edges[column] not in scores]
+        tried = known[:KNOWN] + fresh[:FRESH] or ranked[:1]
+
+        base = program.objective
+        least = 1e-4 * max(cutoff - base, 1)
+        for column in tried:
+            down, up = (program.probe(column, value, ITERATIONS, cutoff) for value in (0.0, 1.0))
+            scores[edges[column]] = max(down - base, least) * max(up - base, least)
+            yield
+        return int(max((edges[column] for column in tried), key=scores.__getitem__))

@@ -1,8 +1,8 @@
 """The edges that a shorter tour could use, and the bounds that duals give over all of them.
 
-Any weights on the sites, and any that are not negative on the cuts, give a true bound: what the
-degree equations and the cuts are worth, plus every negative reduced cost. It is worked out here in
-integers, so errors in the linear program can weaken a bound, but never make it false.
+Any weights on the sites, and any that are not negative on the cuts, give a true bound: the dual
+objective of the degree equations and the cuts, plus every negative reduced cost. It is worked out
+here in integers, so errors in the linear program can weaken a bound, but never make it false.
 """
 
 from collections.abc import Mapping
@@ -12,35 +12,38 @@ import numpy as np
 
 from icosian.core.arrays import Flags, Indices, Integers, exact_dot
 from icosian.core.meter import Meter
-from icosian.tours.engine.proof.cuts.pool import Pool
-from icosian.tours.engine.proof.pricing import Prices
-from icosian.tours.engine.space.kdtree import Space
+from icosian.tours.engine.proof.cuts.pool import TourCutPool
+from icosian.tours.engine.proof.pricing import EdgePricer
+from icosian.tours.engine.space.kdtree import SiteSpace
 
-# At most this many edges of one site join the linear program at once. More save rounds, but most
-# of them are never used.
+# At most this many edges of one site join the linear program at once. Adding more saves rounds, but
+# most of them are never used.
 WANTED_PER_SITE = 3
-# The edges are listed once no site has more than this many.
+# The remaining edges are kept as a list as soon as no site has more than this many.
 LISTED_PER_SITE = 150
 
 Fixed = Mapping[int, bool]  # for some edges, whether the tour uses them
 
 
-class Duals(NamedTuple):
+class TourDuals(NamedTuple):
     sites: Integers  # the weight of each
     cuts: Indices  # numbers in the pool
     weights: Integers  # of those cuts
     is_ray: bool = False  # With all costs 0 they give a bound above 0, so there is no tour.
 
 
-class Priced(NamedTuple):
+class PricingResult(NamedTuple):
     bound: int
     wanted: Integers  # edges with a negative reduced cost
 
 
-class Edges:
-    """Sites are numbered by their stop along `tour`. Edge (a, b), with a < b, is `a * size + b`."""
+class RemainingEdges:
+    """The edges that have not been ruled out.
 
-    def __init__(self, space: Space, tour: Indices, pool: Pool, meter: Meter) -> None:
+    Sites are numbered by their position in `tour`. Edge (a, b), with a < b, is `a * size + b`.
+    """
+
+    def __init__(self, space: SiteSpace, tour: Indices, pool: TourCutPool, meter: Meter) -> None:
         self.size, self.sites = space.size, tour
         self._space, self._pool, self._meter = space, pool, meter
         stops = np.argsort(tour).astype(np.int32)
@@ -64,40 +67,41 @@ class Edges:
             return np.ones(len(edges), dtype=bool)
         return np.searchsorted(self.listed, edges) < np.searchsorted(self.listed, edges, "right")
 
-    def price(self, duals: Duals, fixed: Fixed) -> Priced | None:
+    def price(self, duals: TourDuals, fixed: Fixed) -> PricingResult | None:
         """The bound on tours over the edges that are left. None if the clock ran out."""
-        prices, has_costs = self._prices(duals), not duals.is_ray
+        pricer = self._pricer(duals)
+        factor = 0 if duals.is_ray else 1  # A ray is priced with all costs 0.
         if self.listed is None:
-            space = self._space if has_costs else None
-            found = prices.scan(space, self.sites, 0, WANTED_PER_SITE + len(fixed), self._meter)
+            space = None if duals.is_ray else self._space
+            found = pricer.scan(space, self.sites, 0, WANTED_PER_SITE + len(fixed), self._meter)
             if found is None:
                 return None
             deficit, wanted = found.deficit, self.joining(found.tails, found.heads)
-            if deficit <= -(2**62):  # It has stopped counting.
-                return Priced(0, wanted)
+            if deficit <= -(2**62):  # The scan's sum has hit its limit.
+                return PricingResult(0, wanted)
         else:
-            reduced = self._reduced(prices, self.listed, self._listed_costs * has_costs)
+            reduced = self._reduced(pricer, self.listed, self._listed_costs * factor)
             deficit, wanted = sum(reduced[reduced < 0].tolist()), self.listed[reduced < 0]
 
         edges = np.array(sorted(fixed), dtype=np.int64)
         edges = edges[self.are_left(edges)]
-        reduced = self._reduced(prices, edges, self.costs(edges) * has_costs)
+        reduced = self._reduced(pricer, edges, self.costs(edges) * factor)
         for edge, cost in zip(edges.tolist(), reduced.tolist(), strict=True):
-            deficit += cost * fixed[edge] - min(cost, 0)
+            deficit += (cost if fixed[edge] else 0) - min(cost, 0)
         if len(self.pinned):
-            reduced = self._reduced(prices, self.pinned, np.zeros_like(self.pinned))
+            reduced = self._reduced(pricer, self.pinned, np.zeros_like(self.pinned))
             deficit += sum(reduced[reduced > 0].tolist())
-        worth = 2 * sum(duals.sites.tolist())
-        worth += exact_dot(duals.weights, self._pool.sides(duals.cuts))
-        return Priced(worth + deficit, wanted)
+        objective = 2 * sum(duals.sites.tolist())
+        objective += exact_dot(duals.weights, self._pool.right_sides(duals.cuts))
+        return PricingResult(objective + deficit, wanted)
 
-    def narrow(self, duals: Duals, gap: int) -> bool:
+    def narrow(self, duals: TourDuals, gap: int) -> bool:
         """Rule out each edge that would lift the duals' bound by `gap`. False if too many stay."""
-        prices = self._prices(duals)
+        pricer = self._pricer(duals)
         if self.listed is not None:
-            left = self.listed[self._reduced(prices, self.listed, self._listed_costs) < gap]
+            left = self.listed[self._reduced(pricer, self.listed, self._listed_costs) < gap]
         else:
-            found = prices.scan(self._space, self.sites, gap, LISTED_PER_SITE, self._meter)
+            found = pricer.scan(self._space, self.sites, gap, LISTED_PER_SITE, self._meter)
             if found is None or not found.is_all:
                 return False
             left = self.joining(found.tails, found.heads)
@@ -105,9 +109,9 @@ class Edges:
         self.listed, self._listed_costs = left, self.costs(left)
         return True
 
-    def _prices(self, duals: Duals) -> Prices:
-        return Prices(self._pool, duals.sites, duals.cuts, duals.weights)
+    def _pricer(self, duals: TourDuals) -> EdgePricer:
+        return EdgePricer(self._pool, duals.sites, duals.cuts, duals.weights)
 
-    def _reduced(self, prices: Prices, edges: Integers, costs: Integers) -> Integers:
+    def _reduced(self, pricer: EdgePricer, edges: Integers, costs: Integers) -> Integers:
         self._meter.add(len(edges) + self.size)
-        return prices.of(*self.ends(edges), costs)
+        return pricer.of(*self.ends(edges), costs)

@@ -2,20 +2,20 @@ from typing import NamedTuple
 
 from icosian.core.arrays import Indices, Integers
 from icosian.core.meter import Meter
-from icosian.tours.engine.proof.cuts.pool import Pool
-from icosian.tours.engine.space.kdtree import Space
+from icosian.tours.engine.proof.cuts.pool import TourCutPool
+from icosian.tours.engine.space.kdtree import SiteSpace
 
-class Scan(NamedTuple):
+class PricingScan(NamedTuple):
     deficit: int
     tails: Indices
     heads: Indices
     is_all: bool
 
-class Prices:
+class EdgePricer:
     def __init__(
-        self, pool: Pool, site_weights: Integers, cuts: Indices, weights: Integers
+        self, pool: TourCutPool, site_weights: Integers, cuts: Indices, weights: Integers
     ) -> None: ...
     def of(self, tails: Indices, heads: Indices, costs: Integers) -> Integers: ...
     def scan(
-        self, space: Space | None, sites: Indices, limit: int, most: int, meter: Meter
-    ) -> Scan | None: ...
+        self, space: SiteSpace | None, sites: Indices, limit: int, most: int, meter: Meter
+    ) -> PricingScan | None: ...

@@ -1,9 +1,9 @@
 """Exact reduced costs: an edge's cost, less the weights of its ends and of the sets that it leaves.
 
-With `load` as the weight of the sets around a site, those that an edge leaves weigh the loads of
-its ends less twice the weight of the sets around both. A sweep through the sites keeps that last
-weight as a row of differences, which changes only where a run of some set begins or ends. All pairs
-take O(n^2), and all arithmetic is on integers.
+A site's load is the total weight of the sets that hold it. The sets that an edge leaves then weigh
+the loads of its two ends, less twice the shared weight of the sets that hold both. A sweep through
+the sites keeps the shared weights as a row of differences, which changes only where a run of some
+set begins or ends. All pairs take O(n^2), and all arithmetic is on integers.
 """
 
 from collections import namedtuple
@@ -17,41 +17,41 @@ from libcpp.pair cimport pair
 from libcpp.vector cimport vector
 
 from icosian.core.meter cimport Meter
-from icosian.tours.engine.proof.cuts.pool cimport Pool, Run, Set
-from icosian.tours.engine.space.kdtree cimport Space
+from icosian.tours.engine.proof.cuts.pool cimport TourCutPool, SiteRun, Set
+from icosian.tours.engine.space.kdtree cimport SiteSpace
 from icosian.tours.engine.space.metric cimport UNREACHABLE, cost
 
 ctypedef pair[int64_t, int] Priced  # a reduced cost, and the head of its edge
 
-Scan = namedtuple("Scan", "deficit tails heads is_all")
+PricingScan = namedtuple("PricingScan", "deficit tails heads is_all")
 
 
-cdef struct Event:
+cdef struct RunEvent:
     Set* sites
     int64_t weight  # negative where a run ends
 
 
 @cython.final
-cdef class Prices:
+cdef class EdgePricer:
     """Twice the largest site weight and the weights of all sets must add up to less than 2**62."""
 
-    cdef Pool pool
+    cdef TourCutPool pool
     cdef int size
     cdef const int64_t[::1] site_weights
     cdef vector[int64_t] loads
-    cdef vector[vector[Event]] events  # at each site
-    cdef vector[int64_t] steps         # by how much the shared weight differs from the site before
+    cdef vector[vector[RunEvent]] events  # at each site
+    cdef vector[int64_t] steps  # by how much the shared weight differs from the site before
 
     def __init__(
         self,
-        Pool pool not None,
+        TourCutPool pool not None,
         const int64_t[::1] site_weights,
         const int[::1] cuts,
         const int64_t[::1] weights,
     ):
         cdef int row, index, site
         cdef Set* sites
-        cdef Run run
+        cdef SiteRun run
         self.pool, self.size, self.site_weights = pool, pool.size, site_weights
         self.loads.resize(self.size + 1)
         self.events.resize(self.size + 1)
@@ -59,8 +59,8 @@ cdef class Prices:
             for index in range(<int>pool.cuts[cuts[row]].size()):
                 sites = &pool.cuts[cuts[row]][index]
                 for run in sites[0]:
-                    self.events[run.begin].push_back(Event(sites, weights[row]))
-                    self.events[run.end].push_back(Event(sites, -weights[row]))
+                    self.events[run.begin].push_back(RunEvent(sites, weights[row]))
+                    self.events[run.end].push_back(RunEvent(sites, -weights[row]))
                     self.loads[run.begin] += weights[row]
                     self.loads[run.end] -= weights[row]
         for site in range(self.size):
@@ -84,7 +84,7 @@ cdef class Prices:
                     edge += 1
         return np.asarray(reduced)
 
-    def scan(self, Space space, const int[::1] sites, int64_t limit, size_t most, Meter meter):
+    def scan(self, SiteSpace space, const int[::1] sites, int64_t limit, size_t most, Meter meter):
         """Price every edge between `sites`, or take all costs as 0 if there is no `space`.
 
         Returns the sum of the negative reduced costs; the ends of the edges below `limit`, but only
@@ -123,15 +123,15 @@ cdef class Prices:
                     break
         if is_late:
             return None
-        return Scan(deficit, np.array(tails, np.int32), np.array(heads, np.int32), is_all)
+        return PricingScan(deficit, np.array(tails, np.int32), np.array(heads, np.int32), is_all)
 
     cdef inline int64_t paid(self, int tail, int head, int64_t shared) noexcept nogil:
         cdef int64_t crossed = (self.loads[tail] - shared) + (self.loads[head] - shared)
         return self.site_weights[tail] + self.site_weights[head] + crossed
 
     cdef void enter(self, int site) noexcept nogil:
-        cdef Event event
-        cdef Run run
+        cdef RunEvent event
+        cdef SiteRun run
         for event in self.events[site]:
             for run in event.sites[0]:
                 self.steps[run.begin] += event.weight

@@ -1,1 +1,96 @@
-"""Short tours: a greedy start, then chained Lin-Kernighan."""
+"""The search for short tours: which stages to run, for the input's size and the effort left.
+
+Populations under edge assembly crossover give the shortest tours, and larger ones give shorter. But
+their cost grows with the square of the number of sites. So a large input gets a population in each
+region or, if effort is scarce, only chained Lin-Kernighan.
+"""
+
+import math
+from functools import partial
+
+from icosian.core.arrays import Indices
+from icosian.places.metrics import Metric
+from icosian.tours.engine.search.eax import effort_ratio, evolve
+from icosian.tours.engine.search.eax.population import MOST_SITES
+from icosian.tours.engine.search.regions import by_regions
+from icosian.tours.engine.search.stages import Stage, TourSearch, descend, run_kicks
+
+# The first population is small, so that the prover soon has a good tour to work with. Each later
+# one is GROWTH times as large, for as long as it fits the effort that is left.
+FIRST_MEMBERS, GROWTH = 30, 3
+FEWEST_MEMBERS, MOST_IN_REGION, MOST_MEMBERS = 12, 60, 400
+MOST_STOPS = 6_000_000  # in all members together, at 36 bytes each
+ELITES = 8  # the best tours of earlier populations that join a later one
+# The effort of making one member of a population, and of one kick for each site. The unit is the
+# effort of the first descent from the greedy tour.
+INITIAL_EFFORT, KICK_PER_SITE = 1.5, 10
+# Rounds of FEW_KICKS on the whole tour repair the few long edges, which populations and regions
+# miss. They go on for as long as a round saves the part WORTHWHILE of the length.
+FEW_KICKS, WORTHWHILE = 300, 0.002
+# The most sites in a region: for the first descent, and for later passes.
+LARGE_REGION, REGION = 100_000, 5_000
+PASSES = 3  # The effort left is planned for this many passes over the regions.
+
+
+def improve(search: TourSearch, given: Indices) -> Stage:
+    """All the stages, without end. `given` is a tour that the result must be no longer than.
+
+    The search must start from the greedy tour, as its descent is the unit in which effort is
+    planned.
+    """
+    size = search.space.size
+    if size > LARGE_REGION:
+        yield from by_regions(search, LARGE_REGION, descend)
+    else:
+        yield from descend(search)
+    descent = max(search.spent, 1e-9)
+    search.offer(given)
+    if size <= MOST_SITES:
+        yield from _populations(search, INITIAL_EFFORT * descent * effort_ratio(size))
+    while True:
+        yield from _repair_long_edges(search)
+        if size <= 2 * REGION or search.space.costs.metric is Metric.MATRIX:
+            yield from run_kicks(search, size)
+        else:
+            yield from _pass_regions(search, descent)
+
+
+def _repair_long_edges(search: TourSearch) -> Stage:
+    before = math.inf
+    while search.length < (1 - WORTHWHILE) * before:
+        before = search.length
+        yield from run_kicks(search, min(FEW_KICKS, search.space.size))
+
+
+def _populations(search: TourSearch, member_effort: float) -> Stage:
+    """Run populations while one fits. `member_effort` is a first guess at what one member costs."""
+    most = min(MOST_MEMBERS, MOST_STOPS // search.space.size)
+    members = FIRST_MEMBERS
+    elites: list[Indices] = []
+    while (fitting := search.left / member_effort) >= FEWEST_MEMBERS:
+        yield from _repair_long_edges(search)
+        if fitting < 2 * GROWTH * members:
+            members = most
+        members, before = min(members, most), search.spent
+        members = yield from evolve(search, members, search.left, elites)
+        member_effort = (search.spent - before) / members
+        members, elites = members * GROWTH, [*elites[1 - ELITES :], search.best]
+
+
+def _pass_regions(search: TourSearch, descent: float) -> Stage:
+    effort = search.left / descent / PASSES
+    members = min(effort / (INITIAL_EFFORT * effort_ratio(REGION)), MOST_IN_REGION)
+    if members >= FEWEST_MEMBERS:
+        yield from by_regions(search, REGION, partial(_evolve_region, members=int(members)))
+    else:
+        kicks = max(effort / KICK_PER_SITE, 0.1)
+        yield from by_regions(search, REGION, partial(_kick_region, kicks=kicks))
+
+
+def _evolve_region(search: TourSearch, members: int) -> Stage:
+    yield from evolve(search, members, elites=[search.best])
+
+
+def _kick_region(search: TourSearch, kicks: float) -> Stage:
+    yield from descend(search)
+    yield from run_kicks(search, kicks * search.space.size)

@@ -1,6 +1,6 @@
 from icosian.core.arrays import Indices
 
-class Fragments:
+class TourFragments:
     def __init__(self, size: int) -> None: ...
     @property
     def count(self) -> int: ...

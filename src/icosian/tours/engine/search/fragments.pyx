@@ -5,7 +5,7 @@ import numpy as np
 from icosian.core.partition cimport unite
 
 
-cdef class Fragments:
+cdef class TourFragments:
     """Paths that grow edge by edge until one is left."""
 
     cdef readonly int count

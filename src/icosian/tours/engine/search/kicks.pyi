@@ -2,7 +2,7 @@ from icosian.core.arrays import Indices
 from icosian.core.meter import Meter
 from icosian.tours.engine.search.lin_kernighan import LinKernighan
 
-class Chain:
+class ChainedLinKernighan:
     def __init__(self, search: LinKernighan, seed: int) -> None: ...
     @property
     def kicks(self) -> int: ...

@@ -10,26 +10,28 @@ from libcpp.algorithm cimport sort
 from icosian.core.meter cimport Meter
 from icosian.core.random cimport random_below
 from icosian.tours.engine.search.lin_kernighan cimport LinKernighan
-from icosian.tours.engine.search.path cimport Path, first_site, last_site, locate, reverse, wrapped
+from icosian.tours.engine.search.path cimport (
+    TourPath, first_site, last_site, locate, reverse, wrapped
+)
 from icosian.tours.engine.search.tour cimport ArrayTour
 from icosian.tours.engine.space.metric cimport cost, is_pinned
 
 # Wider kicks escape from deeper local optima, but take longer to repair and fail more often.
 cdef enum:
-    WALK = 50    # steps along candidate edges, for a kick that is local in space
-    REACH = 300  # stops along the tour, for a kick that is local on the tour
-    LONG_EDGE_ODDS = 8  # one kick in this many starts at the longest of
-    RIVALS = 100        # this many edges
+    WALK = 50           # steps along candidate edges, for a kick that is local in space
+    REACH = 300         # stops along the tour, for a kick that is local on the tour
+    LONG_EDGE_ODDS = 8  # One kick in this many starts at the longest edge of a sample,
+    SAMPLE = 100        # which has this many edges.
 
 
-cdef class Chain:
-    """A walk among local optima that never goes up."""
+cdef class ChainedLinKernighan:
+    """Moves from one local optimum to another, and undoes each kick that ends in a longer tour."""
 
     cdef readonly int64_t kicks
     cdef LinKernighan search
     cdef ArrayTour tour
     cdef uint64_t random
-    cdef bint has_room  # for four cuts, beside the pins
+    cdef bint has_room  # whether there are four edges to cut, other than pins
 
     def __init__(self, LinKernighan search not None, uint64_t seed):
         self.search, self.tour, self.random = search, search.tour, seed
@@ -57,7 +59,7 @@ cdef class Chain:
 
     cdef void kick(self) noexcept nogil:
         """Cut the tour in four and reverse each piece, which as a cycle is the double bridge."""
-        cdef Path* path = &self.search.path
+        cdef TourPath* path = &self.search.path
         cdef int start = self.choose_start(), i
         cdef int cuts[5]
         cdef int64_t gain = 0
@@ -81,18 +83,18 @@ cdef class Chain:
 
         The few long edges between clusters decide much of the length, and would rarely be hit.
         """
-        cdef int position = random_below(&self.random, self.tour.size), rival
+        cdef int position = random_below(&self.random, self.tour.size), other
         if random_below(&self.random, LONG_EDGE_ODDS) == 0:
-            for _ in range(RIVALS):
-                rival = random_below(&self.random, self.tour.size)
-                if self.tour.leg[rival] > self.tour.leg[position]:
-                    position = rival
+            for _ in range(SAMPLE):
+                other = random_below(&self.random, self.tour.size)
+                if self.tour.leg[other] > self.tour.leg[position]:
+                    position = other
         while self.is_pin(position):
             position = wrapped(position + 1, self.tour.size)
         return self.tour.order[position]
 
     cdef bint is_pin(self, int position) noexcept nogil:
-        """Whether the edge from this position to the next is one."""
+        """Whether the edge from this position to the next is a pin."""
         cdef int after = wrapped(position + 1, self.tour.size)
         return is_pinned(self.search.metric, self.tour.order[position], self.tour.order[after])
 
@@ -102,7 +104,7 @@ cdef class Chain:
         cdef bint in_space = random_below(&self.random, 2)
         for i in range(3):
             if in_space:
-                rank = locate(&self.search.path, self.wander(start)).rank
+                rank = locate(&self.search.path, self.random_walk(start)).rank
             else:
                 rank = random_below(&self.random, min(size, <int>REACH))
             while (
@@ -113,7 +115,7 @@ cdef class Chain:
             cuts[i] = rank
         sort(cuts, cuts + 3)
 
-    cdef int wander(self, int site) noexcept nogil:
+    cdef int random_walk(self, int site) noexcept nogil:
         cdef int width = self.search.candidates.shape[1], other
         for _ in range(WALK):
             other = self.search.candidates[site, random_below(&self.random, width)]

@@ -4,21 +4,21 @@ from libcpp.deque cimport deque
 from libcpp.vector cimport vector
 
 from icosian.core.meter cimport Meter
-from icosian.tours.engine.search.path cimport Path
+from icosian.tours.engine.search.path cimport TourPath
 from icosian.tours.engine.search.tour cimport ArrayTour
-from icosian.tours.engine.space.metric cimport Metric
+from icosian.tours.engine.space.metric cimport SiteMetric
 
 
 cdef extern from "<cstdint>":
     const int64_t NO_LENGTH "INT64_MAX"
 
 
-cdef enum Shape:
+cdef enum MoveKind:
     NO_MOVE, TWO_OPT, TWO_REVERSALS, INSERT, INSERT_REVERSED
 
 
-cdef struct Move:
-    Shape shape
+cdef struct KOptMove:
+    MoveKind kind
     int first_cut   # the rank after the removed edge (t3, t4)
     int second_cut  # the rank after the removed edge (t5, t6)
     int64_t gain    # removed minus added so far, without the edge that would close the path
@@ -28,20 +28,22 @@ cdef struct Move:
 @cython.final
 cdef class LinKernighan:
     cdef ArrayTour tour
-    cdef const Metric* metric
+    cdef const SiteMetric* metric
     cdef const int[:, ::1] candidates
     cdef const int64_t[:, ::1] candidate_costs
-    cdef deque[int] waiting
-    cdef vector[char] is_waiting
-    cdef Path path
+    cdef deque[int] active
+    cdef vector[char] is_active
+    cdef TourPath path
     cdef int anchor
     cdef int64_t steps  # not yet counted by a meter
 
     cdef bint descend(self, Meter meter, int64_t stop_at) noexcept nogil
     cdef bint count_steps(self, Meter meter) noexcept nogil
     cdef void apply(self, int64_t gain) noexcept nogil
-    cdef void wake(self, int site) noexcept nogil
+    cdef void activate(self, int site) noexcept nogil
     cdef bint improve(self, int t1, int side) noexcept nogil
-    cdef Move best_move(self, int t2, int64_t gain) noexcept nogil
-    cdef bint third_edge(self, Move* best, int t4, int cut, int side, int64_t gain) noexcept nogil
-    cdef bint consider(self, Move* best, Move move, int loose_end) noexcept nogil
+    cdef KOptMove best_move(self, int t2, int64_t gain) noexcept nogil
+    cdef bint third_edge(
+        self, KOptMove* best, int t4, int cut, int side, int64_t gain
+    ) noexcept nogil
+    cdef bint consider(self, KOptMove* best, KOptMove move, int loose_end) noexcept nogil

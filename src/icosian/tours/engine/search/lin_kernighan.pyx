@@ -5,7 +5,7 @@ candidate edge (t2, t3) and removes (t3, t4), then adds (t4, t5) and removes (t5
 far must stay positive throughout. If closing the path at t4 or t6 shortens the tour, that is done
 at once. Otherwise the step with the most gain is taken, and t6 is the new loose end.
 
-Sites wait in a queue to be tried as t1; the others have their "don't look" bit set.
+Active sites wait in a queue to be tried as t1; the others have their "don't look" bit set.
 """
 
 cimport cython
@@ -13,16 +13,16 @@ from libc.stdint cimport int64_t
 
 from icosian.core.meter cimport Meter
 from icosian.tours.engine.search.path cimport (
-    Link, Path, Spot, beside, first_site, last_site, locate, reverse, wrapped
+    TourEdge, TourPath, PathLocation, beside, first_site, last_site, locate, reverse, wrapped
 )
 from icosian.tours.engine.search.tour cimport ArrayTour
-from icosian.tours.engine.space.metric cimport Metric, cost, is_pinned
+from icosian.tours.engine.space.metric cimport SiteMetric, cost, is_pinned
 
 cdef enum:
     # Longer chains find rarer moves. Each step cuts the path twice, so MOST_PIECES limits this.
     DEPTH = 25
-    SITES_MOVED_PER_STEP = 8   # moving this many sites takes about as long as one look at an edge
-    STEPS_PER_LOOK = 2000      # how often the meter, and so the clock, is read
+    SITES_MOVED_PER_STEP = 8  # moving this many sites takes about as long as one look at an edge
+    STEPS_PER_CHECK = 2000    # how often the meter, and so the clock, is read
 
 
 @cython.final
@@ -31,33 +31,33 @@ cdef class LinKernighan:
         self.tour = tour
         self.metric = &tour.space.metric
         self.candidates, self.candidate_costs = candidates, candidate_costs
-        self.is_waiting.resize(tour.size)
+        self.is_active.resize(tour.size)
 
-    def wake_all(self, const int[::1] sites):
+    def activate_all(self, const int[::1] sites):
         cdef Py_ssize_t index
         for index in range(sites.shape[0]):
-            self.wake(sites[index])
+            self.activate(sites[index])
 
     def run(self, Meter meter not None):
-        """Improve the tour until no site waits. False if the meter ran out first."""
+        """Improve the tour until no site is active. False if the meter ran out first."""
         cdef bint is_done
         with nogil:
             is_done = self.descend(meter, NO_LENGTH)
         return is_done
 
     cdef bint descend(self, Meter meter, int64_t stop_at) noexcept nogil:
-        """Improve the tour until no site waits. False if the meter ran out first.
+        """Improve the tour until no site is active. False if the meter ran out first.
 
         A tour of length `stop_at` is taken to be a local optimum that was seen before.
         """
         cdef int t1
-        while not self.waiting.empty():
-            t1 = self.waiting.front()
-            self.waiting.pop_front()
-            self.is_waiting[t1] = False
+        while not self.active.empty():
+            t1 = self.active.front()
+            self.active.pop_front()
+            self.is_active[t1] = False
             if self.tour.length != stop_at and not self.improve(t1, 1):
                 self.improve(t1, -1)
-            if self.steps >= STEPS_PER_LOOK and self.count_steps(meter):
+            if self.steps >= STEPS_PER_CHECK and self.count_steps(meter):
                 return False
         return True
 
@@ -68,28 +68,28 @@ cdef class LinKernighan:
         return is_spent
 
     cdef void apply(self, int64_t gain) noexcept nogil:
-        """Make the path the tour, and wake the ends of every edge that changes."""
+        """Make the path the tour, and activate the ends of every edge that changes."""
         cdef int index
         for index in range(self.path.count):
-            self.wake(first_site(&self.path, &self.path.pieces[index]))
-            self.wake(last_site(&self.path, &self.path.pieces[index]))
+            self.activate(first_site(&self.path, &self.path.pieces[index]))
+            self.activate(last_site(&self.path, &self.path.pieces[index]))
         self.steps += 1 + self.tour.follow(&self.path, gain) // SITES_MOVED_PER_STEP
 
-    cdef void wake(self, int site) noexcept nogil:
-        if not self.is_waiting[site]:
-            self.is_waiting[site] = True
-            self.waiting.push_back(site)
+    cdef void activate(self, int site) noexcept nogil:
+        if not self.is_active[site]:
+            self.is_active[site] = True
+            self.active.push_back(site)
 
     cdef bint improve(self, int t1, int side) noexcept nogil:
         """Try the chain of steps that starts by removing the edge on one side of t1."""
-        cdef Path* path = &self.path
-        cdef Move move
+        cdef TourPath* path = &self.path
+        cdef KOptMove move
         self.tour.open(path, t1, side)
         self.anchor = t1
         move.gain = self.tour.leg[wrapped(path.origin - 1, path.size)]
         for _ in range(DEPTH):
             move = self.best_move(first_site(path, &path.pieces[0]), move.gain)
-            if move.shape == NO_MOVE:
+            if move.kind == NO_MOVE:
                 break
             rearrange(path, move)
             if move.closes:
@@ -97,13 +97,13 @@ cdef class LinKernighan:
                 return True
         return False
 
-    cdef Move best_move(self, int t2, int64_t gain) noexcept nogil:
+    cdef KOptMove best_move(self, int t2, int64_t gain) noexcept nogil:
         """The first step from t2 that closes with a gain or, failing that, the most promising."""
-        cdef Move best = Move(NO_MOVE, 0, 0, 0, False)
+        cdef KOptMove best = KOptMove(NO_MOVE, 0, 0, 0, False)
         cdef int index
         cdef int64_t left
-        cdef Spot t3
-        cdef Link t4
+        cdef PathLocation t3
+        cdef TourEdge t4
         for index in range(self.candidates.shape[1]):
             self.steps += 1
             left = gain - self.candidate_costs[t2, index]
@@ -113,18 +113,22 @@ cdef class LinKernighan:
             if t3.rank == 1 or t3.rank == self.path.size - 1:
                 continue
             t4 = beside(&self.path, t3, -1)
-            if t3.old_before and may_go(self.metric, self.candidates[t2, index], t4):
-                if self.consider(&best, Move(TWO_OPT, t3.rank, 0, left + t4.cost, False), t4.site):
+            if t3.old_before and may_remove(self.metric, self.candidates[t2, index], t4):
+                if self.consider(
+                    &best, KOptMove(TWO_OPT, t3.rank, 0, left + t4.cost, False), t4.site
+                ):
                     break
                 if self.third_edge(&best, t4.site, t3.rank, -1, left + t4.cost):
                     break
             t4 = beside(&self.path, t3, 1)
-            if t3.old_after and may_go(self.metric, self.candidates[t2, index], t4):
+            if t3.old_after and may_remove(self.metric, self.candidates[t2, index], t4):
                 if self.third_edge(&best, t4.site, t3.rank + 1, 1, left + t4.cost):
                     break
         return best
 
-    cdef bint third_edge(self, Move* best, int t4, int cut, int side, int64_t gain) noexcept nogil:
+    cdef bint third_edge(
+        self, KOptMove* best, int t4, int cut, int side, int64_t gain
+    ) noexcept nogil:
         """Go on from t4, which lies on this `side` of t3. True if a move closes with a gain.
 
         With t4 before t3 the path is whole again, and a second reversal follows the first. With t4
@@ -132,9 +136,9 @@ cdef class LinKernighan:
         """
         cdef int index, t6_side
         cdef int64_t left
-        cdef Spot t5
-        cdef Link t6
-        cdef Move move = Move(NO_MOVE, cut, 0, 0, False)
+        cdef PathLocation t5
+        cdef TourEdge t6
+        cdef KOptMove move = KOptMove(NO_MOVE, cut, 0, 0, False)
         for index in range(self.candidates.shape[1]):
             self.steps += 1
             left = gain - self.candidate_costs[t4, index]
@@ -147,45 +151,48 @@ cdef class LinKernighan:
                 if side < 0:
                     if not (t5.rank < cut - 2 if t6_side > 0 else t5.rank > cut):
                         continue
-                    move.shape = TWO_REVERSALS
+                    move.kind = TWO_REVERSALS
                 else:
                     if t5.rank >= cut - 1:
                         continue
-                    move.shape = INSERT if t6_side > 0 else INSERT_REVERSED
+                    move.kind = INSERT if t6_side > 0 else INSERT_REVERSED
                 t6 = beside(&self.path, t5, t6_side)
-                if not may_go(self.metric, self.candidates[t4, index], t6):
+                if not may_remove(self.metric, self.candidates[t4, index], t6):
                     continue
                 move.second_cut, move.gain = t5.rank + (t6_side > 0), left + t6.cost
                 if self.consider(best, move, t6.site):
                     return True
         return False
 
-    cdef bint consider(self, Move* best, Move move, int loose_end) noexcept nogil:
+    cdef bint consider(self, KOptMove* best, KOptMove move, int loose_end) noexcept nogil:
         """Note the move if it is the best so far. True if closing the path after it gains."""
         cdef int64_t closed = move.gain - cost(self.metric, loose_end, self.anchor)
         if closed > 0:
             best[0] = move
             best.gain, best.closes = closed, True
             return True
-        if move.shape != TWO_OPT and move.gain > best.gain:
+        if move.kind != TWO_OPT and move.gain > best.gain:
             if move.gain > self.candidate_costs[loose_end, 0]:  # or no step could follow it
                 best[0] = move
         return False
 
 
-cdef inline bint may_go(const Metric* metric, int site, Link link) noexcept nogil:
-    """A pin never does. No chain starts with one either, as removing it gains nothing."""
+cdef inline bint may_remove(const SiteMetric* metric, int site, TourEdge link) noexcept nogil:
+    """Whether the edge may be removed, which a pin may not.
+
+    No chain starts with a pin either, as removing it gains nothing.
+    """
     return link.cost != 0 or not is_pinned(metric, site, link.site)
 
 
-cdef inline void rearrange(Path* path, Move move) noexcept nogil:
+cdef inline void rearrange(TourPath* path, KOptMove move) noexcept nogil:
     cdef int first = move.first_cut, second = move.second_cut
-    if move.shape == TWO_OPT or move.shape == TWO_REVERSALS:
+    if move.kind == TWO_OPT or move.kind == TWO_REVERSALS:
         reverse(path, 0, first)
-        if move.shape == TWO_REVERSALS:
+        if move.kind == TWO_REVERSALS:
             reverse(path, 0, second if second > first else first - second)
     else:
         reverse(path, 0, second)
         reverse(path, second, first)
-        if move.shape == INSERT:
+        if move.kind == INSERT:
             reverse(path, 0, first)

@@ -15,24 +15,24 @@ cdef enum:
     MOST_PIECES = 64
 
 
-cdef struct Piece:
+cdef struct PathPiece:
     int low   # its least offset
     int size
     int step  # +1 if offsets rise along the path, -1 if they fall
     int rank  # its least rank
 
 
-cdef struct Path:
+cdef struct TourPath:
     const int* order  # the tour's arrays
     const int* position
     const int64_t* leg
     int size
     int origin
     int count
-    Piece pieces[MOST_PIECES]
+    PathPiece pieces[MOST_PIECES]
 
 
-cdef struct Spot:  # where a site lies on the path
+cdef struct PathLocation:  # where a site lies on the path
     int rank
     int position
     int step
@@ -40,7 +40,7 @@ cdef struct Spot:  # where a site lies on the path
     bint old_after
 
 
-cdef struct Link:  # the far end of an edge, and its cost
+cdef struct TourEdge:  # the far end of an edge, and its cost
     int site
     int64_t cost
 
@@ -51,39 +51,39 @@ cdef inline int wrapped(int position, int size) noexcept nogil:
     return position - (size if position >= size else 0)
 
 
-cdef inline int site_at(const Path* path, int offset) noexcept nogil:
+cdef inline int site_at(const TourPath* path, int offset) noexcept nogil:
     return path.order[wrapped(path.origin + offset, path.size)]
 
 
-cdef inline int first_site(const Path* path, const Piece* piece) noexcept nogil:
+cdef inline int first_site(const TourPath* path, const PathPiece* piece) noexcept nogil:
     return site_at(path, piece.low if piece.step > 0 else piece.low + piece.size - 1)
 
 
-cdef inline int last_site(const Path* path, const Piece* piece) noexcept nogil:
+cdef inline int last_site(const TourPath* path, const PathPiece* piece) noexcept nogil:
     return site_at(path, piece.low + piece.size - 1 if piece.step > 0 else piece.low)
 
 
-cdef inline Spot locate(const Path* path, int site) noexcept nogil:
-    cdef Spot spot
-    spot.position = path.position[site]
-    cdef int offset = wrapped(spot.position - path.origin, path.size)
-    cdef const Piece* piece = &path.pieces[0]
+cdef inline PathLocation locate(const TourPath* path, int site) noexcept nogil:
+    cdef PathLocation location
+    location.position = path.position[site]
+    cdef int offset = wrapped(location.position - path.origin, path.size)
+    cdef const PathPiece* piece = &path.pieces[0]
     while <unsigned>(offset - piece.low) >= <unsigned>piece.size:
         piece += 1
     cdef int inside = offset - piece.low if piece.step > 0 else piece.low + piece.size - 1 - offset
-    spot.rank, spot.step = piece.rank + inside, piece.step
-    spot.old_before, spot.old_after = inside > 0, inside < piece.size - 1
-    return spot
+    location.rank, location.step = piece.rank + inside, piece.step
+    location.old_before, location.old_after = inside > 0, inside < piece.size - 1
+    return location
 
 
-cdef inline Link beside(const Path* path, Spot spot, int side) noexcept nogil:
-    """The tour's own edge from a spot to the rank before (side -1) or after (side +1)."""
-    cdef int step = side * spot.step
-    cdef int position = wrapped(spot.position + step, path.size)
-    return Link(path.order[position], path.leg[spot.position if step > 0 else position])
+cdef inline TourEdge beside(const TourPath* path, PathLocation location, int side) noexcept nogil:
+    """The tour's own edge from a location to the rank before (side -1) or after (side +1)."""
+    cdef int step = side * location.step
+    cdef int position = wrapped(location.position + step, path.size)
+    return TourEdge(path.order[position], path.leg[location.position if step > 0 else position])
 
 
-cdef inline int cut(Path* path, int rank) noexcept nogil:
+cdef inline int cut(TourPath* path, int rank) noexcept nogil:
     """Make a piece start at `rank`, and return its index."""
     cdef int index = 0, later
     while index < path.count and path.pieces[index].rank + path.pieces[index].size <= rank:
@@ -93,8 +93,8 @@ cdef inline int cut(Path* path, int rank) noexcept nogil:
     for later in range(path.count, index, -1):
         path.pieces[later] = path.pieces[later - 1]
     path.count += 1
-    cdef Piece* front = &path.pieces[index]
-    cdef Piece* back = front + 1
+    cdef PathPiece* front = &path.pieces[index]
+    cdef PathPiece* back = front + 1
     front.size = rank - front.rank
     back.size -= front.size
     back.rank = rank
@@ -105,7 +105,7 @@ cdef inline int cut(Path* path, int rank) noexcept nogil:
     return index + 1
 
 
-cdef inline void reverse(Path* path, int begin, int end) noexcept nogil:
+cdef inline void reverse(TourPath* path, int begin, int end) noexcept nogil:
     """Reverse the ranks from `begin` up to, but not including, `end`."""
     cdef int first = cut(path, begin)
     cdef int last = cut(path, end) - 1

@@ -1,8 +1,8 @@
 """Improving a large tour region by region, so that no move shifts more than a region's sites.
 
-A pass cuts the tour into one stretch for each thread, and each stretch into compact regions. A
-region is a small tour of its own, in which a pinned edge stands for each excursion out of it.
-Stretches keep their ends, so threads cannot spoil each other's work.
+A pass cuts the tour into one section for each thread, and splits each section's sites into compact
+regions. A region is solved as a small tour of its own, in which a pinned edge stands for each
+excursion out of it. Sections keep their ends, so threads cannot spoil each other's work.
 """
 
 from collections.abc import Callable, Iterator
@@ -12,38 +12,40 @@ import numpy as np
 
 from icosian.core.arrays import Flags, Floats, Indices
 from icosian.core.meter import Meter
-from icosian.tours.engine.search.state import Search, Stage, Work
+from icosian.tours.engine.search.stages import Stage, TourSearch, Work
 from icosian.tours.engine.space.candidates import find_candidates
-from icosian.tours.engine.space.kdtree import Space
+from icosian.tours.engine.space.kdtree import SiteSpace
 
 FEWEST_SITES = 16
 SET_UP_STEPS = 100  # for each site of a region
 
-Method = Callable[[Search], Stage]
+Method = Callable[[TourSearch], Stage]
 
 
-def by_regions(search: Search, most_sites: int, method: Method) -> Stage:
-    """One pass, with regions of a third to all of `most_sites`, which lie differently each time."""
+def by_regions(search: TourSearch, most_sites: int, method: Method) -> Stage:
+    """One pass of `method` over random regions, each with a third to all of `most_sites`."""
     tour = np.roll(search.best, search.random.integers(search.space.size))
     places = search.space.places()
-    stretches = [
-        _Stretch(search, places, path, most_sites, method, seed)
+    sections = [
+        _TourSection(search, places, path, most_sites, method, seed)
         for path, seed in zip(np.array_split(tour, search.threads), search.seeds(), strict=True)
     ]
 
     def work(number: int, count: int, meter: Meter) -> None:
-        for stretch in waiting[number::count]:
-            stretch.advance(meter)
+        for section in waiting[number::count]:
+            section.advance(meter)
 
-    while waiting := [stretch for stretch in stretches if not stretch.is_done]:
+    while waiting := [section for section in sections if not section.is_done]:
         yield work
-        search.offer(np.concatenate([stretch.current() for stretch in stretches]))
+        search.offer(np.concatenate([section.current() for section in sections]))
 
 
-class _Stretch:
+class _TourSection:
+    """One thread's section of the tour, whose regions it improves one after another."""
+
     def __init__(
         self,
-        search: Search,
+        search: TourSearch,
         places: Indices,
         path: Indices,
         most_sites: int,
@@ -53,7 +55,7 @@ class _Stretch:
         self.is_done = False
         self._search, self._places, self._path = search, places, path
         self._random = np.random.default_rng(seed)
-        self._region: _Region | None = None
+        self._region: _TourRegion | None = None
         self._works = self._run(most_sites, method)
 
     def advance(self, meter: Meter) -> None:
@@ -72,16 +74,16 @@ class _Stretch:
         for sites in _split(self._path, points, most_sites, self._random):
             is_inside = np.zeros(space.size, dtype=bool)
             is_inside[sites] = True
-            region = _Region(self._path, is_inside[self._path])
+            region = _TourRegion(self._path, is_inside[self._path])
             if len(region.stops) < FEWEST_SITES:
                 continue
-            small = Space(space.costs, self._places[self._path[region.stops]], clock)
+            small = SiteSpace(space.costs, self._places[self._path[region.stops]], clock)
             if (candidates := find_candidates(small, clock)) is None:
                 return
             start = small.site_numbers()[self._places[self._path[region.stops]]]
             small.pin(np.column_stack([start, np.roll(start, -1)])[region.leaves])
             seed = int(self._random.integers(2**63))
-            inner = Search(small, candidates, start, clock, seed=seed, threads=1)
+            inner = TourSearch(small, candidates, start, clock, seed=seed, threads=1)
             region.solve_by(inner)
             self._region = region
             yield _charge(SET_UP_STEPS * small.size + space.size // 4)
@@ -89,8 +91,11 @@ class _Stretch:
             self._path, self._region = region.whole_path(), None
 
 
-class _Region:
-    """The stops of a path that are inside, and those beside them, so that every run has two."""
+class _TourRegion:
+    """The stops of a path that lie inside a region, and their neighbours on the path.
+
+    With the neighbours, every run of consecutive stops has at least two.
+    """
 
     def __init__(self, path: Indices, is_inside: Flags) -> None:
         is_near = is_inside.copy()
@@ -100,8 +105,8 @@ class _Region:
         self.stops = np.flatnonzero(is_near)
         self.leaves = np.diff(self.stops, append=-1) != 1  # whether an excursion follows each
 
-    def solve_by(self, search: Search) -> None:
-        """Its best tour must still be the path's own."""
+    def solve_by(self, search: TourSearch) -> None:
+        """Follow this search, whose best tour must still have the stops in the path's order."""
         self._search, self._ranks = search, np.argsort(search.best)
 
     def whole_path(self) -> Indices:

@@ -5,13 +5,15 @@ import numpy as np
 from libc.stdint cimport int64_t
 from libc.string cimport memcpy
 
-from icosian.tours.engine.search.path cimport Path, Piece, first_site, last_site, reverse, wrapped
-from icosian.tours.engine.space.kdtree cimport Space
+from icosian.tours.engine.search.path cimport (
+    PathPiece, TourPath, first_site, last_site, reverse, wrapped
+)
+from icosian.tours.engine.space.kdtree cimport SiteSpace
 from icosian.tours.engine.space.metric cimport cost
 
 
 cdef class ArrayTour:
-    def __init__(self, Space space not None, const int[::1] order):
+    def __init__(self, SiteSpace space not None, const int[::1] order):
         cdef int position, size = space.size
         self.space, self.size = space, size
         with nogil:
@@ -32,21 +34,21 @@ cdef class ArrayTour:
         """The sites in visiting order."""
         return np.array(<int[:self.size]>self.order.data())
 
-    cdef void open(self, Path* path, int site, int side) noexcept nogil:
+    cdef void open(self, TourPath* path, int site, int side) noexcept nogil:
         """Cut the edge on one side (+1 or -1) of `site`, which becomes the path's anchor."""
         path.order, path.position = self.order.data(), self.position.data()
         path.leg, path.size = self.leg.data(), self.size
         path.origin = wrapped(self.position[site] + (side > 0), self.size)
         path.count = 1
-        path.pieces[0] = Piece(0, self.size, side, 0)
+        path.pieces[0] = PathPiece(0, self.size, side, 0)
 
-    cdef int follow(self, Path* path, int64_t gain) noexcept nogil:
+    cdef int follow(self, TourPath* path, int64_t gain) noexcept nogil:
         """Become the path, closed, which is shorter by `gain`. Return how many sites moved.
 
         The longest piece stays where it is, and the others are written after it.
         """
         cdef int size = self.size, longest = 0, moved = 0, index, position, start
-        cdef const Piece* piece
+        cdef const PathPiece* piece
         for index in range(path.count):
             if path.pieces[index].size > path.pieces[longest].size:
                 longest = index
@@ -74,9 +76,9 @@ cdef class ArrayTour:
         return moved
 
     cdef void note_change(self, int start, int size) noexcept nogil:
-        """Add to `changed`, whose stretches neither wrap around nor overlap."""
+        """Add to `changed`, whose ranges neither wrap around nor overlap."""
         cdef int end = min(start + size, self.size), index = 0
-        cdef Stretch other
+        cdef PositionRange other
         if start + size > self.size:
             self.note_change(0, start + size - self.size)
         while index < <int>self.changed.size():
@@ -87,38 +89,41 @@ cdef class ArrayTour:
             start, end = min(start, other.start), max(end, other.start + other.size)
             self.changed[index] = self.changed.back()
             self.changed.pop_back()
-        self.changed.push_back(Stretch(start, end - start))
+        self.changed.push_back(PositionRange(start, end - start))
 
     cdef void keep(self) noexcept nogil:
-        cdef Stretch stretch
+        """Make this the tour that `revert` goes back to."""
+        cdef PositionRange span
         cdef int start
-        for stretch in self.changed:
-            start = stretch.start
-            memcpy(&self.kept_order[start], &self.order[start], stretch.size * sizeof(int))
-            memcpy(&self.kept_leg[start], &self.leg[start], stretch.size * sizeof(int64_t))
+        for span in self.changed:
+            start = span.start
+            memcpy(&self.kept_order[start], &self.order[start], span.size * sizeof(int))
+            memcpy(&self.kept_leg[start], &self.leg[start], span.size * sizeof(int64_t))
         self.kept_length = self.length
         self.changed.clear()
 
     cdef void revert(self) noexcept nogil:
-        cdef Stretch stretch
+        cdef PositionRange span
         cdef int start, position
-        for stretch in self.changed:
-            start = stretch.start
-            memcpy(&self.order[start], &self.kept_order[start], stretch.size * sizeof(int))
-            memcpy(&self.leg[start], &self.kept_leg[start], stretch.size * sizeof(int64_t))
-            for position in range(start, start + stretch.size):
+        for span in self.changed:
+            start = span.start
+            memcpy(&self.order[start], &self.kept_order[start], span.size * sizeof(int))
+            memcpy(&self.leg[start], &self.kept_leg[start], span.size * sizeof(int64_t))
+            for position in range(start, start + span.size):
                 self.position[self.order[position]] = position
         self.length = self.kept_length
         self.changed.clear()
 
 
-cdef inline int64_t leg_after(Space space, const Path* path, int index) noexcept nogil:
+cdef inline int64_t leg_after(SiteSpace space, const TourPath* path, int index) noexcept nogil:
     """The cost of the new edge from one piece to the next."""
-    cdef const Piece* following = &path.pieces[(index + 1) % path.count]
+    cdef const PathPiece* following = &path.pieces[(index + 1) % path.count]
     return cost(&space.metric, last_site(path, &path.pieces[index]), first_site(path, following))
 
 
-cdef void copy_piece(const Path* path, const Piece* piece, int* order, int64_t* leg) noexcept nogil:
+cdef void copy_piece(
+    const TourPath* path, const PathPiece* piece, int* order, int64_t* leg
+) noexcept nogil:
     """Write a piece's sites and inner legs in path order, in runs that the compiler vectorises."""
     cdef int done = 0, position = path.position[first_site(path, piece)], run, i
     while done < piece.size:

@@ -6,7 +6,7 @@ import numpy as np
 
 from icosian.core.arrays import Indices, Integers
 from icosian.core.meter import Clock
-from icosian.tours.engine.space.kdtree import Space
+from icosian.tours.engine.space.kdtree import SiteSpace
 from icosian.tours.engine.space.nearest import nearest_sites
 
 # More candidates find more moves, and make each step of the search slower by their square.
@@ -14,14 +14,17 @@ NEAREST = 5
 PER_QUADRANT = 2
 
 
-class Candidates(NamedTuple):
-    """A row of sites for each site, and their costs: ascending, and padded with site -1."""
+class CandidateLists(NamedTuple):
+    """For each site, a row of other sites and a row of their costs.
+
+    Each row is sorted by cost, and padded with site -1.
+    """
 
     sites: Indices
     costs: Integers
 
-    def cheapest(self, count: int | None) -> "Candidates":
-        return Candidates(self.sites[:, :count], self.costs[:, :count])
+    def cheapest(self, count: int | None) -> "CandidateLists":
+        return CandidateLists(self.sites[:, :count], self.costs[:, :count])
 
     def edges(self) -> tuple[Indices, Indices, Integers]:
         """Tails, heads and costs. An edge that both its ends chose is there twice."""
@@ -31,30 +34,31 @@ class Candidates(NamedTuple):
 
 
 def find_candidates(
-    space: Space, clock: Clock, *, nearest: int = NEAREST, per_quadrant: int = PER_QUADRANT
-) -> Candidates | None:
+    space: SiteSpace, clock: Clock, *, nearest: int = NEAREST, per_quadrant: int = PER_QUADRANT
+) -> CandidateLists | None:
     """The candidates of every site, or None if the clock ran out."""
     rows = nearest_sites(space, nearest, per_quadrant, clock)
-    return None if rows is None else Candidates(*rows)
+    return None if rows is None else CandidateLists(*rows)
 
 
-def with_hub(space: Space, candidates: Candidates) -> tuple[Space, Candidates]:
-    """The same for a search, which must be able to move a free end of the trip.
+def with_dummy(space: SiteSpace, candidates: CandidateLists) -> tuple[SiteSpace, CandidateLists]:
+    """The space and the candidates for a search, which must be able to move a trip's free end.
 
-    At no cost, the hub would draw every chain of moves to the ends. So it takes a toll, which is as
-    much as the loneliest sites pay for an edge: only long edges then think of making way for it.
+    That needs the dummy among the candidates. If its edges were free, it would draw every chain of
+    moves to the trip's ends. So they get the cost that the most isolated sites pay for an edge, and
+    only the ends of long edges try a move to the dummy.
     """
-    if space.hub < 0 or (space.pins == space.hub).sum() == 2:
+    if space.dummy < 0 or (space.pins == space.dummy).sum() == 2:
         return space, candidates
     sites = np.column_stack([candidates.sites, candidates.sites[:, -1]])
     costs = np.column_stack([candidates.costs, candidates.costs[:, -1]])
     width = min(sites.shape[1], space.size - 1)
-    loneliest = 1 + np.argpartition(-costs[1:, 1], width - 1)[:width]
-    toll = min(int(costs[loneliest, 1].min()), space.costs.dearest)
-    ranks = (costs[:, :-1] <= toll).sum(axis=1)
+    isolated = 1 + np.argpartition(-costs[1:, 1], width - 1)[:width]
+    dummy_cost = min(int(costs[isolated, 1].min()), space.costs.max_cost)
+    ranks = (costs[:, :-1] <= dummy_cost).sum(axis=1)
     for column in range(sites.shape[1] - 1, -1, -1):
-        for rows, entry in ((sites, space.hub), (costs, toll)):
+        for rows, entry in ((sites, space.dummy), (costs, dummy_cost)):
             rows[:, column] = np.where(ranks < column, rows[:, column - 1], rows[:, column])
             rows[ranks == column, column] = entry
-    sites[space.hub, :width], costs[space.hub, :width] = loneliest, toll
-    return space.with_toll(toll), Candidates(sites, costs)
+    sites[space.dummy, :width], costs[space.dummy, :width] = isolated, dummy_cost
+    return space.with_dummy_cost(dummy_cost), CandidateLists(sites, costs)

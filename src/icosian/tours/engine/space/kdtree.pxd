@@ -1,10 +1,10 @@
 from libcpp.vector cimport vector
 
 from icosian.core.meter cimport Clock
-from icosian.tours.engine.space.metric cimport Metric, Site
+from icosian.tours.engine.space.metric cimport SiteMetric, Site
 
 
-cdef struct Box:
+cdef struct KdBox:
     double low[3]
     double high[3]
     int begin     # it holds the sites from `begin` up to, but not including, `end`
@@ -12,12 +12,12 @@ cdef struct Box:
     int children  # the index of the first of its two halves, or 0 for a leaf
 
 
-cdef class Space:
+cdef class SiteSpace:
     cdef readonly int size
     cdef readonly object costs, pins
-    cdef Metric metric
+    cdef SiteMetric metric
     cdef vector[Site] sites
-    cdef vector[Box] boxes
+    cdef vector[KdBox] boxes
     cdef vector[int] partners
 
     cdef void add_box(self, int begin, int end) noexcept nogil

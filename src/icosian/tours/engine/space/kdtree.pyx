@@ -1,9 +1,9 @@
-"""Some of the places, numbered in the order of a k-d tree (Bentley, 1990).
+"""A metric space of sites, which are numbered in the order of a k-d tree (Bentley, 1990).
 
-Kernels call them sites. Sites that are close in space are close in memory, and each box of the
-tree holds a range of them. Box 0 is the root, and a box comes before its halves. A matrix has no
-geometry, so its tree is one leaf, and a query is a scan. A hub has no position either: it is
-site 0, and in no box. Building takes O(n log n).
+Sites that are close in space are close in memory, and each box of the tree holds a range of them.
+Box 0 is the root, and a box comes before its halves. A matrix has no geometry, so its tree is one
+leaf, and a query is a scan. The dummy has no position either: it is site 0, and in no box. Building
+takes O(n log n).
 """
 
 import numpy as np
@@ -27,17 +27,17 @@ KINDS = {
 }
 
 
-cdef class Space:
-    """The nodes `members` under `costs`. If the clock runs out, the tree has larger leaves."""
+cdef class SiteSpace:
+    """A site for each node in `members`. If the clock runs out, the tree has larger leaves."""
 
     def __init__(self, costs, const int[::1] members, Clock clock not None):
         cdef const double[:, ::1] points = costs.points
         cdef const double[:, ::1] table = costs.table
-        cdef int site, axis, hub = costs.circuit.hub, first = 0
+        cdef int site, axis, dummy = costs.tsp.dummy, first = 0
         self.costs = costs  # keeps the table alive
         self.size = members.shape[0]
         self.sites.resize(self.size)
-        self.metric.kind = kinds.ONE_WAY if costs.circuit.is_one_way else KINDS[costs.metric.name]
+        self.metric.kind = kinds.ONE_WAY if costs.tsp.is_one_way else KINDS[costs.metric.name]
         self.metric.sites = self.sites.data()
         self.metric.table = &table[0, 0]
         self.metric.row_length = table.shape[1]
@@ -49,34 +49,37 @@ cdef class Space:
                 self.sites[site].place = members[site]
                 for axis in range(points.shape[1]):
                     self.sites[site].at[axis] = points[members[site], axis]
-                if members[site] == hub:
+                if members[site] == dummy:
                     self.sites[site].is_special, first = True, 1
                     self.sites[0], self.sites[site] = self.sites[site], self.sites[0]
-            self.metric.hub = first - 1
+            self.metric.dummy = first - 1
             self.add_box(first, self.size)
             if not is_table(&self.metric):
                 self.split(0, clock)
         self.pins = np.empty((0, 2), dtype=np.int32)
-        if len(costs.circuit.special):
-            pins = self.site_numbers()[costs.circuit.pins]
+        if len(costs.tsp.special):
+            pins = self.site_numbers()[costs.tsp.pins]
             self.pin(pins[(pins >= 0).all(axis=1)])
 
     @property
-    def hub(self):
-        return self.metric.hub
+    def dummy(self):
+        return self.metric.dummy
 
-    def with_toll(self, int64_t toll):
-        """A copy in which the hub's free edges cost this much, and so every tour the same more."""
-        cdef Space copy = Space.__new__(Space)
+    def with_dummy_cost(self, int64_t dummy_cost):
+        """A copy in which the dummy's edges, other than pins, cost this much.
+
+        That adds the same amount to every tour.
+        """
+        cdef SiteSpace copy = SiteSpace.__new__(SiteSpace)
         copy.size, copy.costs, copy.pins = self.size, self.costs, self.pins
         copy.sites, copy.boxes, copy.partners = self.sites, self.boxes, self.partners
         copy.metric = self.metric
         copy.metric.sites, copy.metric.partners = copy.sites.data(), copy.partners.data()
-        copy.metric.toll = toll
+        copy.metric.dummy_cost = dummy_cost
         return copy
 
     cdef void add_box(self, int begin, int end) noexcept nogil:
-        cdef Box box
+        cdef KdBox box
         cdef int site, axis
         box.begin, box.end, box.children = begin, end, 0
         for axis in range(3):
@@ -89,7 +92,7 @@ cdef class Space:
 
     cdef void split(self, int index, Clock clock) noexcept nogil:
         """Halve a box across its longest side, and then its halves."""
-        cdef Box box = self.boxes[index]
+        cdef KdBox box = self.boxes[index]
         cdef int middle = (box.begin + box.end) // 2, children = self.boxes.size()
         cdef double width = box.high[0] - box.low[0], depth = box.high[1] - box.low[1]
         cdef double height = box.high[2] - box.low[2]
@@ -132,8 +135,8 @@ cdef class Space:
         return np.asarray(flags).view(np.bool_)
 
     def site_numbers(self):
-        """The site of each node of the circuit, or -1 for those that are not in the space."""
-        numbers = np.full(self.costs.circuit.size, -1, dtype=np.int32)
+        """The site of each node, or -1 for those that are not in the space."""
+        numbers = np.full(self.costs.tsp.size, -1, dtype=np.int32)
         numbers[self.places()] = np.arange(self.size, dtype=np.int32)
         return numbers
 

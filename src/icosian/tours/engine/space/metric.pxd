@@ -1,6 +1,6 @@
 """Integer costs between sites, computed when they are needed.
 
-A cost is the distance of `tours/metrics.py`, cut off at `ceiling`, times `scale`, rounded down.
+A cost is the distance of `places/metrics.py`, cut off at `ceiling`, times `scale`, rounded down.
 Neither step can raise it, so a lower bound on these costs is one on the real distances too.
 """
 
@@ -11,21 +11,21 @@ cdef extern from *:
     """
     static const int64_t UNREACHABLE = INT64_C(1) << 62;
     """
-    # Above every cost and every tour: `space/scale.py` keeps a tour's length below 2**59.
+    # Above every cost and every tour: `costs.py` keeps a tour's length below 2**59.
     const int64_t UNREACHABLE
 
-cdef enum Kind:
+cdef enum MetricKind:
     MATRIX, ONE_WAY, EUCLIDEAN, SPHERE, EUC, CEIL, ATT, MAN, MAX, GEO, XRAY1, XRAY2
 
 
 cdef struct Site:
     double at[3]     # flat coordinates padded with 0, or a unit vector
-    int place        # its node in the circuit
-    bint is_special  # whether it has a pin, or is the hub
+    int place        # its node in the `SymmetricTsp`
+    bint is_special  # whether it has a pin, or is the dummy
 
 
-cdef struct Metric:
-    Kind kind
+cdef struct SiteMetric:
+    MetricKind kind
     const Site* sites
     const double* table  # a row for each place: the matrix, or GEO's two angles
     int64_t row_length
@@ -33,30 +33,30 @@ cdef struct Metric:
     double ceiling
     double scale
     const int* partners  # two for each site, if any is special: those it is pinned to, or -1
-    int hub              # its site, or -1
-    int64_t toll         # the cost of its edges
+    int dummy            # the dummy's site, or -1
+    int64_t dummy_cost   # the cost of the dummy's edges
 
 
-cdef inline bint is_pinned(const Metric* metric, int a, int b) noexcept nogil:
+cdef inline bint is_pinned(const SiteMetric* metric, int a, int b) noexcept nogil:
     """Whether every tour must have this edge. Such an edge costs 0."""
     if not metric.sites[a].is_special:
         return False
     return metric.partners[2 * a] == b or metric.partners[2 * a + 1] == b
 
 
-cdef inline bint is_table(const Metric* metric) noexcept nogil:
+cdef inline bint is_table(const SiteMetric* metric) noexcept nogil:
     return metric.kind == MATRIX or metric.kind == ONE_WAY
 
 
-cdef inline int64_t cost(const Metric* metric, int a, int b) noexcept nogil:
+cdef inline int64_t cost(const SiteMetric* metric, int a, int b) noexcept nogil:
     cdef const Site* p = &metric.sites[a]
     cdef const Site* q = &metric.sites[b]
     cdef double length
     if p.is_special or q.is_special:
         if is_pinned(metric, a, b):
             return 0
-        if a == metric.hub or b == metric.hub:
-            return metric.toll
+        if a == metric.dummy or b == metric.dummy:
+            return metric.dummy_cost
         if metric.kind == ONE_WAY:
             return scaled(metric, one_way_length(metric, p.place, q.place))
     if metric.kind == MATRIX:
@@ -73,9 +73,9 @@ cdef inline int64_t cost(const Metric* metric, int a, int b) noexcept nogil:
 
 
 cdef inline int64_t least_cost(
-    const Metric* metric, int a, const double* low, const double* high
+    const SiteMetric* metric, int a, const double* low, const double* high
 ) noexcept nogil:
-    """A cost that no site inside the box undercuts, seen from site `a`."""
+    """A lower bound on the cost from site `a` to any site inside the box."""
     cdef const double* at = &metric.sites[a].at[0]
     cdef double dx = max(0.0, low[0] - at[0], at[0] - high[0])
     cdef double dy = max(0.0, low[1] - at[1], at[1] - high[1])
@@ -96,17 +96,17 @@ cdef inline int64_t least_cost(
     return scaled(metric, flat_length(metric.kind, dx, dy, dz))
 
 
-cdef inline int64_t scaled(const Metric* metric, double length) noexcept nogil:
+cdef inline int64_t scaled(const SiteMetric* metric, double length) noexcept nogil:
     return <int64_t>(min(length, metric.ceiling) * metric.scale)
 
 
-cdef inline double one_way_length(const Metric* metric, int one, int other) noexcept nogil:
-    """Only a node that leaves a place is linked to one that arrives: see `tours/circuit.py`."""
+cdef inline double one_way_length(const SiteMetric* metric, int one, int other) noexcept nogil:
+    """Only a node that leaves a place is linked to one that arrives: see `SymmetricTsp`."""
     cdef int64_t rows = metric.row_length, tail = min(one, other), head = max(one, other) - rows
     return metric.table[tail * rows + head] if tail < rows and head >= 0 else metric.ceiling
 
 
-cdef inline double flat_length(Kind kind, double dx, double dy, double dz) noexcept nogil:
+cdef inline double flat_length(MetricKind kind, double dx, double dy, double dz) noexcept nogil:
     cdef double squares = dx * dx + dy * dy + dz * dz
     if kind == EUC:
         return halves_up(sqrt(squares))

@@ -1,7 +1,7 @@
 from icosian.core.arrays import Indices, Integers
 from icosian.core.meter import Clock
-from icosian.tours.engine.space.kdtree import Space
+from icosian.tours.engine.space.kdtree import SiteSpace
 
 def nearest_sites(
-    space: Space, count: int, per_quadrant: int, clock: Clock
+    space: SiteSpace, count: int, per_quadrant: int, clock: Clock
 ) -> tuple[Indices, Integers] | None: ...

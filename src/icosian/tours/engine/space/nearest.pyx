@@ -12,7 +12,7 @@ from libc.stdint cimport int64_t
 from libcpp.vector cimport vector
 
 from icosian.core.meter cimport Clock
-from icosian.tours.engine.space.kdtree cimport Box, Space
+from icosian.tours.engine.space.kdtree cimport KdBox, SiteSpace
 from icosian.tours.engine.space.metric cimport (
     GEO, SPHERE, UNREACHABLE, cost, is_pinned, is_table, least_cost
 )
@@ -21,78 +21,78 @@ cdef enum:
     ANYWHERE = -1  # in place of a quadrant, 0 to 3
 
 
-def nearest_sites(Space space not None, int count, int per_quadrant, Clock clock not None):
+def nearest_sites(SiteSpace space not None, int count, int per_quadrant, Clock clock not None):
     """For each site, a row of others and a row of their costs; None if the clock ran out.
 
     A row has the `count` nearest, and more until each quadrant has `per_quadrant`. It is sorted by
-    cost, and padded with site -1 at a cost above all others. Pins and a hub's edges are left out.
+    cost, and padded with site -1 at a cost above all others. Pins and the dummy are left out.
     """
     cdef int width = count + 4 * per_quadrant, site
     cdef int[:, ::1] sites = np.empty((space.size, width), dtype=np.int32)
     cdef int64_t[:, ::1] costs = np.empty((space.size, width), dtype=np.int64)
-    cdef Query query = Query(space)
-    cdef Ranking row
+    cdef NeighbourQuery query = NeighbourQuery(space)
+    cdef NearestList row
     with nogil:
         for site in range(space.size):
             if clock.over():
                 with gil:
                     return None
-            row = Ranking(&sites[site, 0], &costs[site, 0], width)
+            row = NearestList(&sites[site, 0], &costs[site, 0], width)
             query.fill(site, row, count, per_quadrant)
     return np.asarray(sites), np.asarray(costs)
 
 
-cdef struct Ranking:  # the cheapest sites offered so far, in order
+cdef struct NearestList:  # the cheapest sites offered so far, in order
     int* sites
     int64_t* costs
     int size
 
 
-cdef inline void clear(Ranking ranking) noexcept nogil:
+cdef inline void clear(NearestList nearest) noexcept nogil:
     cdef int rank
-    for rank in range(ranking.size):
-        ranking.sites[rank], ranking.costs[rank] = -1, UNREACHABLE
+    for rank in range(nearest.size):
+        nearest.sites[rank], nearest.costs[rank] = -1, UNREACHABLE
 
 
-cdef inline void offer(Ranking ranking, int site, int64_t price) noexcept nogil:
-    cdef int rank = ranking.size - 1
-    if price >= ranking.costs[rank]:
+cdef inline void offer(NearestList nearest, int site, int64_t price) noexcept nogil:
+    cdef int rank = nearest.size - 1
+    if price >= nearest.costs[rank]:
         return
-    while rank > 0 and price < ranking.costs[rank - 1]:
-        ranking.sites[rank], ranking.costs[rank] = ranking.sites[rank - 1], ranking.costs[rank - 1]
+    while rank > 0 and price < nearest.costs[rank - 1]:
+        nearest.sites[rank], nearest.costs[rank] = nearest.sites[rank - 1], nearest.costs[rank - 1]
         rank -= 1
-    ranking.sites[rank], ranking.costs[rank] = site, price
+    nearest.sites[rank], nearest.costs[rank] = site, price
 
 
-cdef inline bint holds(Ranking ranking, int site) noexcept nogil:
+cdef inline bint holds(NearestList nearest, int site) noexcept nogil:
     cdef int rank
-    for rank in range(ranking.size):
-        if ranking.sites[rank] == site:
+    for rank in range(nearest.size):
+        if nearest.sites[rank] == site:
             return True
     return False
 
 
-cdef class Query:
-    cdef Space space
+cdef class NeighbourQuery:
+    cdef SiteSpace space
     cdef int centre
     cdef int across, along  # the axes of the quadrants
     cdef int quadrant
-    cdef Ranking found
+    cdef NearestList found
     cdef vector[int] spare_sites
     cdef vector[int64_t] spare_costs
 
-    def __init__(self, Space space):
+    def __init__(self, SiteSpace space):
         self.space = space
 
-    cdef void fill(self, int site, Ranking row, int count, int per_quadrant) noexcept nogil:
+    cdef void fill(self, int site, NearestList row, int count, int per_quadrant) noexcept nogil:
         cdef int quadrant, rank, present
         self.centre_on(site)
         clear(row)
-        if site == self.space.metric.hub:
+        if site == self.space.metric.dummy:
             return
-        if is_table(&self.space.metric):  # no quadrants, so the nearest take their room
+        if is_table(&self.space.metric):  # With no quadrants, the nearest fill the row.
             count, per_quadrant = row.size, 0
-        self.search(ANYWHERE, Ranking(row.sites, row.costs, count))
+        self.search(ANYWHERE, NearestList(row.sites, row.costs, count))
         self.spare_sites.resize(per_quadrant)
         self.spare_costs.resize(per_quadrant)
         for quadrant in range(4):
@@ -102,7 +102,8 @@ cdef class Query:
             if present >= per_quadrant:
                 continue
             self.search(
-                quadrant, Ranking(self.spare_sites.data(), self.spare_costs.data(), per_quadrant)
+                quadrant,
+                NearestList(self.spare_sites.data(), self.spare_costs.data(), per_quadrant)
             )
             for rank in range(per_quadrant):
                 if not holds(row, self.spare_sites[rank]):
@@ -117,27 +118,27 @@ cdef class Query:
                     up = axis
         self.centre, self.across, self.along = site, (up + 1) % 3, (up + 2) % 3
 
-    cdef void search(self, int quadrant, Ranking found) noexcept nogil:
+    cdef void search(self, int quadrant, NearestList found) noexcept nogil:
         clear(found)
         self.quadrant, self.found = quadrant, found
         self.visit(&self.space.boxes[0], 0)
 
-    cdef void visit(self, const Box* box, int64_t least) noexcept nogil:
+    cdef void visit(self, const KdBox* box, int64_t least) noexcept nogil:
         if least >= self.found.costs[self.found.size - 1]:
             return
         if not box.children:
             self.scan(box)
             return
-        cdef const Box* near = &self.space.boxes[box.children]
-        cdef const Box* far = near + 1
-        cdef int64_t to_near = self.reach(near), to_far = self.reach(far)
+        cdef const KdBox* near = &self.space.boxes[box.children]
+        cdef const KdBox* far = near + 1
+        cdef int64_t to_near = self.least_cost_in(near), to_far = self.least_cost_in(far)
         if to_far < to_near or far.begin <= self.centre < far.end:
             near, far, to_near, to_far = far, near, to_far, to_near
         self.visit(near, to_near)
         self.visit(far, to_far)
 
-    cdef void scan(self, const Box* box) noexcept nogil:
-        """Offer a leaf's sites, from the centre on, so that ties don't all go to the first few."""
+    cdef void scan(self, const KdBox* box) noexcept nogil:
+        """Offer a leaf's sites, starting after the centre so that ties are spread evenly."""
         cdef int other = self.centre if box.begin <= self.centre < box.end else box.begin
         for _ in range(box.end - box.begin):
             other = other + 1 if other + 1 < box.end else box.begin
@@ -159,7 +160,7 @@ cdef class Query:
             return 2
         return 3 if y < 0 else 4
 
-    cdef inline int64_t reach(self, const Box* box) noexcept nogil:
+    cdef inline int64_t least_cost_in(self, const KdBox* box) noexcept nogil:
         """The least cost of a site in both the box and the quadrant that is being searched."""
         cdef double x = self.space.sites[self.centre].at[self.across]
         cdef double y = self.space.sites[self.centre].at[self.along]

@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from icosian.tours.engine.space.kdtree cimport Space
+from icosian.tours.engine.space.kdtree cimport SiteSpace
 from icosian.tours.engine.space.metric cimport cost
 
-MOST_SITES = 2**16  # what a tally can name
+MOST_SITES = 2**16  # An edge frequency holds its site in 16 bits.
 
 
 cdef class Population:
-    def __init__(self, Space space not None):
+    def __init__(self, SiteSpace space not None):
         if space.size > MOST_SITES:
             raise ValueError("too many sites for a population")
         self.space = space
-        self.tallies.resize(TALLIES * space.size)
+        self.frequencies.resize(SLOTS * space.size)
 
     def __len__(self):
         return self.members.size()
@@ -21,7 +21,7 @@ cdef class Population:
     def add(self, const int[::1] order):
         cdef int size = self.space.size, position, site, after
         self.members.resize(self.members.size() + 1)
-        cdef Member* member = &self.members.back()
+        cdef PopulationMember* member = &self.members.back()
         with nogil:
             member.order.assign(&order[0], &order[0] + size)
             member.stops.resize(size)
@@ -44,9 +44,10 @@ cdef class Population:
     def order(self, int number):
         return np.array(<int[:self.space.size]>self.members[number].order.data())
 
-    cdef void count(self, Member* member, int step) noexcept nogil:
-        cdef int site, side
+    cdef void count(self, PopulationMember* member, int step) noexcept nogil:
+        cdef int site, side, other
         for site in range(self.space.size):
             for side in range(2):
-                if site < member.stops[site].links[side]:
-                    add_to_tally(self.tallies.data(), site, member.stops[site].links[side], step)
+                other = member.stops[site].links[side]
+                if site < other:
+                    add_frequency(self.frequencies.data(), site, other, step)

@@ -5,29 +5,30 @@ from collections.abc import Iterator
 import numpy as np
 
 from icosian.core.arrays import Indices, Integers
-from icosian.tours.engine.proof.branching import BranchAndCut
-from icosian.tours.engine.proof.edges import Duals
-from icosian.tours.engine.space.kdtree import Space
-from icosian.tours.engine.space.scale import Costs
+from icosian.tours.engine.proof.branching import TourBranchAndCut
+from icosian.tours.engine.proof.edges import TourDuals
+from icosian.tours.engine.space.costs import ScaledCosts
+from icosian.tours.engine.space.kdtree import SiteSpace
 from icosian.tours.model import PROOF_FORMAT, PROOF_MARGIN, Proof, ProofLine
 
-# A proof states a scale for real costs that is this much finer than the solver's. The checker's
-# costs are then no lower than the solver's, even if its maths library rounds in another way.
-STRETCH = 1 + 2.0**-27
-# That, and the tolerance of pruning, leave a proof of real costs at least this part of its bound.
+# For real costs, a proof's scale is the solver's times this factor. The checker's costs are then no
+# lower than the solver's, even if its maths library rounds in another way.
+SCALE_FACTOR = 1 + 2.0**-27
+# Because of that factor and the tolerance of pruning, a proof for real costs shows a little less
+# than the solver's bound, but at least this part of it.
 CERTIFIED = 1 - 1e-8
 
 # The sites in the order that numbers them in a proof, and the lines that follow its head.
 Steps = tuple[Indices, list[ProofLine]]
 
 
-def as_proof(costs: Costs, bound: int, order: Indices, lines: list[ProofLine]) -> Proof:
-    """`order` holds nodes, and `bound` is on their integer costs."""
-    scale = costs.scale if costs.whole else costs.scale * STRETCH
+def as_proof(costs: ScaledCosts, bound: int, order: Indices, lines: list[ProofLine]) -> Proof:
+    """Put the head before the lines. `order` holds nodes, and `bound` is in integer costs."""
+    scale = costs.scale if costs.whole else costs.scale * SCALE_FACTOR
     head = {
         "format": PROOF_FORMAT,
         "problem": "tour",
-        "input": costs.circuit.places.digest,
+        "input": costs.tsp.places.digest,
         "scale": int(scale) if scale.is_integer() else scale,
         "margin": 0 if costs.whole else PROOF_MARGIN,
         "bound": bound,
@@ -37,22 +38,25 @@ def as_proof(costs: Costs, bound: int, order: Indices, lines: list[ProofLine]) -
 
 
 def from_neighbours(seconds: Integers) -> Steps:
-    """Each site weighs half its second cheapest edge."""
+    """The duals of the first bound: each site weighs half its second cheapest edge."""
     line = {"step": "bound", "sites": seconds // 2, "cuts": [], "weights": []}
     return np.arange(len(seconds), dtype=np.int32), [line]
 
 
-def from_one_tree(space: Space, penalties: Integers, tree: Indices) -> Steps:
-    """Kruskal's method, as duals: each component weighs half the rise in weight while it lasts.
+def from_one_tree(space: SiteSpace, penalties: Integers, tree: Indices) -> Steps:
+    """The duals of a 1-tree bound, from running Kruskal's method on the tree's edges.
 
-    The first two rows of `tree` are the edges at site 0. Components join end to end, so each is
-    one run of the final order.
+    Each component becomes a subtour cut. Its weight is half the rise in edge weight from the edge
+    that forms it to the edge that merges it into another.
+
+    The first two rows of `tree` are the edges at site 0. Components join end to end, so each is one
+    run of the final order.
     """
     size = space.size
     weights = space.between(tree[:, 0].copy(), tree[:, 1].copy()) + penalties[tree].sum(axis=1)
     weights[space.are_pinned(tree)] = 2 * penalties.min()  # Pins come before all other edges.
     parents, following, lasts = list(range(size)), [-1] * size, list(range(size))
-    born, sites, components = [0] * size, [0] * size, []  # each component is known by its first
+    born, sites, components = [0] * size, [0] * size, []  # A component goes by its first site.
 
     def first_of(site: int) -> int:
         while parents[site] != site:
@@ -85,14 +89,14 @@ def from_one_tree(space: Space, penalties: Integers, tree: Indices) -> Steps:
     return np.array(order, dtype=np.int32), [*cuts, line]
 
 
-def from_branching(search: BranchAndCut, bound: int) -> Steps:
-    return search.edges.sites, list(_Tree(search).lines(bound))
+def from_branching(search: TourBranchAndCut, bound: int) -> Steps:
+    return search.edges.sites, list(_BranchingLines(search).lines(bound))
 
 
-class _Tree:
-    """Gives each cut a line, and a number, just before its first use."""
+class _BranchingLines:
+    """Writes the tree of branch and cut as lines. Each cut is defined just before its first use."""
 
-    def __init__(self, search: BranchAndCut) -> None:
+    def __init__(self, search: TourBranchAndCut) -> None:
         self._search = search
         self._numbers = np.full(len(search.pool), -1)
         self._count = 0
@@ -105,16 +109,19 @@ class _Tree:
             yield from self._with_duals({"step": "narrow", "bound": reached}, duals)
         pending = [root]
         while pending:
-            node = pending.pop()
-            if node.bound >= bound:
-                assert node.duals is not None
-                step = "empty" if node.duals.is_ray else "bound"
-                yield from self._with_duals({"step": step}, node.duals)
+            subproblem = pending.pop()
+            if subproblem.bound >= bound:
+                assert subproblem.duals is not None
+                step = "empty" if subproblem.duals.is_ray else "bound"
+                yield from self._with_duals({"step": step}, subproblem.duals)
             else:
-                yield {"step": "branch", "edge": list(divmod(node.edge, self._search.edges.size))}
-                pending += reversed(node.children)
+                yield {
+                    "step": "branch",
+                    "edge": list(divmod(subproblem.edge, self._search.edges.size)),
+                }
+                pending += reversed(subproblem.children)
 
-    def _with_duals(self, line: ProofLine, duals: Duals) -> Iterator[ProofLine]:
+    def _with_duals(self, line: ProofLine, duals: TourDuals) -> Iterator[ProofLine]:
         for cut in duals.cuts[self._numbers[duals.cuts] < 0].tolist():
             self._numbers[cut], self._count = self._count, self._count + 1
             yield {"step": "cut", "sets": self._search.pool.runs(cut)}

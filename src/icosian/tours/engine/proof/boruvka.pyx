@@ -19,14 +19,14 @@ from libcpp.vector cimport vector
 
 from icosian.core.meter cimport Meter
 from icosian.core.partition cimport find_root, unite
-from icosian.tours.engine.space.kdtree cimport Box, Space
+from icosian.tours.engine.space.kdtree cimport KdBox, SiteSpace
 from icosian.tours.engine.space.metric cimport UNREACHABLE, cost, is_pinned, least_cost
 
 cdef enum:
     MIXED = -1  # in place of the component of a box that holds several
 
 
-def complete_one_tree(Space space not None, const int64_t[::1] penalties, Meter meter not None):
+def complete_one_tree(SiteSpace space not None, const int64_t[::1] penalties, Meter meter not None):
     """The bound, and the 1-tree's edges as rows of two sites. None if the clock ran out."""
     cdef Boruvka tree = Boruvka(space, penalties)
     cdef bint finished
@@ -35,47 +35,48 @@ def complete_one_tree(Space space not None, const int64_t[::1] penalties, Meter 
     return (tree.bound, np.asarray(tree.edges)) if finished else None
 
 
-cdef struct Edge:
+cdef struct WeightedEdge:
     int64_t weight
     int tail
     int head
 
 
 cdef class Boruvka:
-    cdef Space space
+    cdef SiteSpace space
     cdef const int64_t[::1] penalties
     cdef const int[:, ::1] pins
     cdef int[:, ::1] edges
     cdef int edge_count
     cdef int64_t bound
     cdef int64_t steps
-    cdef vector[int] component        # of each site
-    cdef vector[int] box_component    # of each box, or MIXED
-    cdef vector[int64_t] box_penalty  # the least in each box
-    cdef vector[Edge] lightest        # for each component, the lightest edge out so far
-    cdef vector[Edge] known           # for each site, a floor on its edges out; head -1 if no edge
+    cdef vector[int] component          # of each site
+    cdef vector[int] box_component      # of each box, or MIXED
+    cdef vector[int64_t] box_penalty    # the least in each box
+    cdef vector[WeightedEdge] lightest  # for each component, the lightest edge out so far
+    # For each site, its lightest edge out or, with head -1, a lower bound on that.
+    cdef vector[WeightedEdge] known
 
-    def __init__(self, Space space, penalties):
+    def __init__(self, SiteSpace space, penalties):
         self.space, self.penalties, self.pins = space, penalties, space.pins
         self.edges = np.empty((space.size, 2), dtype=np.int32)
 
     cdef bint span(self, Meter meter) noexcept nogil:
         cdef int size = self.space.size, site
-        cdef Edge edge
+        cdef WeightedEdge edge
         for site in range(size):
             self.component.push_back(site)
-            self.known.push_back(Edge(-UNREACHABLE, site, -1))
+            self.known.push_back(WeightedEdge(-UNREACHABLE, site, -1))
             self.bound -= 2 * self.penalties[site]
         self.attach_site_zero()
         self.take_pins()
         while self.edge_count < size:
             self.label_boxes()
-            self.lightest.assign(size, Edge(UNREACHABLE, -1, -1))
+            self.lightest.assign(size, WeightedEdge(UNREACHABLE, -1, -1))
             for site in range(1, size):
-                self.recall(site)
+                self.reuse_lightest(site)
             for site in range(1, size):
                 if self.known[site].weight < self.lightest[self.component[site]].weight:
-                    self.look_out(site)
+                    self.find_lightest(site)
                     if meter.clock.over():
                         return False
             # Lightest edges can close a cycle only if they all tie, and then any one may go.
@@ -86,30 +87,30 @@ cdef class Boruvka:
         return True
 
     cdef void attach_site_zero(self) noexcept nogil:
-        cdef Edge first = Edge(UNREACHABLE, 0, -1), second = first, edge
+        cdef WeightedEdge first = WeightedEdge(UNREACHABLE, 0, -1), second = first, edge
         cdef int site
         for site in range(1, self.space.size):
-            edge = Edge(self.weight(0, site), 0, site)
+            edge = WeightedEdge(self.weight(0, site), 0, site)
             if is_pinned(&self.space.metric, 0, site):
                 edge.weight = -UNREACHABLE
             if edge.weight < first.weight:
                 first, second = edge, first
             elif edge.weight < second.weight:
                 second = edge
-        self.add(Edge(self.weight(0, first.head), 0, first.head))
-        self.add(Edge(self.weight(0, second.head), 0, second.head))
+        self.add(WeightedEdge(self.weight(0, first.head), 0, first.head))
+        self.add(WeightedEdge(self.weight(0, second.head), 0, second.head))
 
     cdef void take_pins(self) noexcept nogil:
         cdef int row, a, b
         for row in range(self.pins.shape[0]):
             a, b = self.pins[row, 0], self.pins[row, 1]
             if a != 0 and b != 0 and unite(self.component.data(), a, b):
-                self.add(Edge(self.weight(a, b), a, b))
+                self.add(WeightedEdge(self.weight(a, b), a, b))
 
     cdef inline int64_t weight(self, int a, int b) noexcept nogil:
         return cost(&self.space.metric, a, b) + self.penalties[a] + self.penalties[b]
 
-    cdef void add(self, Edge edge) noexcept nogil:
+    cdef void add(self, WeightedEdge edge) noexcept nogil:
         self.edges[self.edge_count, 0], self.edges[self.edge_count, 1] = edge.tail, edge.head
         self.edge_count += 1
         self.bound += edge.weight
@@ -117,7 +118,7 @@ cdef class Boruvka:
     cdef void label_boxes(self) noexcept nogil:
         cdef int index, site, half, component
         cdef int64_t penalty
-        cdef const Box* box
+        cdef const KdBox* box
         for site in range(self.space.size):
             self.component[site] = find_root(self.component.data(), site)
         self.box_component.resize(self.space.boxes.size())
@@ -138,24 +139,27 @@ cdef class Boruvka:
                     penalty = min(penalty, self.penalties[site])
             self.box_component[index], self.box_penalty[index] = component, penalty
 
-    cdef void recall(self, int site) noexcept nogil:
-        """Components only grow, so an earlier lightest edge still is one if it still leads out."""
-        cdef Edge edge = self.known[site]
+    cdef void reuse_lightest(self, int site) noexcept nogil:
+        """Reuse the site's lightest edge from an earlier round, if it still leaves the component.
+
+        Components only grow, so no lighter edge out can have appeared.
+        """
+        cdef WeightedEdge edge = self.known[site]
         cdef int component = self.component[site]
         if edge.head >= 0 and self.component[edge.head] != component:
             if edge.weight < self.lightest[component].weight:
                 self.lightest[component] = edge
 
-    cdef void look_out(self, int site) noexcept nogil:
+    cdef void find_lightest(self, int site) noexcept nogil:
         """Find the site's lightest edge out, if it is lighter than the rest of its component's."""
-        cdef Edge* lightest = &self.lightest[self.component[site]]
-        self.known[site] = Edge(lightest.weight, site, -1)
+        cdef WeightedEdge* lightest = &self.lightest[self.component[site]]
+        self.known[site] = WeightedEdge(lightest.weight, site, -1)
         self.visit(0, -UNREACHABLE, &self.known[site])
         if self.known[site].head >= 0:
             lightest[0] = self.known[site]
 
-    cdef void visit(self, int index, int64_t least, Edge* best) noexcept nogil:
-        cdef const Box* box = &self.space.boxes[index]
+    cdef void visit(self, int index, int64_t least, WeightedEdge* best) noexcept nogil:
+        cdef const KdBox* box = &self.space.boxes[index]
         cdef int site = best.tail, near = box.children, far = box.children + 1, other
         cdef int64_t weight, to_near, to_far
         if least >= best.weight:
@@ -169,15 +173,15 @@ cdef class Boruvka:
                         best.weight, best.head = weight, other
             return
         self.steps += 2
-        to_near, to_far = self.reach(site, near), self.reach(site, far)
+        to_near, to_far = self.least_weight(site, near), self.least_weight(site, far)
         if to_far < to_near:
             near, far, to_near, to_far = far, near, to_far, to_near
         self.visit(near, to_near, best)
         self.visit(far, to_far, best)
 
-    cdef inline int64_t reach(self, int site, int index) noexcept nogil:
-        """No edge that leaves the site's component for this box is lighter."""
-        cdef const Box* box = &self.space.boxes[index]
+    cdef inline int64_t least_weight(self, int site, int index) noexcept nogil:
+        """A lower bound on the weight of an edge from the site to another component in this box."""
+        cdef const KdBox* box = &self.space.boxes[index]
         if self.box_component[index] == self.component[site]:
             return UNREACHABLE
         return (

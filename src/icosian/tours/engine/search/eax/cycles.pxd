@@ -1,4 +1,4 @@
-"""AB-cycles: closed walks that take an edge of tour A and one of tour B in turn, and none of both.
+"""AB-cycles: closed walks that alternate between edges that only tour A has, and only tour B.
 
 They are found one at a time, so a crossover that needs only a few costs less than O(n).
 """
@@ -7,27 +7,27 @@ from libc.stdint cimport int64_t, uint64_t
 from libcpp.vector cimport vector
 
 from icosian.core.random cimport next_random, random_below
-from icosian.tours.engine.search.assembly.population cimport Change, Stop
+from icosian.tours.engine.search.eax.population cimport EdgeChange, TourStop
 
 
-cdef struct Visit:
+cdef struct WalkState:
     int64_t pair     # the rest is stale unless this is the current pair's number
     int unused[2]    # for each parent, a bit for each link that the walk may still take
     int reached[2]   # where the site is on the path, at an even index and at an odd one, or -1
 
 
-cdef struct Cycles:
-    const Stop* parents[2]
-    vector[Visit] visits
-    vector[Change] path  # its edges; those at even indices are A's
+cdef struct AbCycles:
+    const TourStop* parents[2]
+    vector[WalkState] visits
+    vector[EdgeChange] path  # its edges; those at even indices are A's
     int64_t pair
-    int start            # the site at which the path begins
+    int start                # the site at which the path begins
     int starts_left
     int64_t steps
 
 
 cdef inline void begin_pair(
-    Cycles* cycles, const Stop* a, const Stop* b, uint64_t* random
+    AbCycles* cycles, const TourStop* a, const TourStop* b, uint64_t* random
 ) noexcept nogil:
     cycles.parents[0], cycles.parents[1] = a, b
     cycles.pair += 1
@@ -36,11 +36,13 @@ cdef inline void begin_pair(
     cycles.start = random_below(random, cycles.starts_left)
 
 
-cdef inline bint next_cycle(Cycles* cycles, vector[Change]& cycle, uint64_t* random) noexcept nogil:
+cdef inline bint next_cycle(
+    AbCycles* cycles, vector[EdgeChange]& cycle, uint64_t* random
+) noexcept nogil:
     """Append the edges of another cycle, one of A's first. False if there are no more."""
     cdef int site, parent, side, first, index
-    cdef Visit* here
-    cdef const Stop* stop
+    cdef WalkState* here
+    cdef const TourStop* stop
     if cycles.path.empty() and not find_start(cycles):
         return False
     while True:
@@ -52,7 +54,7 @@ cdef inline bint next_cycle(Cycles* cycles, vector[Change]& cycle, uint64_t* ran
             side = next_random(random) & 1
         here.unused[parent] ^= 1 << side
         stop = &cycles.parents[parent][site]
-        cycles.path.push_back(Change(site, stop.links[side], stop.costs[side], 2 * parent - 1))
+        cycles.path.push_back(EdgeChange(site, stop.links[side], stop.costs[side], 2 * parent - 1))
         here = visit(cycles, stop.links[side])
         here.unused[parent] ^= 1 << (cycles.parents[parent][stop.links[side]].links[1] == site)
         cycles.steps += 2
@@ -69,9 +71,9 @@ cdef inline bint next_cycle(Cycles* cycles, vector[Change]& cycle, uint64_t* ran
     return True
 
 
-cdef inline bint find_start(Cycles* cycles) noexcept nogil:
-    cdef const Stop* a
-    cdef const Stop* b
+cdef inline bint find_start(AbCycles* cycles) noexcept nogil:
+    cdef const TourStop* a
+    cdef const TourStop* b
     while cycles.starts_left:
         a, b = &cycles.parents[0][cycles.start], &cycles.parents[1][cycles.start]
         if (lacks(b, a.links[0]) | lacks(b, a.links[1])) and visit(cycles, cycles.start).unused[0]:
@@ -82,10 +84,10 @@ cdef inline bint find_start(Cycles* cycles) noexcept nogil:
     return False
 
 
-cdef inline Visit* visit(Cycles* cycles, int site) noexcept nogil:
-    cdef Visit* here = &cycles.visits[site]
-    cdef const Stop* own
-    cdef const Stop* other
+cdef inline WalkState* visit(AbCycles* cycles, int site) noexcept nogil:
+    cdef WalkState* here = &cycles.visits[site]
+    cdef const TourStop* own
+    cdef const TourStop* other
     cdef int parent
     if here.pair != cycles.pair:
         here.pair = cycles.pair
@@ -96,5 +98,5 @@ cdef inline Visit* visit(Cycles* cycles, int site) noexcept nogil:
     return here
 
 
-cdef inline int lacks(const Stop* stop, int site) noexcept nogil:
+cdef inline int lacks(const TourStop* stop, int site) noexcept nogil:
     return (stop.links[0] != site) & (stop.links[1] != site)

@@ -14,39 +14,42 @@ from libcpp.vector cimport vector
 
 from icosian.core.meter cimport Clock
 from icosian.core.partition cimport find_root, unite
-from icosian.tours.engine.space.kdtree cimport Space
+from icosian.tours.engine.space.kdtree cimport SiteSpace
 from icosian.tours.engine.space.metric cimport cost
 
 
-def cross(Space space not None, const int[::1] base, const int[::1] donor, Clock clock not None):
+def cross(
+    SiteSpace space not None, const int[::1] base, const int[::1] donor, Clock clock not None
+):
     """A tour that is no longer than `base`, with the parts of `donor` that shorten it."""
-    cdef Crossing crossing = Crossing(space, base, donor)
+    cdef PartitionCrossover crossover = PartitionCrossover(space, base, donor)
     cdef int[::1] child = np.empty(space.size, dtype=np.int32)
     with nogil:
-        crossing.find_parts()
-        crossing.take_parts(clock)
-        crossing.walk(&child[0])
+        crossover.find_parts()
+        crossover.take_parts(clock)
+        crossover.walk(&child[0])
     return np.asarray(child)
 
 
-cdef class Crossing:
-    """Sites go by their position in the base tour, so its edges join consecutive numbers.
+cdef class PartitionCrossover:
+    """Sites are numbered by their position in the base tour, so its edges join consecutive numbers.
 
-    A position has two ends: end 2p looks back along the base tour and end 2p + 1 looks on. Where
-    the donor lacks the base's edge at an end, `detour` gives the end that it goes to instead.
+    A position has two ends: end 2p is at the base tour's edge to the position before, and end 2p +
+    1 at its edge to the position after. Where the donor lacks the base's edge at an end, `detour`
+    gives the end that the donor's edge leads to instead.
     """
 
-    cdef Space space
+    cdef SiteSpace space
     cdef const int[::1] base
     cdef const int[::1] donor
     cdef int size
-    cdef vector[int] detour   # for each end; -1 where both tours have the edge
-    cdef vector[int] beyond   # for an end with a detour: where the shared path from there leaves
-    cdef vector[int] part     # for each position, the least position in its part
-    cdef vector[char] taken   # for each part, whether the child has the donor's edges
+    cdef vector[int] detour     # for each end; -1 where both tours have the edge
+    cdef vector[int] beyond     # for an end with a detour: the far end of its shared path
+    cdef vector[int] part       # for each position, the least position in its part
+    cdef vector[char] taken     # for each part, whether the child has the donor's edges
     cdef vector[int] differing  # the ends with a detour, in order
 
-    def __init__(self, Space space, base, donor):
+    def __init__(self, SiteSpace space, base, donor):
         self.space, self.base, self.donor, self.size = space, base, donor, space.size
 
     cdef inline int facing(self, int end) noexcept nogil:

@@ -1,1 +1,0 @@
-"""Edge assembly crossover (Nagata and Kobayashi, 2013): a population of tours that trade edges."""

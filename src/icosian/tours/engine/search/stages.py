@@ -1,0 +1,110 @@
+"""A search as a series of stages that share a best tour, and the two stages of Lin-Kernighan."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from icosian.core.arrays import Indices
+from icosian.core.meter import Clock, Meter
+from icosian.tours.engine.search.kicks import ChainedLinKernighan
+from icosian.tours.engine.search.lin_kernighan import LinKernighan
+from icosian.tours.engine.search.partition_crossover import cross
+from icosian.tours.engine.search.tour import ArrayTour
+from icosian.tours.engine.space.candidates import CandidateLists
+from icosian.tours.engine.space.kdtree import SiteSpace
+
+# What one thread does in a time slice, given its number, how many threads take part, and its meter.
+Work = Callable[[int, int, Meter], None]
+# A stage is a generator. It yields the work of a slice, and merges the results when it resumes.
+Stage = Iterator[Work]
+
+
+class TourSearch:
+    """What the stages share. Threads read it during a time slice, and it changes only between two.
+
+    `spent` and `left` are the search's effort, which `TimeSlices` keeps up to date. They count
+    steps under a work limit, and otherwise the seconds of all threads together.
+    """
+
+    def __init__(
+        self,
+        space: SiteSpace,
+        candidates: CandidateLists,
+        start: Indices,
+        clock: Clock,
+        *,
+        seed: int,
+        threads: int,
+    ) -> None:
+        self.space, self.candidates, self.clock = space, candidates, clock
+        self.best, self.length = start, space.length(start)
+        self.threads = threads  # the most that take part in a time slice
+        self.random = np.random.default_rng(seed)
+        self.spent = self.left = 0.0
+
+    def seeds(self) -> list[int]:
+        """A new seed for each thread."""
+        seeds: list[int] = self.random.integers(2**63, size=self.threads).tolist()
+        return seeds
+
+    def offer(self, order: Indices) -> None:
+        if (length := self.space.length(order)) <= self.length:
+            self.best, self.length = order, length
+
+    def absorb(self, order: Indices) -> None:
+        """Merge the good parts of another tour with those of the best."""
+        before = self.best
+        self.offer(order)
+        if not self.clock.is_over:
+            other = before if self.best is order else order
+            self.offer(cross(self.space, self.best, other, self.clock))
+
+
+class Descent:
+    """A Lin-Kernighan descent from one tour to a local optimum, which can pause and resume."""
+
+    def __init__(self, search: TourSearch, order: Indices) -> None:
+        self.is_done = False
+        self.tour = ArrayTour(search.space, order)
+        self._moves = LinKernighan(self.tour, *search.candidates)
+        self._moves.activate_all(order)
+
+    def run(self, meter: Meter) -> None:
+        self.is_done = self._moves.run(meter)
+
+
+def descend(search: TourSearch) -> Stage:
+    """One thread takes the best tour to a local optimum."""
+    descent = Descent(search, search.best)
+
+    def work(number: int, count: int, meter: Meter) -> None:
+        if number == 0:
+            descent.run(meter)
+
+    while not descent.is_done:
+        yield work
+        search.offer(descent.tour.sites())
+
+
+def run_kicks(search: TourSearch, kicks: float) -> Stage:
+    """Chained Lin-Kernighan, for this many kicks.
+
+    In each time slice, every thread kicks its own copy of the best tour. Their gains are merged.
+    """
+    chains: dict[int, ChainedLinKernighan] = {}
+
+    def work(number: int, count: int, meter: Meter) -> None:
+        moves = LinKernighan(ArrayTour(search.space, search.best), *search.candidates)
+        chains[number] = ChainedLinKernighan(moves, seeds[number])
+        chains[number].run(meter, int(kicks / count) + 1)
+
+    while kicks > 0:
+        seeds = search.seeds()
+        yield work
+        for number in sorted(chains):
+            chain = chains.pop(number)
+            kicks -= chain.kicks
+            if number == 0:
+                search.offer(chain.order())
+            else:
+                search.absorb(chain.order())
