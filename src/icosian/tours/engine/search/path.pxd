@@ -15,7 +15,7 @@ cdef enum:
     MOST_PIECES = 64
 
 
-cdef struct PathPiece:
+cdef struct TourPiece:
     int low   # its least offset
     int size
     int step  # +1 if offsets rise along the path, -1 if they fall
@@ -29,7 +29,7 @@ cdef struct TourPath:
     int size
     int origin
     int count
-    PathPiece pieces[MOST_PIECES]
+    TourPiece pieces[MOST_PIECES]
 
 
 cdef struct PathLocation:  # where a site lies on the path
@@ -55,11 +55,11 @@ cdef inline int site_at(const TourPath* path, int offset) noexcept nogil:
     return path.order[wrapped(path.origin + offset, path.size)]
 
 
-cdef inline int first_site(const TourPath* path, const PathPiece* piece) noexcept nogil:
+cdef inline int first_site(const TourPath* path, const TourPiece* piece) noexcept nogil:
     return site_at(path, piece.low if piece.step > 0 else piece.low + piece.size - 1)
 
 
-cdef inline int last_site(const TourPath* path, const PathPiece* piece) noexcept nogil:
+cdef inline int last_site(const TourPath* path, const TourPiece* piece) noexcept nogil:
     return site_at(path, piece.low + piece.size - 1 if piece.step > 0 else piece.low)
 
 
@@ -67,7 +67,7 @@ cdef inline PathLocation locate(const TourPath* path, int site) noexcept nogil:
     cdef PathLocation location
     location.position = path.position[site]
     cdef int offset = wrapped(location.position - path.origin, path.size)
-    cdef const PathPiece* piece = &path.pieces[0]
+    cdef const TourPiece* piece = &path.pieces[0]
     while <unsigned>(offset - piece.low) >= <unsigned>piece.size:
         piece += 1
     cdef int inside = offset - piece.low if piece.step > 0 else piece.low + piece.size - 1 - offset
@@ -93,8 +93,8 @@ cdef inline int cut(TourPath* path, int rank) noexcept nogil:
     for later in range(path.count, index, -1):
         path.pieces[later] = path.pieces[later - 1]
     path.count += 1
-    cdef PathPiece* front = &path.pieces[index]
-    cdef PathPiece* back = front + 1
+    cdef TourPiece* front = &path.pieces[index]
+    cdef TourPiece* back = front + 1
     front.size = rank - front.rank
     back.size -= front.size
     back.rank = rank

@@ -6,7 +6,7 @@ from libc.stdint cimport int64_t
 from libc.string cimport memcpy
 
 from icosian.tours.engine.search.path cimport (
-    PathPiece, TourPath, first_site, last_site, reverse, wrapped
+    TourPiece, TourPath, first_site, last_site, reverse, wrapped
 )
 from icosian.tours.engine.space.kdtree cimport SiteSpace
 from icosian.tours.engine.space.metric cimport cost
@@ -40,7 +40,7 @@ cdef class ArrayTour:
         path.leg, path.size = self.leg.data(), self.size
         path.origin = wrapped(self.position[site] + (side > 0), self.size)
         path.count = 1
-        path.pieces[0] = PathPiece(0, self.size, side, 0)
+        path.pieces[0] = TourPiece(0, self.size, side, 0)
 
     cdef int follow(self, TourPath* path, int64_t gain) noexcept nogil:
         """Become the path, closed, which is shorter by `gain`. Return how many sites moved.
@@ -48,7 +48,7 @@ cdef class ArrayTour:
         The longest piece stays where it is, and the others are written after it.
         """
         cdef int size = self.size, longest = 0, moved = 0, index, position, start
-        cdef const PathPiece* piece
+        cdef const TourPiece* piece
         for index in range(path.count):
             if path.pieces[index].size > path.pieces[longest].size:
                 longest = index
@@ -117,12 +117,12 @@ cdef class ArrayTour:
 
 cdef inline int64_t leg_after(SiteSpace space, const TourPath* path, int index) noexcept nogil:
     """The cost of the new edge from one piece to the next."""
-    cdef const PathPiece* following = &path.pieces[(index + 1) % path.count]
+    cdef const TourPiece* following = &path.pieces[(index + 1) % path.count]
     return cost(&space.metric, last_site(path, &path.pieces[index]), first_site(path, following))
 
 
 cdef void copy_piece(
-    const TourPath* path, const PathPiece* piece, int* order, int64_t* leg
+    const TourPath* path, const TourPiece* piece, int* order, int64_t* leg
 ) noexcept nogil:
     """Write a piece's sites and inner legs in path order, in runs that the compiler vectorises."""
     cdef int done = 0, position = path.position[first_site(path, piece)], run, i
