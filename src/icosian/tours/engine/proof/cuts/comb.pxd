@@ -2,22 +2,22 @@ cimport cython
 from libc.stdint cimport int64_t
 from libcpp.vector cimport vector
 
-from icosian.tours.engine.proof.cuts.support cimport Support
+from icosian.tours.engine.proof.cuts.support cimport SupportGraph
 
 cdef enum:
     HANDLE = 0  # the number of the first part; the others are teeth
 
 
-cdef struct Part:
-    vector[int] members  # may also list former members, and repeats, until it is tidied
+cdef struct CombPart:
+    vector[int] members  # may also list former members, and repeats, until it is compacted
     double border
     int counts[2]        # of a tooth's vertices outside the handle, and inside
 
 
 @cython.final
 cdef class Comb:
-    cdef Support graph
-    cdef vector[Part] parts
+    cdef SupportGraph graph
+    cdef vector[CombPart] parts
     cdef vector[int] in_handle
     cdef vector[int] tooth_of      # or 0
     cdef int64_t steps
@@ -35,7 +35,7 @@ cdef class Comb:
     cdef void drop_tooth(self, int tooth) noexcept nogil
     cdef bint improve(self, int part) noexcept nogil
     cdef bint push(self, int part, int vertex) noexcept nogil
-    cdef void tidy(self, int part) noexcept nogil
+    cdef void compact(self, int part) noexcept nogil
     cdef bint has(self, int part, int vertex) noexcept nogil
     cdef bint may_flip(self, int part, int vertex) noexcept nogil
     cdef double change(self, int part, int vertex) noexcept nogil

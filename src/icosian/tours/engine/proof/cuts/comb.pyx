@@ -1,4 +1,4 @@
-"""One comb, and the local search that makes a fractional tour break it.
+"""One comb, and the local search that makes a fractional tour violate it.
 
 A comb is a handle and an odd number t of disjoint teeth, each partly inside the handle and partly
 outside. In every tour their borders add up to at least 3t + 1 (Groetschel and Padberg, 1979). So
@@ -11,9 +11,9 @@ from libcpp.algorithm cimport sort
 from libcpp.pair cimport pair
 from libcpp.vector cimport vector
 
-from icosian.tours.engine.proof.cuts.support cimport Arc, Support
+from icosian.tours.engine.proof.cuts.support cimport SupportArc, SupportGraph
 
-cdef double NOTHING = 1e-6
+cdef double EPSILON = 1e-6
 cdef double NO_COMB = 1e9
 # A push gives up after this many vertices, or once the border has grown by this much. Larger values
 # find a few more combs, slowly.
@@ -23,7 +23,7 @@ cdef double MOST_GROWTH = 1.6
 
 @cython.final
 cdef class Comb:
-    def __init__(self, Support graph not None):
+    def __init__(self, SupportGraph graph not None):
         self.graph = graph
         self.in_handle.resize(graph.size)
         self.tooth_of.resize(graph.size)
@@ -32,7 +32,7 @@ cdef class Comb:
         self.parts.resize(1)
 
     cdef void start(self, vector[int]& handle) noexcept nogil:
-        """Become this handle, with no teeth."""
+        """Start again with this handle, and no teeth."""
         cdef int vertex
         while self.parts.size() > 1:
             self.drop_tooth(self.parts.size() - 1)
@@ -60,7 +60,7 @@ cdef class Comb:
         return True
 
     cdef double tighten(self) noexcept nogil:
-        """Complete the comb and improve it. Returns its slack, and leaves its parts tidy."""
+        """Complete the comb and improve it. Returns its slack, and leaves its parts compacted."""
         cdef int part, worst = 1
         for part in range(1, <int>self.parts.size()):
             self.improve(part)
@@ -89,12 +89,12 @@ cdef class Comb:
         return slack
 
     cdef void grow_teeth(self) noexcept nogil:
-        """Try a tooth around each edge that leaves the handle, from the fullest down."""
+        """Try a tooth around each edge that leaves the handle, from the highest value down."""
         cdef vector[pair[double, pair[int, int]]] leaving
         cdef vector[int] ends = vector[int](2)
         cdef int vertex, index, tooth
-        cdef Arc arc
-        self.tidy(HANDLE)
+        cdef SupportArc arc
+        self.compact(HANDLE)
         for vertex in self.parts[HANDLE].members:
             for arc in self.graph.arcs[vertex]:
                 if not self.in_handle[arc.head]:
@@ -107,17 +107,17 @@ cdef class Comb:
             tooth = self.parts.size()
             if self.add_tooth(ends):
                 self.improve(tooth)
-                if self.parts[tooth].border > 3 - NOTHING:
+                if self.parts[tooth].border > 3 - EPSILON:
                     self.drop_tooth(tooth)
 
     cdef void drop_tooth(self, int tooth) noexcept nogil:
-        """The last tooth takes its number."""
+        """Remove a tooth. The last tooth takes its number."""
         cdef int last = self.parts.size() - 1, vertex
-        self.tidy(tooth)
+        self.compact(tooth)
         for vertex in self.parts[tooth].members:
             self.tooth_of[vertex] = 0
         if tooth != last:
-            self.tidy(last)
+            self.compact(last)
             self.parts[tooth] = self.parts[last]
             for vertex in self.parts[tooth].members:
                 self.tooth_of[vertex] = tooth
@@ -128,9 +128,9 @@ cdef class Comb:
         cdef vector[int] starts
         cdef double first = self.parts[part].border, before = first + 1
         cdef int vertex
-        cdef Arc arc
-        self.tidy(part)
-        while 2 + NOTHING < self.parts[part].border < before:
+        cdef SupportArc arc
+        self.compact(part)
+        while 2 + EPSILON < self.parts[part].border < before:
             before = self.parts[part].border
             self.stamp += 1
             starts.clear()
@@ -144,27 +144,27 @@ cdef class Comb:
                         starts.push_back(arc.head)
                     self.stamps[vertex] = self.stamps[arc.head] = self.stamp
             for vertex in starts:
-                if self.parts[part].border > 2 + NOTHING and self.may_flip(part, vertex):
+                if self.parts[part].border > 2 + EPSILON and self.may_flip(part, vertex):
                     self.push(part, vertex)
-            self.tidy(part)
+            self.compact(part)
         return self.parts[part].border < first
 
     cdef bint push(self, int part, int vertex) noexcept nogil:
-        """Move the vertex across the part's border, and then those that cling most to the moved.
+        """Move the vertex across the part's border, and then the neighbours that add least to it.
 
-        Stops as soon as the border is smaller, or else takes it all back.
+        Stops as soon as the border is smaller than at first. If it never is, all is undone.
         """
         cdef bint leaves = self.has(part, vertex)
         cdef double growth = self.change(part, vertex), least
         cdef int other
-        cdef Arc arc
+        cdef SupportArc arc
         self.stamp += 1
         self.trail.clear()
         self.frontier.clear()
         while growth <= MOST_GROWTH and self.trail.size() < LONGEST_PUSH:
             self.flip(part, vertex)
             self.trail.push_back(vertex)
-            if growth < -NOTHING:
+            if growth < -EPSILON:
                 self.parts[part].border += growth
                 for vertex in self.trail:
                     self.parts[part].members.push_back(vertex)
@@ -186,7 +186,8 @@ cdef class Comb:
             self.flip(part, vertex)
         return False
 
-    cdef void tidy(self, int part) noexcept nogil:
+    cdef void compact(self, int part) noexcept nogil:
+        """Drop former members and repeats from the part's list."""
         cdef vector[int]* members = &self.parts[part].members
         cdef int vertex, kept = 0
         self.stamp += 1
@@ -213,7 +214,7 @@ cdef class Comb:
         """What flipping the vertex would add to the part's border."""
         cdef bint side = self.has(part, vertex)
         cdef double change = 0
-        cdef Arc arc
+        cdef SupportArc arc
         for arc in self.graph.arcs[vertex]:
             change += arc.value if self.has(part, arc.head) == side else -arc.value
         self.steps += self.graph.arcs[vertex].size()

@@ -1,4 +1,4 @@
-"""Finding the combs that a fractional tour breaks: from likely handles, and from older combs."""
+"""Finding the combs that a fractional tour violates: from likely handles, and from older combs."""
 
 cimport cython
 from libc.stdint cimport uint64_t
@@ -8,42 +8,50 @@ from libcpp.vector cimport vector
 from icosian.core.meter cimport Meter
 from icosian.core.random cimport next_random
 from icosian.tours.engine.proof.cuts.comb cimport HANDLE, Comb
-from icosian.tours.engine.proof.cuts.pool cimport Cut, Pool, Run, Set
-from icosian.tours.engine.proof.cuts.support cimport Arc, Support
+from icosian.tours.engine.proof.cuts.pool cimport Cut, Set, SiteRun, TourCutPool
+from icosian.tours.engine.proof.cuts.support cimport SupportArc, SupportGraph
 
-cdef double BROKEN = -1e-3  # the most slack that a comb may have
+cdef double VIOLATED = -1e-3  # A comb is kept only if its slack is below this.
 
 
 @cython.final
-cdef class Combs:
+cdef class CombFinder:
     """Searches in `shrunk`, which was made from `whole`, and puts what it finds into `found`."""
 
-    cdef Support shrunk
-    cdef Pool found
+    cdef SupportGraph shrunk
+    cdef TourCutPool found
     cdef Comb comb
-    cdef vector[int] speaks_for         # for each site, a vertex of `shrunk` or -1
+    cdef vector[int] vertex_of          # for each site, a vertex of `shrunk` or -1
     cdef unordered_set[uint64_t] tried  # hashes of combs before their search
 
-    def __init__(self, Support whole not None, Support shrunk not None, Pool found not None):
-        cdef int group, site, speaker
+    def __init__(
+        self, SupportGraph whole not None, SupportGraph shrunk not None, TourCutPool found not None
+    ):
+        cdef int group, site, deciding
         cdef double ties, most
-        cdef Arc arc
+        cdef SupportArc arc
         self.shrunk, self.found, self.comb = shrunk, found, Comb(shrunk)
-        # An old set may split a group. The member with the most fractional ties outward decides.
-        self.speaks_for.assign(whole.size, -1)
+        # A set of an older comb may hold only some of a shrunk vertex's sites. One site then
+        # decides whether the vertex is inside: the one with the most fractional edges to other
+        # vertices.
+        self.vertex_of.assign(whole.size, -1)
         for group in range(shrunk.size):
-            most, speaker = -1, -1
+            most, deciding = -1, -1
             for site in shrunk.members[group]:
                 ties = 0
                 for arc in whole.arcs[site]:
                     if shrunk.groups[arc.head] != group:
                         ties += arc.value * (1.1 - arc.value)
                 if ties > most:
-                    most, speaker = ties, site
-            self.speaks_for[speaker] = group
+                    most, deciding = ties, site
+            self.vertex_of[deciding] = group
 
     def from_handles(
-        self, Support coarse not None, const int[::1] members, const int[::1] starts, Meter meter
+        self,
+        SupportGraph coarse not None,
+        const int[::1] members,
+        const int[::1] starts,
+        Meter meter,
     ):
         """Try rows of vertices of `coarse`, which was made from `shrunk`, as blossoms' handles."""
         cdef vector[char] inside = vector[char](coarse.size)
@@ -56,14 +64,14 @@ cdef class Combs:
                 handle.assign(&members[starts[row]], &members[starts[row + 1] - 1] + 1)
                 for vertex in handle:
                     inside[vertex] = True
-                part_teeth(coarse, handle, inside)
+                separate_teeth(coarse, handle, inside)
                 self.start_blossom(coarse, handle, inside)
                 for vertex in handle:
                     inside[vertex] = False
                 if not self.search(meter):
                     break
 
-    def from_cuts(self, Pool pool not None, const int[::1] numbers, Meter meter not None):
+    def from_cuts(self, TourCutPool pool not None, const int[::1] numbers, Meter meter not None):
         """Try older combs as they are, and their handles with new teeth."""
         cdef Cut* cut
         cdef vector[int] handle, members
@@ -83,22 +91,25 @@ cdef class Combs:
 
     cdef vector[int] vertices_of(self, Set& sites) noexcept nogil:
         cdef vector[int] vertices
-        cdef Run run
+        cdef SiteRun run
         cdef int site
         for run in sites:
             self.comb.steps += run.end - run.begin
             for site in range(run.begin, run.end):
-                if self.speaks_for[site] >= 0:
-                    vertices.push_back(self.speaks_for[site])
+                if self.vertex_of[site] >= 0:
+                    vertices.push_back(self.vertex_of[site])
         return vertices
 
     cdef void start_blossom(
-        self, Support coarse, vector[int]& handle, vector[char]& inside
+        self, SupportGraph coarse, vector[int]& handle, vector[char]& inside
     ) noexcept nogil:
-        """Its teeth are the edges that leave the handle and whose ends have a border below 3."""
+        """Start a blossom on this handle.
+
+        Its teeth are the edges that leave the handle and whose two ends have a border below 3.
+        """
         cdef vector[int] members
         cdef int vertex, member
-        cdef Arc arc
+        cdef SupportArc arc
         for vertex in handle:
             if inside[vertex]:
                 for member in coarse.members[vertex]:
@@ -113,7 +124,7 @@ cdef class Combs:
                     self.comb.add_tooth(members)
 
     cdef bint search(self, Meter meter) noexcept nogil:
-        """Tighten the comb, and keep it if it is broken. False if the clock ran out."""
+        """Tighten the comb, and keep it if it is violated. False if the clock ran out."""
         cdef uint64_t digest = 0, key
         cdef int part, vertex
         cdef Cut cut
@@ -121,7 +132,7 @@ cdef class Combs:
             for vertex in self.comb.parts[part].members:
                 key = 2 * vertex + (part == HANDLE)
                 digest += next_random(&key)
-        if self.tried.insert(digest).second and self.comb.tighten() < BROKEN:
+        if self.tried.insert(digest).second and self.comb.tighten() < VIOLATED:
             for part in range(<int>self.comb.parts.size()):
                 cut.push_back(
                     self.found.gather(self.shrunk, self.comb.parts[part].members, part == HANDLE)
@@ -132,14 +143,16 @@ cdef class Combs:
         return not meter.clock.over()
 
 
-cdef inline bint is_tooth(Support graph, int tail, Arc arc) noexcept nogil:
+cdef inline bint is_tooth(SupportGraph graph, int tail, SupportArc arc) noexcept nogil:
     return graph.borders[tail] + graph.borders[arc.head] - 2 * arc.value < 3 - 1e-6
 
 
-cdef void part_teeth(Support graph, vector[int]& handle, vector[char]& inside) noexcept nogil:
+cdef void separate_teeth(
+    SupportGraph graph, vector[int]& handle, vector[char]& inside
+) noexcept nogil:
     """Move across the border each vertex at which two teeth would meet. `handle` only grows."""
     cdef int index = 0, vertex
-    cdef Arc arc
+    cdef SupportArc arc
     while index < <int>handle.size():
         vertex = handle[index]
         index += 1
@@ -154,9 +167,9 @@ cdef void part_teeth(Support graph, vector[int]& handle, vector[char]& inside) n
                 handle.push_back(arc.head)
 
 
-cdef inline int count_teeth(Support graph, int vertex, vector[char]& inside) noexcept nogil:
+cdef inline int count_teeth(SupportGraph graph, int vertex, vector[char]& inside) noexcept nogil:
     cdef int count = 0
-    cdef Arc arc
+    cdef SupportArc arc
     for arc in graph.arcs[vertex]:
         count += inside[arc.head] != inside[vertex] and is_tooth(graph, vertex, arc)
     return count
