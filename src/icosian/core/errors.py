@@ -7,6 +7,7 @@ from contextvars import ContextVar
 # Whether messages are for a user of the command, who knows each argument as a flag.
 speaks_of_flags = ContextVar("speaks_of_flags", default=False)
 _OTHER_FLAGS = {"columns": "--column", "results": "--out", "executor": "--scheduler"}
+_OTHER_FLAGS |= {"addresses_from": "--roads"}
 
 
 class InputError(ValueError):

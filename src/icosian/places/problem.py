@@ -1,5 +1,6 @@
 """`Places` and `read_places`: the public face of places."""
 
+import os
 from collections.abc import Iterable
 from typing import Self
 
@@ -179,6 +180,8 @@ def read_places(
     z: str | int | None = None,
     position: str | int | None = None,
     name: str | int | None = None,
+    address: str | int | None = None,
+    addresses_from: FilePath | None = None,
     sheet: str | None = None,
     radius: float | None = None,
     encoding: str | None = None,
@@ -202,6 +205,10 @@ def read_places(
         A column that has a latitude and a longitude in each cell.
     name : str or int, optional
         The column of names.
+    address : str or int, optional
+        The column of addresses, in a table without coordinates.
+    addresses_from : str or path-like, optional
+        The OpenStreetMap file in which the addresses of such a table are looked up.
     sheet : str, optional
         The sheet of a workbook. By default, the first that holds anything.
     radius : float, optional
@@ -230,5 +237,7 @@ def read_places(
         sheet=None if sheet is None else str(sheet),
         radius=radius,
         encoding=encoding,
+        address=None if address is None else str(address),
+        addresses_from=None if addresses_from is None else os.fspath(addresses_from),
     )
     return wrap(Places, read_file(path, options))

@@ -16,6 +16,9 @@ _WAYS = [{"lat", "lon"}, {"x", "y", "z"}, {"position"}]  # in which columns give
 class PlacesOptions(TableOptions):
     matrix: bool = False
     radius: float | None = None
+    # These two count, and are stored, only for a table with addresses and no coordinates.
+    address: str | None = None
+    addresses_from: str | None = None
 
     def __post_init__(self) -> None:
         if sum(not way.isdisjoint(self.chosen) for way in _WAYS) > 1:

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from icosian.core.arrays import Floats
-from icosian.core.errors import InputError, arguments, excerpt, on_lines
+from icosian.core.errors import InputError, argument, arguments, excerpt, on_lines
 from icosian.core.wording import INVISIBLE
 from icosian.files.columns import (
     Columns,
@@ -31,6 +31,7 @@ from icosian.files.numbers import (
 from icosian.files.tables import SAMPLE_ROWS, Row, Sheet, Table
 from icosian.places.metrics import Metric
 from icosian.places.model import PlacesData, check_count, make_places
+from icosian.places.read.addresses import address_header, address_texts, look_up
 from icosian.places.read.columns import (
     LAT_FIRST,
     LON_FIRST,
@@ -38,6 +39,7 @@ from icosian.places.read.columns import (
     ROLES,
     find_coordinates,
     guess_columns,
+    marked_columns,
     name_column,
     whole_position,
 )
@@ -60,13 +62,17 @@ class Located:
 
 def read_table(sheet: Sheet, options: PlacesOptions, *, lat_first: bool = True) -> PlacesData:
     """`lat_first` says whether that order is the custom where this table comes from."""
-    sheet = _with_whole_positions(sheet)
+    given, sheet = sheet, _with_whole_positions(sheet)
     width = max(map(len, sheet.rows[:SAMPLE_ROWS]))
     numbers = {role: column_number(text, width) for role, text in options.axes.items()}
     columns = {role: index for role, index in numbers.items() if index is not None}
     if columns == numbers and ("position" in columns or len(columns.keys() - {"z"}) == 2):
         found = _by_content(sheet, columns, is_sure=True)
-    elif (headed := _by_headings(sheet, options.axes)) is not None:
+    elif (headed := _by_headings(sheet, options.axes)) and not _is_blank(headed):
+        found = headed
+    elif not numbers and (looked_up := _by_addresses(given, options)):
+        return looked_up
+    elif headed:
         found = headed
     elif not numbers and (guess := guess_columns(sheet.rows, lat_first=lat_first)):
         found = _by_content(sheet, guess.columns, is_sure=guess.is_sure, warning=guess.warning)
@@ -108,6 +114,43 @@ def _by_headings(sheet: Sheet, chosen: Mapping[str, str]) -> Located | None:
     return Located(table, lines, columns, sheet.delimiter, warnings=sheet.warnings)
 
 
+def _is_blank(found: Located) -> bool:
+    return not any(row[column] for row in found.table.rows for column in found.columns.values())
+
+
+def _by_addresses(sheet: Sheet, options: PlacesOptions) -> PlacesData | None:
+    """The places of a table with addresses, which gains two columns for where the map has them."""
+    if options.addresses_from is None and options.address is None:
+        return None
+    if marked_columns(sheet.rows) or not (headed := address_header(sheet, options.address)):
+        return None
+    if options.addresses_from is None:
+        raise InputError(f"{argument('address')} needs {argument('addresses_from')}")
+    header, sheet = headed
+    table, lines = header.table(sheet)
+    check_count(len(table.rows), as_matrix=False)
+    addresses = address_texts(table, header.columns)
+    positions, warnings = look_up(addresses, lines, options.addresses_from)
+    blank = (find_coordinates(table.headings, {}) or {}).values()
+    kept = [column for column in range(len(table.headings)) if column not in blank]
+    whole = Table(
+        (*(table.headings[column] for column in kept), "lat", "lon"),
+        [(*(row[i] for i in kept), *at) for row, at in zip(table.rows, positions, strict=True)],
+    )
+    columns = {"lat": len(kept), "lon": len(kept) + 1}
+    places = places_of(Located(whole, lines, columns, warnings=(*sheet.warnings, *warnings)), options)
+    used = [table.headings[column] for column in header.columns.values()]
+    # A street or a town alone does not tell places apart.
+    is_named = "name" in options.chosen or set(places.columns[2:]).difference(used)
+    chosen = {} if options.address is None else {"address": options.address}
+    return replace(
+        places,
+        names=places.names if is_named else tuple(addresses),
+        columns=tuple(dict.fromkeys([*used, *places.columns[2:]])),
+        options={**places.options, **chosen, "addresses_from": options.addresses_from},
+    )
+
+
 def _by_content(
     sheet: Sheet, columns: Columns, *, is_sure: bool, warning: str | None = None
 ) -> Located:
@@ -136,6 +179,13 @@ def _no_header(sheet: Sheet, chosen: Mapping[str, str]) -> InputError:
     if any(text.isdecimal() for text in chosen.values()):
         cause = f"choose both coordinates, by numbers from 1 to {len(row)} or by headings"
         return InputError(f"{cause}; {listed(row)}", line=line)
+    if not chosen and address_header(sheet, None):
+        return InputError(
+            f"no header names latitude and longitude, or x and y; {listed(row)}. To look up its "
+            f"addresses, name an OpenStreetMap file with {argument('addresses_from')}, or else "
+            f"choose columns with {ways_to_choose()}",
+            line=line,
+        )
     wanted = " and ".join(map(excerpt, chosen.values())) or "latitude and longitude, or x and y"
     return InputError(
         f"no header names {wanted}; {listed(row)}. Choose columns, by heading or number, with "
