@@ -5,6 +5,7 @@ import json
 from contextlib import redirect_stdout
 from functools import partial
 
+from osm_maps import as_xml, elements
 from support import ROOT
 
 from icosian import read_network, read_places, read_puzzle, read_scene
@@ -56,7 +57,15 @@ TABLES = WITH_HEADER | {
     "classic topcraft": (partial(classic, "topcraft"), spread("212 111 212")),
 }
 _LINE = {"type": "LineString", "coordinates": [[9, 50], [9.5, 50.5]]}
+_OSM = elements(
+    {1: (0, 0), 2: (1, 0), 3: (1, 1)},
+    {1: ((1, 2), "highway=road name=Quay"), 2: ((2, 3), "highway=road maxspeed=30")},
+    [("w1:from n2:via w2:to", "restriction=no_left_turn")],
+    tagged={3: "barrier=gate"},
+)
 SAMPLES = TABLES | {
+    "osm": (partial(read_network, mode="drive"), as_xml(_OSM)),
+    "overpass": (partial(read_network, mode="drive"), json.dumps({"elements": _OSM})),
     "tsplib": (
         read_places,
         "TYPE: TSP\nDIMENSION: 3\nEDGE_WEIGHT_TYPE: EXPLICIT\nEDGE_WEIGHT_FORMAT: LOWER_DIAG_ROW\n"

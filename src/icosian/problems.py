@@ -58,7 +58,8 @@ KINDS = {
         problem_class="Places",
         reader="read_places",
         read_with={"matrix": bool, "radius": Real}
-        | _texts("sheet", "lat", "lon", "position", "x", "y", "z", "name"),
+        | _texts("sheet", "lat", "lon", "position", "x", "y", "z", "name", "address")
+        | _texts("addresses_from"),
         solver="shortest_tour",
         checker="icosian.tours.check:check_tour",
         takes_roads=True,

@@ -24,6 +24,7 @@ from icosian.problems import KINDS, public
 
 Line = dict[str, Any]  # of the results
 
+_MAPS = {"roads", "addresses_from"}  # the options that name a file which all the inputs share
 _NOT_IN_A_BATCH = {"progress", "proof", "initial", "executor", "checkpoint"}
 
 
@@ -83,13 +84,21 @@ def _solve_file(task: Task) -> Line:
             for path, expected in task.shared.items():
                 if file_digest(path) != expected:
                     raise InputError(f"the worker has another file at {path}")
-            for name, options in task.calls:
+            for name, options in _with_addresses(task.calls):
                 result = public(name)(result, **options)
         except InputError as error:
             if error.file is None or error.file.startswith(folder):
                 error.file = task.file
             return {"error": str(error)}
     return dict(result.to_dict())
+
+
+def _with_addresses(calls: list[Call]) -> list[Call]:
+    """Addresses are looked up in the roads, by default. That is no part of a job's identity."""
+    reader, *others = calls
+    if "roads" in others[0].options:
+        reader = Call(reader.name, {"addresses_from": others[0].options["roads"]} | reader.options)
+    return [reader, *others]
 
 
 def solve_files(
@@ -144,8 +153,8 @@ def solve_files(
     """
     require_executor(executor)
     options = {"threads": 1} | {key: value for key, value in options.items() if value is not None}
-    if "roads" in options:
-        options["roads"] = str(Path(options["roads"]).absolute())  # A worker has its own folder.
+    for key in options.keys() & _MAPS:
+        options[key] = str(Path(options[key]).absolute())  # A worker has its own folder.
     budget = Budget(  # It refuses bad limits once, and not for every file.
         time_limit=options.get("time_limit"),
         work_limit=options.get("work_limit"),
@@ -165,7 +174,7 @@ class _FileBatch:
 
     def __init__(self, calls: list[Call], results: Results | None) -> None:
         self._calls, self._results = calls, results
-        roads = [options["roads"] for _, options in calls if "roads" in options]
+        roads = [options[key] for _, options in calls for key in options.keys() & _MAPS]
         self._shared = {path: file_digest(path) for path in roads}
         self._request = json.dumps([calls, self._shared], sort_keys=True, default=str).encode()
         self._ready: deque[Line] = deque()  # lines that need no worker

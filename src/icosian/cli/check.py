@@ -53,6 +53,8 @@ def check(
     given: dict[str, Any] = {"encoding": encoding} if encoding else {}
     if "map_rules" in KINDS[kind].read_with:
         given["map_rules"] = stored_map_rules(claims)
+    if "addresses_from" in reading:
+        given["addresses_from"] = _address_map(claims["options"], roads, answer)
     try:
         problem = public(KINDS[kind].reader)(file, **reading | given)
     except InputError as error:
@@ -64,7 +66,7 @@ def check(
     if streets:
         streets["roads"] = roads or _stored_roads(streets.get("roads"), answer)
         problem = along_roads(problem, **streets)
-    elif roads is not None:
+    elif roads is not None and "addresses_from" not in reading:
         raise InputError("--roads is for a tour along streets, which this answer is not")
     verified, unverified, reason = [], [], None
     try:
@@ -103,6 +105,12 @@ def _reading_options(claims: "Claims", types: Mapping[str, type], path: str) -> 
         if all(isinstance(value, types[key]) for key, value in reading.items()):
             return reading
     raise InputError(f"these are not valid options: {excerpt(stored)}", file=display_name(path))
+
+
+def _address_map(stored: Mapping[str, Any], roads: str | None, answer: str) -> str:
+    """--roads also names the map of the addresses, unless that was another than the streets'."""
+    path = stored["addresses_from"]
+    return roads if roads and stored.get("roads") in (path, None) else _stored_roads(path, answer)
 
 
 def _stored_roads(path: str | None, answer: str) -> str:

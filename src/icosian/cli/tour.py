@@ -68,6 +68,7 @@ def tour(
     y: Annotated[str | None, column("--y", "y coordinates")] = None,
     z: Annotated[str | None, column("--z", "z coordinates")] = None,
     name: Annotated[str | None, column("--name", "places' names")] = None,
+    address: Annotated[str | None, column("--address", "addresses, to find in --roads")] = None,
     sheet: options.Sheet = None,
     radius: Annotated[
         float | None,
@@ -128,6 +129,8 @@ def tour(
         y=y,
         z=z,
         name=name,
+        address=address,
+        addresses_from=roads,
         sheet=sheet,
         radius=radius,
         encoding=encoding,

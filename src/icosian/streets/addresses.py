@@ -157,7 +157,9 @@ class AddressBook:
                 return ""
             street = alike[0]
         wanted = _leading_number(" ".join(words))
-        near = sorted(self._streets[street], key=lambda one: abs(_leading_number(one.number) - wanted))
+        near = sorted(
+            self._streets[street], key=lambda one: abs(_leading_number(one.number) - wanted)
+        )
         listed = list(dict.fromkeys(excerpt(f"{one.street} {one.number}") for one in near))
         return f", which has {some_of(listed[:2])}"
 

@@ -25,7 +25,8 @@ _HEADINGS = {
     "address": "address fulladdress streetaddress address1 addressline1 adresse anschrift adres "
     "dirección direccion indirizzo",
     "street": "street streetname addrstreet road strasse str rue calle straat",
-    "number": "housenumber houseno housenr streetnumber addrhousenumber hausnummer hausnr huisnummer",
+    "number": "housenumber houseno housenr streetnumber addrhousenumber hausnummer hausnr "
+    "huisnummer",
     "postcode": "postcode postalcode zip zipcode addrpostcode plz postleitzahl codepostal",
     "town": "town city village addrcity ort stadt wohnort ville ciudad plaats",
 }
@@ -53,7 +54,7 @@ def _has_number(row: Row, columns: Columns) -> bool:
 
 
 def _columns(headings: Row, chosen: str | None) -> Columns | None:
-    """The column of the whole address or those of the street and number, and of postcode and town."""
+    """The columns of the whole address or of street and number, and of postcode and town."""
     found = {role: usual_column(headings, [keys.split()]) for role, keys in _HEADINGS.items()}
     if chosen is not None:
         if (column := chosen_column(headings, chosen, number_wins=True)) is None:
@@ -104,7 +105,9 @@ def look_up(
             + "".join(f"\n  {fault}" for fault in faults)
         )
     warnings = []
-    if unsure := [f"{excerpt(text)} (line {line})" for line, text, one in found if one.is_unconfirmed]:
+    if unsure := [
+        f"{excerpt(text)} (line {line})" for line, text, one in found if one.is_unconfirmed
+    ]:
         warnings.append(
             f"{name} gives no town or postcode to confirm {some_of(unsure, most=3)}, "
             "so only the street and number were matched"

@@ -138,7 +138,9 @@ def _by_addresses(sheet: Sheet, options: PlacesOptions) -> PlacesData | None:
         [(*(row[i] for i in kept), *at) for row, at in zip(table.rows, positions, strict=True)],
     )
     columns = {"lat": len(kept), "lon": len(kept) + 1}
-    places = places_of(Located(whole, lines, columns, warnings=(*sheet.warnings, *warnings)), options)
+    places = places_of(
+        Located(whole, lines, columns, warnings=(*sheet.warnings, *warnings)), options
+    )
     used = [table.headings[column] for column in header.columns.values()]
     # A street or a town alone does not tell places apart.
     is_named = "name" in options.chosen or set(places.columns[2:]).difference(used)

@@ -25,10 +25,11 @@ from icosian.streets.access import Tags
 _OPL = "opl,add_metadata=version,locations_on_ways=true"
 _CHUNK = 1 << 21  # bytes of OPL that are read at a time
 _ESCAPE = re.compile("%([0-9a-f]+)%")
-_PLACED_NODE = re.compile(r"^n(\S+) \S+ dV \S+ x(\S+) y(\S+)$", re.MULTILINE | re.ASCII)
-_TAGGED_NODE = re.compile(r"^n(\S+) \S+ dV T(\S+) x(\S*) y(\S*)$", re.MULTILINE | re.ASCII)
-_WAY = re.compile(r"^w(\S+) v(\S+) dV T(\S*) N(\S*)$", re.MULTILINE | re.ASCII)
-_RELATION = re.compile(r"^r(\S+) \S+ dV T(\S*) M(\S*)$", re.MULTILINE | re.ASCII)
+# A line has an id, a version, dV if it is visible, and tags. Then come x and y, nodes or members.
+_PLACED_NODE = re.compile(r"\nn([^ ]+) [^ ]+ dV [^ ]+ x([^ ]+) y(.+)")
+_TAGGED_NODE = re.compile(r"\nn([^ ]++) [^ ]++ dV T([^ ]+) x([^ ]*) y(.*)")
+_WAY = re.compile(r"\nw([^ ]+) v([^ ]+) dV T([^ ]*) N(.*)")
+_RELATION = re.compile(r"\nr([^ ]+) [^ ]+ dV T([^ ]*) M(.*)")
 _DELETED = re.compile(
     r"""<(node|way|relation)(?=[^<>]*\saction=["']delete)[^<>]*?"""
     r"(?:/>|>(?:[^<]++|<(?:nd|tag|member)\b|</(?:nd|tag|member)>)*+</\1>)"
@@ -136,7 +137,7 @@ class OsmFile:
         return _parse(self._opl(wanted, locate=False), wanted, locate=True)
 
     def _opl(self, wanted: Wanted, *, locate: bool) -> Iterator[str]:
-        """Whole lines, many at a time."""
+        """Whole lines, many at a time, each after a line break."""
         try:
             import osmium
         except ImportError:
@@ -167,7 +168,7 @@ class OsmFile:
             handlers.clear()
             with path.open(encoding="utf-8", errors="replace", newline="\n") as lines:
                 while chunk := lines.read(_CHUNK):
-                    yield chunk + lines.readline()
+                    yield f"\n{chunk}{lines.readline()}"
 
 
 def _keep_if_failed(writer: Any) -> None:

@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from icosian.core.arrays import Floats, Indices, Integers
 from icosian.core.errors import InputError, arguments
@@ -67,7 +68,7 @@ def split_lines(
 
 
 def make_street_map(
-    ends: Sequence[Hashable],
+    ends: Sequence[Hashable] | Integers,
     lines: Polylines,
     ways: Sequence[Way],
     delays: Floats | None,
@@ -83,7 +84,11 @@ def make_street_map(
     """
     if not ways:
         raise InputError(f"it has no street that counts with {arguments(mode=options.mode)}")
-    numbers, junctions = number_vertices(ends)
+    if isinstance(ends, np.ndarray):  # This takes far less memory than an object for each end.
+        numbers, ids = _renumbered(ends)
+        junctions = tuple(ids.tolist())
+    else:
+        numbers, junctions = number_vertices(ends)
     if is_measured := lengths is None:
         lengths, unit = lines.lengths(), "m" if lines.on_earth else None
     lengths = checked_lengths(lengths, len(ways))
@@ -102,6 +107,13 @@ def make_street_map(
         ways=ways,
         origin=origin,
     )
+
+
+def _renumbered(ends: NDArray[Any]) -> tuple[Indices, NDArray[Any]]:
+    """Numbers from 0 in the order in which the ends are first named, and what each stands for."""
+    different, first, which = np.unique(ends, return_index=True, return_inverse=True)
+    order = np.argsort(first)
+    return np.argsort(order).astype(np.int32)[which], different[order]
 
 
 def _traffic(ways: Sequence[Way], metres: Floats, delays: Floats) -> Traffic:
@@ -168,8 +180,7 @@ def _cut_at_barriers(street_map: StreetMap, levels: Mapping[Any, int | None]) ->
     if gates:
         street_map = _with_gates(street_map, np.array(list(gates)), gate_levels)
     banned = _through_gates(street_map.banned, ends, gates)
-    order = np.argsort(np.unique(ends, return_index=True)[1])
-    ends = np.argsort(order).astype(np.int32)[ends]
+    ends, order = _renumbered(ends)
     return replace(
         street_map,
         junctions=tuple(junctions[number] for number in order.tolist()),

@@ -14,7 +14,7 @@ from icosian.streets.read.elements import Elements, OsmSource, Wanted
 from icosian.streets.read.lines import finished, make_street_map, split_lines
 from icosian.streets.read.restrictions import banned_steps
 from icosian.streets.read.squares import crossings
-from icosian.streets.rules import Rules
+from icosian.streets.rules import NodeRule, Rules
 
 
 class _Line(NamedTuple):
@@ -26,6 +26,17 @@ class _Line(NamedTuple):
 def read_osm(source: OsmSource, options: MapOptions) -> StreetMap:
     """A way is broken where the file lacks one of its nodes."""
     rules = Rules(options)
+    street_map, node_rules, warnings = _between_junctions(source, rules)
+    if source.remark:
+        warnings.insert(0, f"Overpass cut the data short, and said {excerpt(source.remark)}")
+    return finished(street_map, node_rules, warnings + rules.warnings())
+
+
+def _between_junctions(
+    source: OsmSource, rules: Rules
+) -> tuple[StreetMap, dict[int, NodeRule], list[str]]:
+    """The streets with their banned turns, the rules of their tagged nodes, and any warning."""
+    options = rules.options
     elements = source.read(_wanted(options))
     numbers, ways = _streets(elements, rules)
     is_street = np.zeros(len(elements.ids), dtype=bool)
@@ -61,7 +72,7 @@ def read_osm(source: OsmSource, options: MapOptions) -> StreetMap:
     split = split_lines(points, refs, lines[is_known], node_rules, on_earth=True)
     street_ways = way_of[is_known][split.ends[:, 0]]
     street_map = make_street_map(
-        refs[split.ends].ravel().tolist(),
+        refs[split.ends].ravel(),
         split.pieces,
         [ways[way] for way in street_ways.tolist()],
         split.delays,
@@ -73,13 +84,11 @@ def read_osm(source: OsmSource, options: MapOptions) -> StreetMap:
     street_map = replace(street_map, banned=banned_steps(street_map, way_ids, elements, rules))
 
     warnings = []
-    if source.remark:
-        warnings.append(f"Overpass cut the data short, and said {excerpt(source.remark)}")
     if broken := len(np.unique(way_of[~is_known])):
         warnings.append(
             f"parts of {counted(broken, 'way')} are missing: the file lacks their nodes"
         )
-    return finished(street_map, node_rules, warnings + rules.warnings())
+    return street_map, node_rules, warnings
 
 
 def _wanted(options: MapOptions) -> Wanted:
@@ -93,7 +102,7 @@ def _wanted(options: MapOptions) -> Wanted:
     )
 
 
-def _streets(elements: Elements, rules: Rules) -> tuple[list[int], list[Way]]:
+def _streets(elements: Elements, rules: Rules) -> tuple[Integers, list[Way]]:
     """Which of the ways count, and what they are."""
     options = rules.options
     numbers = np.arange(len(elements.ids)) if options.rules == 1 else elements.newest()
@@ -109,7 +118,7 @@ def _streets(elements: Elements, rules: Rules) -> tuple[list[int], list[Way]]:
         raise InputError(f"no street has a tag {excerpt(key)}")
     numbers = numbers[np.isin(elements.tag_sets[numbers], list(verdicts))]
     found = zip(elements.ids[numbers].tolist(), elements.tag_sets[numbers].tolist(), strict=True)
-    return numbers.tolist(), [Way(way, *verdicts[tag_set]) for way, tag_set in found]
+    return numbers, [Way(way, *verdicts[tag_set]) for way, tag_set in found]
 
 
 def _multipolygons(source: OsmSource, elements: Elements, rules: Rules) -> list[list[_Line]]:
