@@ -138,25 +138,3 @@ def run_solver(
 def why_stopped(solver: Solver) -> Stopped:
     """For a solver that has just returned. One that can get no further counts as done."""
     return "done" if solver.is_finished else solver.budget.exhausted or "done"
-
-
-def supervise(
-    job: Callable[[], None], *, report: Callable[[], None], halt: Callable[[], None]
-) -> bool:
-    """Run `job` to its end, calling `report` now and then. Return whether Ctrl-C was pressed.
-
-    The job has a thread of its own, because Python delivers Ctrl-C to the main thread only: so it
-    never lands in the middle of a solver's bookkeeping. `halt` must make the job return soon.
-    """
-    interrupted = False
-    with ThreadPoolExecutor(1, thread_name_prefix="icosian") as thread:
-        running = thread.submit(job)
-        try:
-            while wait([running], timeout=REPORT_EVERY).not_done:
-                report()
-        except KeyboardInterrupt:
-            interrupted = True
-        finally:
-            halt()
-    running.result()
-    return interrupted
