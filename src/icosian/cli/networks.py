@@ -36,6 +36,14 @@ Travel = Annotated[
         rich_help_panel=READING,
     ),
 ]
+MapRules = Annotated[
+    int | None,
+    Option(
+        metavar="N",
+        help="The rules by which a map is read: 2, or 1, which knows no turns or barriers.",
+        rich_help_panel=READING,
+    ),
+]
 Start = Annotated[
     str | None,
     Option(

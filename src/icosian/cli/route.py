@@ -1,5 +1,6 @@
 """`icosian route`"""
 
+from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
@@ -9,7 +10,12 @@ from icosian.cli import networks, options
 if TYPE_CHECKING:
     from icosian.routes.answer import Route
 
-_LIMIT = "Stop after this long. A search over optional or mixed edges has 10 by default."
+_LIMIT = "Stop after this long. With optional or mixed edges, or banned turns, it is 10."
+
+
+class UTurns(StrEnum):
+    ALLOW = "allow"
+    DEAD_ENDS = "dead-ends"
 
 
 def route(
@@ -22,8 +28,15 @@ def route(
     is_open: Annotated[
         bool, Option("--open", help="The route need not end where it starts.")
     ] = False,
+    u_turns: Annotated[
+        UTurns | None,
+        Option(
+            help="Allow U-turns anywhere (the default), or only where there is no other way on."
+        ),
+    ] = None,
     directed: networks.Directed = False,
     mode: networks.Travel = options.Mode.WALK,
+    map_rules: networks.MapRules = None,
     source: networks.Source = None,
     target: networks.Target = None,
     length: networks.Length = None,
@@ -44,13 +57,14 @@ def route(
 
     columns = {"source": source, "target": target, "length": length, "name": name}
     reading = {"directed": directed, "mode": mode.value, "sheet": sheet, "encoding": encoding}
-    network = networks.read(file, out or [], **reading, **columns)
+    network = networks.read(file, out or [], map_rules=map_rules, **reading, **columns)
     answer = solving.solve(
         lambda progress: postman_route(
             network,
             start=start,
             end=end,
             open=is_open,
+            u_turns=(u_turns or UTurns.ALLOW).value,
             time_limit=time_limit,
             work_limit=work_limit,
             seed=seed,
@@ -70,6 +84,7 @@ def _summary(answer: "Route") -> str:
     from icosian.core.problem import data_of
     from icosian.core.wording import value_text
     from icosian.routes.answer import walks_of
+    from icosian.routes.model import u_turns
 
     network, walk = data_of(answer.network), walks_of(answer)
     lines = [networks.edges_line(network), *quality_lines(answer, "length")]
@@ -79,5 +94,7 @@ def _summary(answer: "Route") -> str:
         share = f" ({answer.repeated / answer.value:.1%})" if answer.value else ""
         lines.insert(2, line("repeats", value_text(answer.repeated, answer.unit) + share))
     if walk is not None and len(walk.edges):
+        if network.is_map:
+            lines.append(line("U-turns", f"{u_turns(network, walk).sum():,}"))
         lines.append(networks.walk_line("route", network, walk, "route.csv"))
     return "\n".join(lines)

@@ -23,6 +23,7 @@ def trail(
     ] = False,
     directed: networks.Directed = False,
     mode: networks.Travel = options.Mode.WALK,
+    map_rules: networks.MapRules = None,
     source: networks.Source = None,
     target: networks.Target = None,
     length: networks.Length = None,
@@ -45,7 +46,7 @@ def trail(
         raise InputError("--fewest chooses its own ends, so it takes neither --closed nor --start")
     columns = {"source": source, "target": target, "length": length, "name": name}
     reading = {"directed": directed, "mode": mode.value, "sheet": sheet, "encoding": encoding}
-    network = networks.read(file, out or [], **reading, **columns)
+    network = networks.read(file, out or [], map_rules=map_rules, **reading, **columns)
     solver = partial(fewest_trails) if fewest else partial(euler_trail, closed=closed, start=start)
     answer = solving.solve(
         lambda progress: solver(

@@ -15,8 +15,10 @@ from icosian.core.problem import ProblemData
 from icosian.core.wording import counted
 from icosian.geo.polylines import Polylines
 from icosian.streets.map import Banned, MapSource
+from icosian.streets.turns import TurnGraph
 
 DualKind = Literal["depths", "potentials"]
+U_TURN_RULES = ("allow", "dead-ends")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -73,6 +75,36 @@ class NetworkData(ProblemData):
         """The number of each vertex, by the text with which answers name it."""
         return {str(vertex): number for number, vertex in enumerate(self.vertices)}
 
+    @cached_property
+    def steps_back(self) -> Indices:
+        """For each step, the one that makes a U-turn after it. Step 2e + 1 is edge e backward.
+
+        Two one-way edges that join the same vertices in opposite directions are the two sides of
+        one street. On a map, they must also follow the same line.
+        """
+        backs = np.arange(2 * len(self), dtype=np.int32) ^ 1
+        edges = np.flatnonzero(self.oneway).astype(np.int32)
+        steps = 2 * edges + (self.oneway[edges] < 0)
+        here, there = step_ends(self, edges, steps & 1 == 0)
+        keys = [np.minimum(here, there), np.maximum(here, there)]
+        if self.is_map and self.lines is not None and len(edges):
+            keys += list(np.add.reduceat(self.lines.points, self.lines.starts[:-1])[edges].T)
+        sides = np.where(here == there, steps & 1, here < there)
+        order = np.lexsort((sides, *keys))
+        # Each street's steps stand together, one side first. They pair off from the middle.
+        streets = np.cumsum(np.diff(np.array(keys)[:, order], prepend=-1).any(axis=0))
+        middles = np.searchsorted(2 * streets + sides[order], 2 * streets + 1)
+        partners = 2 * middles - 1 - np.arange(len(order))
+        is_paired = np.append(streets, -1)[partners.clip(-1, len(order))] == streets
+        backs[steps[order[is_paired]]] = steps[order[partners[is_paired]]]
+        return backs
+
+    def open_steps(self, edges: Flags | Indices) -> Flags:
+        """For each step, whether it is along one of these edges, in a direction that is allowed."""
+        is_open = np.zeros((len(self), 2), dtype=bool)
+        is_open[edges] = self.oneway[edges, None] != (-1, 1)
+        return is_open.ravel()
+
     def graph(self) -> Graph:
         return Graph.of(len(self.vertices), self.tails, self.heads, self.oneway)
 
@@ -115,6 +147,16 @@ class Walks(NamedTuple):
     forward: Flags
     starts: Indices
 
+    @classmethod
+    def of_steps(cls, steps: Indices) -> "Walks":
+        """One walk, from steps as `steps` gives them."""
+        return cls(steps >> 1, steps & 1 == 0, np.zeros(1, dtype=np.int32))
+
+    @property
+    def steps(self) -> Indices:
+        """Step 2e is edge e forward, and 2e + 1 backward."""
+        return (2 * self.edges + ~self.forward).astype(np.int32)
+
     def one(self, number: int) -> "Walks":
         """Only the walk with this number."""
         stop = self.starts[number + 1] if number + 1 < len(self.starts) else None
@@ -133,6 +175,14 @@ class Walks(NamedTuple):
 def repeated_length(network: NetworkData, walks: Walks) -> float:
     """The length of the steps along edges that have been walked before."""
     return total_length(network, walks.edges[walks.repeats()])
+
+
+def u_turns(network: NetworkData, walks: Walks) -> Flags:
+    """Which steps go back along the street of the step before. The first of a walk does not."""
+    steps = walks.steps
+    is_u_turn: Flags = steps == np.roll(network.steps_back[steps], 1)
+    is_u_turn[walks.starts] = False
+    return is_u_turn
 
 
 def edge_sources(network: NetworkData) -> list[dict[str, object]]:
@@ -162,6 +212,17 @@ class PostmanInstance:
     is_closed: bool
     left_out: Indices  # The network's edges that were trimmed.
     warnings: tuple[str, ...]
+    turns: TurnGraph | None = None  # The legal turns, in the network's steps. None if all are.
+
+    @property
+    def is_circuit(self) -> bool:
+        """Whether the route can be joined anywhere, so that its last step turns into its first."""
+        return self.is_closed and self.start is None
+
+    @property
+    def is_trivial(self) -> bool:
+        """Whether a route needs no step."""
+        return not self.required.any() and len(self.required_vertices) <= 1
 
     @property
     def free_ends(self) -> int:

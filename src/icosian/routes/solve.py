@@ -19,6 +19,7 @@ def postman_route(
     start: object = None,
     end: object = None,
     open: bool = False,
+    u_turns: str = "allow",
     time_limit: float | None = None,
     work_limit: int | None = None,
     seed: int = 0,
@@ -27,12 +28,13 @@ def postman_route(
 ) -> Route:
     """The shortest walk along every required edge of a network.
 
-    If every edge is required, and all are two-way or all are one-way, the method is exact and runs
-    to its end. Otherwise the problem is NP-hard, and the solver returns once the route is proved
-    optimal or a limit is reached.
+    If every edge is required, all are two-way or all are one-way, and no turn is banned, the method
+    is exact and runs to its end. Otherwise the problem is NP-hard, and the solver returns once the
+    route is proved optimal or a limit is reached. With banned turns it also returns once neither
+    the route nor the bound has improved for a long while.
 
-    A map is trimmed to what a round trip can cover. Any other network that no route can cover gives
-    the status `infeasible`.
+    A map is trimmed to what a legal round trip can cover. Any other network that no route can cover
+    gives the status `infeasible`.
 
     Parameters
     ----------
@@ -46,6 +48,8 @@ def postman_route(
         Where the route ends, given as for `start`. By default, it ends where it starts.
     open : bool, default False
         Whether a route with no `end` may end wherever is shortest.
+    u_turns : {"allow", "dead-ends"}, default "allow"
+        Whether the route may turn back anywhere, or only where there is no other legal way on.
     time_limit : float, optional
         The most seconds to spend. By default there is no limit for the exact method or with a
         `work_limit`, and otherwise it is 10.
@@ -82,24 +86,27 @@ def postman_route(
     optimal
     """
     from icosian.routes.engine.route_solver import RouteSolver
+    from icosian.routes.engine.turns import LegalRouteSolver
 
     network = as_network(network)
     data = data_of(network)
     is_mixed = data.oneway.any() and not data.oneway.all()
+    has_bans = bool(data.banned) or u_turns != "allow"
     budget = Budget(
         time_limit=time_limit,
         work_limit=work_limit,
         seed=seed,
         threads=threads,
-        runs_to_end=bool(data.required.all() and not is_mixed),
+        runs_to_end=bool(data.required.all() and not is_mixed and not has_bans),
         items=len(data),
     )
-    instance = make_instance(data, start, end, bool(open))
-    solver = RouteSolver(data, instance, budget)
+    instance = make_instance(data, start, end, bool(open), u_turns)
+    solver = (RouteSolver if instance.turns is None else LegalRouteSolver)(data, instance, budget)
     options = {
         "start": _vertex_name(data, instance.start),
         "end": None if instance.is_closed else _vertex_name(data, instance.end),
         "open": not instance.is_closed,
+        "u_turns": u_turns,
     }
 
     def make_answer(stopped: Stopped) -> Route:
@@ -137,7 +144,8 @@ def euler_trail(
     """One trail that uses each edge of a network exactly once.
 
     Lengths, `required` and vertices with no edge play no part. It takes linear time, unless some
-    edges are one-way and some are not, which needs a minimum-cost flow.
+    edges are one-way and some are not, which needs a minimum-cost flow. The trail makes
+    no turn that a map bans. If only trails with such turns are found, the status is `unknown`.
 
     Parameters
     ----------
@@ -198,6 +206,8 @@ def fewest_trails(
 ) -> Trails:
     """The fewest trails that between them use each edge exactly once. Any network has them.
 
+    They make no turn that a map bans. Where that takes more trails, the status is `feasible`.
+
     Parameters
     ----------
     network : Network or networkx.Graph
@@ -256,14 +266,14 @@ def _solve_trails(
         return Trails(
             status=solver.status,
             value=solver.value,
-            bound=solver.value,
+            bound=solver.bound,
             unit=None,
             stopped=stopped,
             input=data.digest,
             options={**data.options, **options},
             reason=solver.reason,
             witness=solver.witness,
-            warnings=tuple(warnings),
+            warnings=(*warnings, *solver.warnings),
             network=network,
             _solution=solver.solution,
             seconds=budget.clock.seconds,

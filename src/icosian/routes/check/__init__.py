@@ -20,6 +20,7 @@ from icosian.core.errors import CheckError, InputError, excerpt
 from icosian.core.graph import Graph
 from icosian.routes.check.duals import LARGEST_DUAL, Scale, dual_bound
 from icosian.routes.check.trail_bound import least_trails, odd_vertices, rules_out_trail
+from icosian.routes.check.turns import check_turns, check_u_turns
 from icosian.routes.model import (
     DualKind,
     NetworkData,
@@ -39,8 +40,9 @@ def check_route(network: NetworkData, claims: Claims) -> CheckReport:
     check_input(claims, network.digest, network.unit)
     options = _options(claims)
     try:
-        is_open = bool(options.get("open"))
-        instance = make_instance(network, options.get("start"), options.get("end"), is_open)
+        is_open, u_turns = bool(options.get("open")), options.get("u_turns", "allow")
+        ends = options.get("start"), options.get("end")
+        instance = make_instance(network, *ends, is_open, u_turns)
     except InputError as error:
         raise CheckError(str(error)) from None
     verified = ("input", *_check_map(network, claims))
@@ -62,13 +64,18 @@ def check_route(network: NetworkData, claims: Claims) -> CheckReport:
         raise CheckError(f"edge {instance.edges[at]} is required, but is not walked")
     if times[instance.left_out].any():
         raise CheckError("the route walks an edge that is left out")
+    check_turns(network, walk, is_circuit=instance.is_circuit)
+    if u_turns != "allow":
+        open_steps = network.open_steps(instance.edges)
+        check_u_turns(network, walk, open_steps, is_circuit=instance.is_circuit)
+    verified += ("steps", "turns") if network.banned or u_turns != "allow" else ("steps",)
 
     length = total_length(network, walk.edges)
     check_value(claims, length)
     if "repeated" in claims:
         check_value(claims, repeated_length(network, walk), "repeated")
     quality = check_quality(claims, length, _proved_bound(network, instance, claims.get("duals")))
-    return CheckReport((*verified, "steps", "value", *quality.verified), quality.unverified)
+    return CheckReport((*verified, "value", *quality.verified), quality.unverified)
 
 
 def check_trails(network: NetworkData, claims: Claims) -> CheckReport:
@@ -101,10 +108,12 @@ def check_trails(network: NetworkData, claims: Claims) -> CheckReport:
     froms, tos = step_ends(network, walks.edges, walks.forward)
     if len(froms) and (start not in (None, froms[0]) or (closed and froms[0] != tos[-1])):
         raise CheckError("the trail does not start and end where its options say")
+    check_turns(network, walks)
+    verified += ("trails", "turns") if network.banned else ("trails",)
     check_value(claims, count)
     signs = _signs(network, graph, claims.get("witness") or {})
     quality = check_quality(claims, count, least_trails(graph, signs))
-    return CheckReport((*verified, "trails", "value", *quality.verified), quality.unverified)
+    return CheckReport((*verified, "value", *quality.verified), quality.unverified)
 
 
 def _options(claims: Claims) -> Mapping[str, Any]:

@@ -2,7 +2,7 @@
 
 A *traversal* is one walk along an edge. Traversal t has end 2t at its tail and 2t + 1 at its head.
 First the ends at each vertex are paired, so that the turn from one to the other is cheap, as
-`turn_cost` prices it. That splits the traversals into cycles. Where two cycles meet, swapping
+turn_cost.pxd prices it. That splits the traversals into cycles. Where two cycles meet, swapping
 partners makes them one (Kotzig, 1968), and the swaps that cost least are made first.
 """
 
@@ -10,16 +10,13 @@ import numpy as np
 
 cimport cython
 from libc.stdint cimport int16_t
-from libc.stdlib cimport abs
 from libcpp.vector cimport vector
 
 from icosian.core.incidence cimport Incidence, group_ends
 from icosian.core.partition cimport find_root, unite
+from icosian.routes.engine.turn_cost cimport U_TURN, TraversalEnd, cost_of_turn
 
-# Costs are in degrees of turn.
 cdef enum:
-    U_TURN = 1000
-    CHANGE_OF_STREET = 30
     WINDOW = 6  # A pair swaps only with so many others, which keeps large junctions linear.
     TIERS = 6
 
@@ -27,19 +24,12 @@ cdef enum:
 cdef int[TIERS] ALLOWED = [0, 60, 200, U_TURN // 2, U_TURN + U_TURN // 2, 9 * U_TURN]
 
 
-cdef struct TraversalEnd:
-    int edge_end  # Which end of which edge it is. To arrive and leave by the same one is a U-turn.
-    int16_t street
-    int16_t bearing  # away from the vertex, or -1
-
-
 @cython.final
 cdef class EulerCircuits:
     """Every vertex must have as many traversals in as out or, if not `directed`, an even number.
 
     `edge_ends`, `streets` and `bearings` have an entry for each end of each traversal. An edge end
-    of -1 marks a dummy traversal, and turning onto or off one costs nothing. The traversals of one
-    edge must be listed together.
+    of -1 marks a dummy traversal. The traversals of one edge must be listed together.
     """
 
     cdef bint directed
@@ -104,15 +94,7 @@ cdef class EulerCircuits:
         return np.asarray(entered), starts
 
     cdef inline int turn_cost(self, int arrival, int departure) noexcept nogil:
-        cdef TraversalEnd one = self.ends[arrival], other = self.ends[departure]
-        if one.edge_end < 0 or other.edge_end < 0:
-            return 0
-        if one.edge_end == other.edge_end:
-            return U_TURN
-        cdef int cost = CHANGE_OF_STREET * (one.street != other.street)
-        if one.bearing >= 0 and other.bearing >= 0:
-            cost += abs(180 - abs(one.bearing - other.bearing))
-        return cost
+        return cost_of_turn(self.ends[arrival], self.ends[departure])
 
     cdef void pair_ends(self, int vertex) noexcept nogil:
         """Pair the ends at a vertex, and then improve the pairs by swaps.

@@ -26,7 +26,7 @@ class EdgeFlow(NamedTuple):
     potentials: Integers  # the duals
 
 
-def _cheapest_flow(
+def cheapest_flow(
     supplies: Integers, groups: list[ArcGroup], meter: Meter
 ) -> tuple[list[Indices], Integers] | None:
     """The flow in each group of arcs, and the potentials. None if none is found in time."""
@@ -69,7 +69,7 @@ def balance(
             ArcGroup(ends[1], graph.size + 1, 0, UNLIMITED),
         ]
         supplies = np.append(supplies, (1, -1))
-    if (found := _cheapest_flow(supplies, groups, meter)) is None:
+    if (found := cheapest_flow(supplies, groups, meter)) is None:
         return None
     flows, potentials = found
     net = flows[0].astype(np.int64)
@@ -96,7 +96,7 @@ def orient(graph: Graph, meter: Meter) -> tuple[Integers, Integers] | None:
         ArcGroup(hub, vertices, 1, UNLIMITED),
         ArcGroup(vertices, hub, 1, UNLIMITED),
     ]
-    if (found := _cheapest_flow(np.append(halves, -halves.sum()), groups, meter)) is None:
+    if (found := cheapest_flow(np.append(halves, -halves.sum()), groups, meter)) is None:
         return None
     flows, potentials = found
     directions = np.ones(len(graph), dtype=np.int64)

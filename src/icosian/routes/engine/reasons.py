@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from icosian.core.arrays import Flags, Integers
+from icosian.core.arrays import Flags, Indices, Integers
 from icosian.core.graph import Graph
 from icosian.core.wording import counted, one_line, some_of
 from icosian.routes.check.trail_bound import odd_vertices
@@ -47,6 +47,16 @@ def no_route(network: NetworkData, instance: PostmanInstance, conflict: RouteCon
         else:
             reason = f"no way leads from {texts[0]} to the end, {end}"
     return reason, {"kind": "edges", "edges": edges}
+
+
+def no_legal_route(network: NetworkData, instance: PostmanInstance, uncovered: Indices) -> str:
+    """The turns rule out every route. The `uncovered` edges of the instance are on no legal one."""
+    edges = instance.edges[uncovered[uncovered < len(instance.edges)]]
+    if len(edges) in (0, instance.required.sum()):
+        return "every route would make a turn that is not allowed"
+    return (
+        f"every route along {_edge_text(network, edges[0])} would make a turn that is not allowed"
+    )
 
 
 def disconnected(network: NetworkData, edges: Sequence[int], start: int | None) -> Reason:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from icosian.core.answer import REAL_TOLERANCE, Status, proves_optimal
-from icosian.core.arrays import Flags
+from icosian.core.arrays import Flags, Floats
 from icosian.core.errors import InputError
 from icosian.core.limits import Budget
 from icosian.core.solver import Progress
@@ -28,6 +28,16 @@ from icosian.routes.model import (
 MOST_PROOF_EDGES = 200_000  # Past this, one linear program takes longer than anyone waits.
 MOST_STEPS = 50_000_000  # One-way edges can force a route to be far longer than its network.
 SEARCH_SHARE = 0.3  # The part of the work that the search gets while branch and cut runs.
+
+
+def refuse_too_long(steps: int) -> None:
+    if steps > MOST_STEPS:
+        raise InputError(f"the route has {steps:,} steps; the limit is {MOST_STEPS:,}")
+
+
+def cutoff_for(cost: float, scale: Scale) -> float:
+    """The bound that proves this cost. Real lengths were rounded down, so it need only be near."""
+    return cost if scale.is_whole else cost - int(REAL_TOLERANCE / 2 * min(cost, 2**62))
 
 
 class RouteSolver:
@@ -69,23 +79,23 @@ class RouteSolver:
         if isinstance(usable, RouteConflict):
             self.reason, self.witness = no_route(self._network, self._instance, usable)
             return
-        self._choose_traversals(usable)
+        if self._instance.is_trivial:
+            self._keep_route(
+                TraversalCounts(np.zeros(len(usable), np.int64), self._instance.required)
+            )
+        else:
+            self._solve(usable)
         if self._best is not None:
             self._order_traversals(self._best)
         self.budget.charge([self._meter])
 
-    def _choose_traversals(self, usable: Flags) -> None:
-        instance = self._instance
-        if instance.required.any() or len(instance.required_vertices) > 1:
-            longest = math.inf
-            while self._solve_with_cap(longest, usable):
-                longest = 2.0 * (self.value or 0)
-        else:
-            self._keep_route(TraversalCounts(np.zeros(len(usable), np.int64), instance.required))
+    def _solve(self, usable: Flags) -> None:
+        longest = math.inf
+        while self._solve_with_cap(longest, usable):
+            longest = 2.0 * (self.value or 0)
 
     def _order_traversals(self, counts: TraversalCounts) -> None:
-        if (steps := counts.times.sum()) > MOST_STEPS:
-            raise InputError(f"the route has {steps:,} steps; the limit is {MOST_STEPS:,}")
+        refuse_too_long(steps := counts.times.sum())
         walk = order_route(self._network, self._instance, counts)
         self.solution = NetworkSolution(walk, self._duals)
         if len(walk.edges) < steps:  # Circuits that were not connected to the route are gone.
@@ -139,27 +149,31 @@ class RouteSolver:
     def _search_and_prove(self, search: PostmanSearch, scale: Scale) -> None:
         """Alternate rounds of branch and cut with trials of the search, until the gap closes."""
         from icosian.routes.engine.proof import PostmanBranchAndCut
+        from icosian.routes.engine.proof.formulation import PostmanFormulation
+
+        def offer_whole(values: Floats) -> None:
+            if (counts := formulation.counts(values)).is_connected(self._instance):
+                search.offer(counts)
 
         meter, search_steps = self._meter, 0
         proof = None
         if self._should_continue() and len(self._lengths) <= MOST_PROOF_EDGES:
-            proof = PostmanBranchAndCut(self._instance, scale.costs, search, meter)
-        # Real lengths were rounded down, so their bound is only asked to come this near.
-        slack = 0 if scale.is_whole else REAL_TOLERANCE / 2
+            formulation = PostmanFormulation(self._instance, scale.costs)
+            proof = PostmanBranchAndCut(formulation, offer_whole, meter)
         while not (meter.is_spent or self.is_finished):
             fractional = None
-            cutoff = search.cost - int(slack * min(search.cost, 2**62))
+            cutoff = cutoff_for(search.cost, scale)
             if proof is not None and proof.is_finished:
                 if proof.bound >= cutoff:
                     return
                 proof = None  # It has failed on some node, but a better route may still be found.
             if proof is not None:
-                fractional = proof.advance(cutoff)
+                fractional = proof.advance(search.cost, cutoff)
                 if (bound := min(proof.bound, search.cost)) < math.inf:
                     self.bound = max(self.bound, scale.as_length(int(bound)))
             before = meter.steps
             if fractional is not None and search_steps <= SEARCH_SHARE * before:
-                search.round_fractional(*fractional)
+                search.round_fractional(*formulation.times_and_net(fractional))
             if proof is None or search_steps <= SEARCH_SHARE * meter.steps:
                 search.perturb()
             search_steps += meter.steps - before

@@ -23,7 +23,7 @@ class PostmanSearch:
     def __init__(self, augmenter: Augmenter, usable: Flags, seed: int) -> None:
         self.best: TraversalCounts | None = None
         self.cost: float = math.inf
-        instance = self._instance = augmenter.instance
+        instance = self.instance = augmenter.instance
         self._augmenter, self._costs, self._usable = augmenter, augmenter.costs, usable
         self._random = np.random.default_rng(seed)
         components = instance.graph.only(instance.required).components()[instance.required_vertices]
@@ -36,10 +36,10 @@ class PostmanSearch:
 
     def construct(self, relaxed: TraversalCounts) -> None:
         """Make the first route, from a solution that need not be connected."""
-        if relaxed.is_connected(self._instance):
+        if relaxed.is_connected(self.instance):
             self.offer(relaxed)
         else:
-            self.offer(self._augment(self._connect(relaxed.times == 0), 0))
+            self.offer(self._augment(self.connect(relaxed.times == 0), 0))
 
     def improve_best(self) -> None:
         self._improve(self.best)
@@ -47,9 +47,9 @@ class PostmanSearch:
     def round_fractional(self, times: Floats, net: Floats) -> None:
         """Try a route that is close to a fractional solution of the linear program."""
         noise = self._random.uniform(0.7, 1, len(times))
-        walked = self._connect((1.02 - np.minimum(times, 1)) * noise, also=times > 0.99)
+        walked = self.connect((1.02 - np.minimum(times, 1)) * noise, also=times > 0.99)
         self._improve(self._augment(walked, np.sign(net.round(6)).astype(np.int64)))
-        if self._instance.graph.is_mixed and self.best is not None:
+        if self.instance.graph.is_mixed and self.best is not None:
             certainty = 1.02 - 2 * np.abs(times - np.rint(times))
             self._try_parity(walked, np.rint(times) % 2 == 1, certainty * noise)
 
@@ -59,10 +59,10 @@ class PostmanSearch:
             return
         times, noise = self.best.times, self._random.random(len(self._costs))
         factors = np.where(times == 0, 1, 0.05 * noise)
-        if len(connectors := np.flatnonzero((times > 0) & ~self._instance.required)):
+        if len(connectors := np.flatnonzero((times > 0) & ~self.instance.required)):
             factors[self._random.choice(connectors, self._random.integers(MOST_PENALISED + 1))] = 3
-        walked = self._connect(factors, also=times > 0)
-        if self._instance.graph.is_mixed and self._random.random() < 0.5:
+        walked = self.connect(factors, also=times > 0)
+        if self.instance.graph.is_mixed and self._random.random() < 0.5:
             # Edges that are walked more than they need be are the ones worth changing.
             surplus = times > walked
             wanted = (times % 2 == 1) ^ surplus
@@ -70,12 +70,12 @@ class PostmanSearch:
         else:
             self._improve(self._augment(walked, self._directions(self.best)))
 
-    def _connect(self, factors: Floats | Flags, also: Flags | bool = False) -> Flags:
+    def connect(self, factors: Floats | Flags, also: Flags | bool = False) -> Flags:
         """The required edges and a Steiner tree that joins them, for costs times these factors.
 
         The tree may use the usable edges, and `also` these.
         """
-        instance, graph = self._instance, self._instance.graph
+        instance, graph = self.instance, self.instance.graph
         self._augmenter.meter.add(STEPS_PER_EDGE * len(graph))
         if not self._needs_connectors:
             return instance.required
@@ -90,7 +90,7 @@ class PostmanSearch:
         return (self._costs * unit * factors).astype(np.int64)
 
     def _augment(self, walked: Flags, directions: Integers | int) -> TraversalCounts | None:
-        if self._instance.graph.is_undirected:
+        if self.instance.graph.is_undirected:
             return self._augmenter.by_matching(walked)[0]
         found = self._augmenter.by_flow(walked, directions)
         return found[0] if found else None
@@ -111,17 +111,17 @@ class PostmanSearch:
             cost = lower
             if augmenter.meter.is_spent:
                 return
-            if self._instance.graph.is_undirected:
+            if self.instance.graph.is_undirected:
                 noise = self._random.random(len(self._costs))
-                walked = self._connect(np.where(counts.net == 0, 1, 1e-3 * noise))
+                walked = self.connect(np.where(counts.net == 0, 1, 1e-3 * noise))
                 if cost > self.cost and self._cost_of(TraversalCounts(counts.net, walked)) >= cost:
                     return
                 counts = augmenter.by_matching(walked)[0]
                 continue
-            if self._instance.graph.is_mixed:
+            if self.instance.graph.is_mixed:
                 counts = augmenter.replace_doubled(counts)
                 counts = augmenter.by_parity(counts.walked, counts.net % 2 == 1, counts) or counts
-            walked = self._connect(counts.times == 0, also=counts.times > 0)
+            walked = self.connect(counts.times == 0, also=counts.times > 0)
             if found := augmenter.by_flow(walked, self._directions(counts)):
                 counts = found[0]
         self.offer(counts)

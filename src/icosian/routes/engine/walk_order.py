@@ -1,21 +1,75 @@
 """The order of a walk: from how often each edge is traversed to a sequence of steps.
 
 `order_route` and `order_trails` list the traversals and find the ends. `_order_traversals` joins
-the ends with dummy edges, so that the kernel, which chooses every turn, sees only circuits.
+the ends with dummy edges, so that the kernel, which chooses every turn, sees only circuits. Where
+turns are banned or a street's two sides are two edges, `reordered` then improves on that.
 """
 
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from icosian.core.arrays import Flags, Indices, Integers
 from icosian.core.graph import Graph
 from icosian.routes.engine.circuits import EulerCircuits
+from icosian.routes.engine.reorder import TraversalOrder
 from icosian.routes.model import NetworkData, PostmanInstance, TraversalCounts, Walks, step_ends
 
 
+class TurnCosts:
+    """What the kernels need to know of a network to price a turn."""
+
+    def __init__(self, network: NetworkData) -> None:
+        self._backs, self._streets = network.steps_back, _streets(network)
+        self._bearings = _bearings(network)
+        self._origins = np.column_stack([network.tails, network.heads]).ravel()
+
+    def order(
+        self, steps: Indices, successors: Indices, kinds: Indices, bans: csr_array, seed: int
+    ) -> TraversalOrder:
+        """The local search for these steps. Step -1 is a rest, between the ends of walks."""
+        junctions = self._origins[np.where(steps < 0, steps[successors], steps ^ 1)]
+        edge_ends = np.where(steps < 0, -1, [steps, self._backs[steps]]).T.ravel()
+        ends = np.column_stack([steps, steps ^ 1]).ravel()
+        streets, bearings = self._streets[ends >> 1], self._bearings[ends]
+        return TraversalOrder(
+            successors, junctions, edge_ends, streets, bearings, kinds, bans, seed
+        )
+
+
+def reordering_steps(count: int) -> int:
+    """The most work for one search over the order of so many traversals."""
+    return 10 * count + min(4000 * count, 20_000_000)
+
+
+def reordered(
+    network: NetworkData, walks: Walks, banned: Collection[tuple[int, ...]] = ()
+) -> Walks:
+    """As many walks with the same ends and steps, with fewer of these turns and fewer U-turns."""
+    if not len(walks.edges):
+        return walks
+    steps, rest = np.insert(walks.steps, walks.starts, -1), 2 * len(network)
+    pairs = np.array(list(banned), dtype=np.int32).reshape(-1, 2)
+    bans = csr_array((np.ones(len(pairs)), (pairs[:, 0], pairs[:, 1])), shape=(rest + 1, rest + 1))
+    successors = np.roll(np.arange(len(steps), dtype=np.int32), -1)
+    order = TurnCosts(network).order(steps, successors, steps % (rest + 1), bans, seed=0)
+    order.remove_faults(reordering_steps(len(steps)), u_turns=True)
+    order.straighten(reordering_steps(len(steps)) // 4)
+    steps = steps[order.in_order()]
+    starts = np.flatnonzero(steps < 0) - np.arange(len(walks.starts))
+    return Walks.of_steps(steps[steps >= 0])._replace(starts=starts.astype(np.int32))
+
+
 def order_route(network: NetworkData, instance: PostmanInstance, counts: TraversalCounts) -> Walks:
+    """The `route_walk`, with as few U-turns as can be found. It ignores banned turns."""
+    walk = route_walk(network, instance, counts)
+    return reordered(network, walk) if network.is_map and network.oneway.any() else walk
+
+
+def route_walk(network: NetworkData, instance: PostmanInstance, counts: TraversalCounts) -> Walks:
     """The route that makes these traversals, less any circuits that are not connected to it."""
     graph = instance.graph
     traversed = np.repeat(np.arange(len(graph), dtype=np.int32), counts.times)
@@ -94,6 +148,10 @@ def _order_traversals(
     dummies = len(joined) - len(edges)
     edge_ends = np.column_stack([2 * edges + ~forward, 2 * edges + forward]).ravel()
 
+    sides = edge_ends.copy()  # The same, but with the two sides of a map's street taken as one.
+    if network.is_map and directed:
+        sides[1::2] = network.steps_back[edge_ends[0::2]]
+
     def dummies_first(values: NDArray[Any], filler: int) -> NDArray[Any]:
         return np.concatenate([np.full(2 * dummies, filler, dtype=values.dtype), values])
 
@@ -101,7 +159,7 @@ def _order_traversals(
         joined.size,
         np.roll(joined.tails, dummies),
         np.roll(joined.heads, dummies),
-        dummies_first(edge_ends, -1),
+        dummies_first(sides, -1),
         dummies_first(_streets(network)[edge_ends >> 1], 0),
         dummies_first(_bearings(network)[edge_ends], -1),
         directed=directed,

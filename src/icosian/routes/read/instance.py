@@ -2,38 +2,56 @@
 
 import numpy as np
 
-from icosian.core.arrays import Flags
-from icosian.core.errors import InputError, argument, excerpt
-from icosian.core.graph import Graph
+from icosian.core.arrays import Flags, Indices
+from icosian.core.errors import InputError, argument, arguments, excerpt
 from icosian.core.names import called, suggestion
 from icosian.core.wording import counted, value_text
 from icosian.geo.angles import as_position
 from icosian.geo.sphere import nearest_point
-from icosian.routes.model import NetworkData, PostmanInstance, positions, total_length
+from icosian.routes.model import (
+    U_TURN_RULES,
+    NetworkData,
+    PostmanInstance,
+    positions,
+    total_length,
+)
+from icosian.streets.turns import TurnGraph
+
+MOST_TURNS = 50_000_000  # A vertex has the square of its degree.
 
 
 def make_instance(
-    network: NetworkData, start: object, end: object, is_open: bool
+    network: NetworkData, start: object, end: object, is_open: bool, u_turns: object = "allow"
 ) -> PostmanInstance:
-    """Find the route's ends, and trim a map to what a round trip from there can cover."""
+    """Find the route's ends, and trim a map to what a legal round trip from there can cover."""
+    if not isinstance(u_turns, str) or u_turns not in U_TURN_RULES:
+        raise InputError(
+            f"{argument('u_turns')} must be allow or dead-ends, not {excerpt(u_turns)}"
+        )
     graph, warnings = network.graph(), network.answer_warnings(uses_lengths=True)
     kept = np.ones(len(network), dtype=bool)
     reachable = None
     if network.is_map:
         place, option = (end, "end") if start is None else (start, "start")
-        kept = _strong_component(network, graph, place, option)
+        kept = _round_trip(network, _legal_turns(network, kept, "allow"), place, option, kept)
+        if u_turns != "allow":  # What has been trimmed is no way on, so it makes new dead ends.
+            kept = _round_trip(network, _legal_turns(network, kept, u_turns), place, option, kept)
         reachable = graph.degrees(kept) > 0
     first = find_vertex(network, start, "start", warnings, reachable)
     last = find_vertex(network, end, "end", warnings, reachable)
     is_closed = (first == last) if last is not None else not is_open
 
     edges, left_out = (np.flatnonzero(flags).astype(np.int32) for flags in (kept, ~kept))
-    if len(left_out):
-        lost = total_length(network, left_out)
+    counts = _counted_edges(network)
+    if len(missed := left_out[counts[left_out]]):
+        lost, whole = total_length(network, missed), "map" if counts.all() else "required length"
+        cause = "cannot reach" if graph.is_undirected else "could not both reach and leave"
+        if network.banned or u_turns != "allow":
+            cause = "could not both reach and leave by legal turns"
         warnings.append(
-            f"left out {counted(len(left_out), 'edge')}, {value_text(lost, network.unit)} "
-            f"({lost / (network.lengths.sum() or 1):.1%} of the map), that the route "
-            + ("cannot reach" if graph.is_undirected else "could not both reach and leave")
+            f"left out {counted(len(missed), 'edge')}, {value_text(lost, network.unit)} "
+            f"({lost / (network.lengths[counts].sum() or 1):.1%} of the {whole}), "
+            f"that the route {cause}"
         )
     return PostmanInstance(
         graph=graph.only(edges) if len(left_out) else graph,
@@ -44,23 +62,65 @@ def make_instance(
         is_closed=is_closed,
         left_out=left_out,
         warnings=tuple(warnings),
+        turns=_legal_turns(network, kept, u_turns),
     )
 
 
-def _strong_component(network: NetworkData, graph: Graph, place: object, option: str) -> Flags:
-    """The edges of the strongly connected component at this place or, with none, of the longest."""
-    components = graph.strong_components()
-    at_tail = components[graph.tails]
-    inside = at_tail == components[graph.heads]
-    if not inside.any():
-        return np.ones(len(graph), dtype=bool)  # With no round trip, there is nothing to trim to.
-    vertex = find_vertex(network, place, option, [], graph.degrees(inside) > 0)
-    if vertex is None:
-        # Rounded, so that the last digit of a measured length cannot decide.
-        lengths = np.bincount(at_tail, network.lengths * inside).astype(np.float32)
-        vertex = graph.tails[inside][np.argmax(lengths[at_tail[inside]])]
-    kept: Flags = inside & (at_tail == components[vertex])
-    return kept
+def _counted_edges(network: NetworkData) -> Flags:
+    """The edges that trimming tries to keep: under map rules 1 all, and else the required."""
+    is_first_rules = network.options.get("map_rules", 1) == 1
+    return np.ones(len(network), dtype=bool) if is_first_rules else network.required
+
+
+def _legal_turns(network: NetworkData, kept: Flags, u_turns: str) -> TurnGraph | None:
+    """The turns between these edges, or None if none of them is banned."""
+    is_open = network.open_steps(kept)
+    banned = tuple(steps for steps in network.banned if is_open[list(steps)].all())
+    if not banned and u_turns == "allow":
+        return None
+    if (network.graph().degrees(kept) ** 2).sum() > MOST_TURNS:
+        cause = "banned turns" if banned else arguments(u_turns=u_turns)
+        raise InputError(f"with {cause}, a network may have at most {MOST_TURNS:,} turns")
+    turns = TurnGraph.of(len(network.vertices), network.tails, network.heads, is_open, banned)
+    if u_turns == "allow":
+        return turns
+    before = turns.steps[turns.sources()]
+    is_u_turn = turns.steps[turns.targets] == network.steps_back[before]
+    has_way_on = np.bincount(turns.sources()[~is_u_turn], minlength=len(turns)) > 0
+    return turns.only(~(is_u_turn & has_way_on[before]))
+
+
+def _round_trip(
+    network: NetworkData, turns: TurnGraph | None, place: object, option: str, kept: Flags
+) -> Flags:
+    """The edges of a strongly connected component: the longest at this place, or of all.
+
+    With no round trip, there is nothing to trim to, and the edges that were `kept` stay.
+    """
+    graph, counts = network.graph(), _counted_edges(network)
+    edges, components = _edges_on_round_trips(network, turns)
+    if not counts[edges].any() and (counts.any() or not len(edges)):
+        return kept
+    vertex = find_vertex(network, place, option, [], graph.only(edges).degrees() > 0)
+    choices = components
+    if vertex is not None:
+        choices = components[(graph.tails[edges] == vertex) | (graph.heads[edges] == vertex)]
+    # Rounded, so that the last digit of a measured length cannot decide.
+    lengths = np.bincount(components, (network.lengths * counts)[edges]).astype(np.float32)
+    best = choices[np.argmax(lengths[choices])]
+    return np.bincount(edges[components == best], minlength=len(network)) > 0
+
+
+def _edges_on_round_trips(network: NetworkData, turns: TurnGraph | None) -> tuple[Indices, Indices]:
+    """Edges in rising order, and their components. With banned turns, one can be in several."""
+    if turns is None:
+        graph = network.graph()
+        components = graph.strong_components()
+        edges = np.flatnonzero(components[graph.tails] == components[graph.heads]).astype(np.int32)
+        return edges, components[graph.tails[edges]]
+    components, count = turns.strong_components(), len(turns)
+    pairs = np.unique(((turns.steps >> 1).astype(np.int64) * count + components)[components >= 0])
+    return (pairs // count).astype(np.int32), (pairs % count).astype(np.int32)
 
 
 def find_vertex(

@@ -66,7 +66,7 @@ def picture(answer: Answer, network: NetworkData, walks: Walks, extension: str) 
 def _title(answer: Answer, network: NetworkData, walks: Walks) -> str:
     edges = counted(len(network), "edge")
     if answer.problem == "trail":
-        return f"{edges} in {counted(int(answer.value or 0), 'trail')}, optimal"
+        return f"{edges} in {counted(int(answer.value or 0), 'trail')}, {answer.status.value}"
     repeated = value_text(repeated_length(network, walks), answer.unit)
     return f"{edges}: {pictures.quality(answer)}; repeats add {repeated}"
 

@@ -2,16 +2,15 @@
 
 import heapq
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from icosian.core.arrays import Floats, Integers
+from icosian.core.arrays import Floats
 from icosian.core.meter import Meter
 from icosian.routes.engine.proof.cuts import NOISE, PostmanSeparator
 from icosian.routes.engine.proof.formulation import PostmanFormulation
-from icosian.routes.engine.search import PostmanSearch
-from icosian.routes.model import PostmanInstance
 
 # Branch on a node once so many rounds of cuts have closed less than the part STALLED of its gap.
 ROUNDS_AT_ROOT, ROUNDS_BELOW = 12, 2
@@ -31,18 +30,18 @@ class PostmanNode:
 class PostmanBranchAndCut:
     """A lower bound that rises, one round at a time, until it meets the search's best route.
 
-    Every route is in an open node, or in a closed one whose bound has been kept.
+    Every route is in an open node, or in a closed one whose bound has been kept. Each whole
+    solution that violates no cut is passed to `offer`.
     """
 
     def __init__(
-        self, instance: PostmanInstance, costs: Integers, search: PostmanSearch, meter: Meter
+        self, formulation: PostmanFormulation, offer: Callable[[Floats], None], meter: Meter
     ) -> None:
-        self._instance, self._search, self._meter = instance, search, meter
-        self._formulation = PostmanFormulation(instance, costs)
+        self._formulation, self._offer, self._meter = formulation, offer, meter
         self._program = self._formulation.program
         self._separator = PostmanSeparator(self._formulation, meter)
         self._root_limits = self._program.lower, self._program.upper
-        self._cost_gcd = int(np.gcd.reduce(costs)) or 1  # every route costs a multiple of this
+        self._cost_gcd = formulation.cost_gcd
         self._first_cut = self._program.row_count
         self._idle = np.zeros(0, dtype=np.int64)
         self._current: PostmanNode | None = PostmanNode(0, ())
@@ -58,10 +57,10 @@ class PostmanBranchAndCut:
         nodes = [*self._waiting[:1], *filter(None, [self._current])]
         return min([self._closed_bound, *(node.bound for node in nodes)])
 
-    def advance(self, cutoff: float) -> tuple[Floats, Floats] | None:
+    def advance(self, best: float, cutoff: float) -> Floats | None:
         """Work on one node for one round. A node is closed once its bound reaches `cutoff`.
 
-        Returns the `times_and_net` of the fractional solution, if there is one.
+        `best` is the cost of the best route. Returns the fractional solution, if there is one.
         """
         node = self._current = self._current or heapq.heappop(self._waiting)
         values = self._solve(node) if node.bound < cutoff else None
@@ -75,16 +74,14 @@ class PostmanBranchAndCut:
         is_whole = fractions.max() < NOISE
         self._drop_idle_cuts(values)
         self._program.add_rows(*cuts)
-        if self._meter.is_spent or (len(cuts.sides) and (is_whole or self._is_rising(node))):
+        if self._meter.is_spent or (len(cuts.sides) and (is_whole or self._is_rising(node, best))):
             pass  # The node stays open, for another round.
         elif is_whole:
-            counts = self._formulation.counts(values)
-            if counts.is_connected(self._instance):
-                self._search.offer(counts)
+            self._offer(values)
             self._close(node)
         else:
             self._branch(node, values, fractions)
-        return self._formulation.times_and_net(values)
+        return values
 
     def _solve(self, node: PostmanNode) -> Floats | None:
         lower, upper = (limits.copy() for limits in self._root_limits)
@@ -99,12 +96,12 @@ class PostmanBranchAndCut:
         node.estimates.append(solution.estimate + self._formulation.fixed_cost)
         return solution.values
 
-    def _is_rising(self, node: PostmanNode) -> bool:
+    def _is_rising(self, node: PostmanNode, best: float) -> bool:
         rounds = ROUNDS_BELOW if node.limits else ROUNDS_AT_ROOT
         if len(node.estimates) <= rounds:
             return True
         earlier, now = node.estimates[-1 - rounds], node.estimates[-1]
-        return now - earlier > STALLED * abs(self._search.cost - earlier)
+        return now - earlier > STALLED * abs(best - earlier)
 
     def _close(self, node: PostmanNode) -> None:
         self._closed_bound, self._current = min(self._closed_bound, node.bound), None

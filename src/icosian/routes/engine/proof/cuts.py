@@ -5,27 +5,18 @@ the rows are built in integers, and are valid for any set. A whole solution that
 route.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 from scipy.sparse import csr_array, eye_array, vstack
 
-from icosian.core.arrays import Flags, Floats, Integers
+from icosian.core.arrays import Flags, Floats
 from icosian.core.cut_tree import CutTree
 from icosian.core.meter import Meter
-from icosian.routes.engine.proof.formulation import PostmanFormulation, incidence
+from icosian.routes.engine.proof.formulation import PostmanCuts, PostmanFormulation, incidence
 
 NOISE = 1e-6
 LEAST_VIOLATION = 1e-3
 # More cuts a round mean fewer rounds, but slower ones. Both limits are per edge of the graph.
 MOST_CUTS, MOST_ENTRIES = 0.5, 8
-
-
-class PostmanCuts(NamedTuple):
-    """`rows @ x >= sides`"""
-
-    rows: csr_array
-    sides: Integers
 
 
 class PostmanSeparator:
@@ -40,8 +31,12 @@ class PostmanSeparator:
 
     def separate(self, values: Floats) -> PostmanCuts:
         """The cuts that these values violate most for their size, without duplicates."""
-        parity = self._cocircuit_cuts if self._graph.is_undirected else self._odd_cuts
-        found = [self._connectivity_cuts(values), parity(values)]
+        parity = self._cocircuit_cuts if self._formulation.counts_parity else self._odd_cuts
+        found = [
+            self._connectivity_cuts(values),
+            parity(values),
+            *self._formulation.own_cuts(values),
+        ]
         rows = vstack([cuts.rows for cuts in found], format="csr")
         sides = np.concatenate([cuts.sides for cuts in found])
         self._meter.add(20 * len(self._graph) + rows.nnz)

@@ -10,6 +10,8 @@ In any other graph the columns count all traversals, which must balance at every
 has a column for those from tail to head, and a two-way edge has a second for the other direction.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.sparse import csr_array, hstack
 from scipy.sparse.csgraph import minimum_spanning_tree
@@ -20,6 +22,13 @@ from icosian.core.linear import LinearProgram
 from icosian.routes.model import PostmanInstance, TraversalCounts
 
 
+class PostmanCuts(NamedTuple):
+    """`rows @ x >= sides`"""
+
+    rows: csr_array
+    sides: Integers
+
+
 class PostmanFormulation:
     graph: Graph  # the instance's edges, and then the hub's links
     required: Flags
@@ -27,11 +36,13 @@ class PostmanFormulation:
     traversals: csr_array  # from the columns' values to the traversals that they count on each edge
     program: LinearProgram
     fixed_cost: int  # of the traversals that no column counts
+    counts_parity: bool  # Whether the first columns say which edges are added once.
 
     def __init__(self, instance: PostmanInstance, costs: Integers) -> None:
         graph, vertices = instance.graph, instance.required_vertices
         self.graph, self.required, self.required_vertices = graph, instance.required, vertices
         self._edge_count = len(graph)
+        self.cost_gcd = int(np.gcd.reduce(costs)) or 1  # Every route costs a multiple of this.
         link_sets = []
         if not instance.is_closed:
             starts, ends = instance.end_candidates()
@@ -40,15 +51,18 @@ class PostmanFormulation:
             is_only_link = [np.full(len(links), len(links) == 1) for links in link_sets]
             self.required = np.concatenate([instance.required, *is_only_link])
             self.required_vertices = np.append(vertices, graph.size).astype(np.int32)
-        edge_costs = np.pad(costs, (0, len(self.graph) - self._edge_count))
-        if self.graph.is_undirected:
-            self._lay_out_undirected(instance, edge_costs)
-        else:
-            self._lay_out_directed(edge_costs)
+        self._lay_out(instance, np.pad(costs, (0, len(self.graph) - self._edge_count)))
         for links in link_sets:
             if len(links) > 1:
                 row = csr_array(np.ones((1, len(links)), dtype=np.int64)) @ self.traversals[links]
                 self.program.add_rows(row, np.ones(1, dtype=np.int64), equal=True)
+
+    def _lay_out(self, instance: PostmanInstance, costs: Integers) -> None:
+        self.counts_parity = self.graph.is_undirected
+        if self.graph.is_undirected:
+            self._lay_out_undirected(instance, costs)
+        else:
+            self._lay_out_directed(costs)
 
     def _lay_out_undirected(self, instance: PostmanInstance, costs: Integers) -> None:
         self._second = _worth_doubling(instance, costs[: self._edge_count])
@@ -77,6 +91,10 @@ class PostmanFormulation:
         edges = np.arange(len(self.graph)) if edges is None else edges
         entries = (np.ones(len(edges), dtype=np.int64), (edges, np.arange(len(edges))))
         return csr_array(entries, shape=(len(self.graph), len(edges)))
+
+    def own_cuts(self, values: Floats) -> list[PostmanCuts]:
+        """Any violated cuts that cannot be put in terms of the traversals of edges."""
+        return []
 
     def times_and_net(self, values: Floats) -> tuple[Floats, Floats]:
         """For the instance's edges, as in `TraversalCounts`, though they may be fractions."""

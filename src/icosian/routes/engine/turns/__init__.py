@@ -1,0 +1,101 @@
+"""`LegalRouteSolver`: routes where some turns are banned, which is hard on any network."""
+
+import math
+
+import numpy as np
+
+from icosian.core.arrays import Flags
+from icosian.routes.check.duals import Scale
+from icosian.routes.engine.augment import Augmenter
+from icosian.routes.engine.reasons import no_legal_route
+from icosian.routes.engine.route_solver import (
+    MOST_PROOF_EDGES,
+    RouteSolver,
+    cutoff_for,
+    refuse_too_long,
+)
+from icosian.routes.engine.search import PostmanSearch
+from icosian.routes.engine.turns.search import LegalSearch
+from icosian.routes.engine.turns.states import RouteStates
+from icosian.routes.engine.walk_order import TurnCosts, route_walk
+from icosian.routes.model import NetworkSolution, TraversalCounts, Walks, total_length
+
+SEARCH_SHARE = 0.3  # The part of the work that the search gets while branch and cut runs.
+# The solve ends once neither value nor bound has moved for so many rounds, and for so many times
+# the work that it took to reach them.
+IDLE_ROUNDS, IDLE_FACTOR = 100, 3
+
+
+class LegalRouteSolver(RouteSolver):
+    """The methods that ignore the bans give the first bound, and routes to make legal."""
+
+    def _solve(self, usable: Flags) -> None:
+        network, instance, meter = self._network, self._instance, self._meter
+        assert instance.turns is not None
+        states = RouteStates(network, instance, instance.turns)
+        if len(uncovered := states.uncovered()):
+            self.reason = no_legal_route(network, instance, uncovered)
+            return
+        scale = Scale.fit(self._lengths, is_whole=network.is_whole)
+        augmenter = Augmenter(instance, scale.costs, meter)
+        if (counts := self._relax(augmenter, scale)) is None:
+            return
+        self._states, self._adopted = states, None
+        relaxed = self._relaxed = PostmanSearch(augmenter, usable, self.budget.seed)
+        search = self._search = LegalSearch(
+            states, scale.costs, TurnCosts(network), relaxed, meter, self.budget.seed
+        )
+        relaxed.construct(counts)
+        self._adopt(relaxed.best)
+        if instance.graph.is_mixed and not meter.is_spent:
+            self._relax_directions(augmenter, scale)
+        if not (meter.is_spent or self.is_finished):
+            relaxed.improve_best()
+            self._adopt(relaxed.best)
+            self._search_and_prove_legal(scale)
+        if search.best is not None:
+            refuse_too_long(len(search.best))
+            self.solution = NetworkSolution(Walks.of_steps(search.best_steps()), self._duals)
+
+    def _adopt(self, counts: TraversalCounts | None) -> None:
+        """Try to make a legal route of one that ignores the bans."""
+        if counts is not None:
+            refuse_too_long(counts.times.sum())
+            self._search.adopt(route_walk(self._network, self._instance, counts).steps)
+            self._keep_value()
+
+    def _keep_value(self) -> None:
+        if self._search.best is not None:
+            steps = self._states.turns.steps[self._search.best]
+            self.value = total_length(self._network, steps[steps >= 0] >> 1)
+
+    def _search_and_prove_legal(self, scale: Scale) -> None:
+        """Alternate rounds of branch and cut with trials of the search, while either gains."""
+        from icosian.routes.engine.proof import PostmanBranchAndCut
+        from icosian.routes.engine.turns.formulation import LegalFormulation
+
+        meter, search, proof = self._meter, self._search, None
+        if not self.is_finished and len(self._lengths) <= MOST_PROOF_EDGES:
+            formulation = LegalFormulation(self._instance, scale.costs, self._states)
+            proof = PostmanBranchAndCut(formulation, search.offer_whole, meter)
+        search_steps = idle_rounds = last_gain = 0
+        while not (meter.is_spent or self.is_finished):
+            standing, flows = (self.value, self.bound), None
+            if proof is not None and not proof.is_finished:
+                flows = proof.advance(search.cost, cutoff_for(search.cost, scale))
+                if (bound := min(proof.bound, search.cost)) < math.inf:
+                    self.bound = max(self.bound, scale.as_length(int(bound)))
+                else:
+                    self.reason = no_legal_route(self._network, self._instance, np.zeros(0, "i"))
+            before = meter.steps
+            if proof is None or proof.is_finished or search_steps <= SEARCH_SHARE * before:
+                if flows is not None:
+                    search.round_fractional(flows)
+                search.perturb()
+            search_steps += meter.steps - before
+            self._keep_value()
+            idle_rounds += 1
+            if standing != (self.value, self.bound):
+                idle_rounds, last_gain = 0, meter.steps
+            elif idle_rounds > IDLE_ROUNDS and meter.steps > (1 + IDLE_FACTOR) * last_gain:
+                return
