@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from icosian.core.solver import Progress as Progress
     from icosian.places.problem import Places as Places
     from icosian.places.problem import read_places as read_places
+    from icosian.places.problem import with_costs as with_costs
     from icosian.problems import along_roads as along_roads
     from icosian.problems import check as check
     from icosian.routes.answer import Route as Route
@@ -83,6 +84,7 @@ _HOMES = {
     "shortest_tour": "tours.solve",
     "solve_files": "batch.solve",
     "solve_tiles": "tiles.solve",
+    "with_costs": "places.problem",
 }
 
 if not TYPE_CHECKING:  # Hidden from type checkers, so that they still catch a misspelt name.

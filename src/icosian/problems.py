@@ -33,6 +33,15 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, kw_only=True)
+class CostSource:
+    """A public function that comes between a reader and a solver, with costs from another file."""
+
+    function: str
+    noun: str  # What messages call that file.
+    read_with: Mapping[str, type]  # The arguments that an answer stores, and their types.
+
+
+@dataclass(frozen=True, kw_only=True)
 class ProblemKind:
     """How one kind of problem is read, solved and checked. All but the checker are public names."""
 
@@ -42,7 +51,7 @@ class ProblemKind:
     solver: str
     other_solvers: Mapping[str, str] = field(default_factory=dict)  # by the option that asks for it
     checker: str  # It takes the problem's data and the answer's JSON.
-    takes_roads: bool = False  # Whether `along_roads` may come between the reader and the solver.
+    cost_sources: Mapping[str, CostSource] = field(default_factory=dict)  # by the file's option
 
 
 def _texts(*names: str) -> dict[str, type]:
@@ -51,6 +60,14 @@ def _texts(*names: str) -> dict[str, type]:
 
 _NETWORK = {"directed": bool, "map_rules": int}
 _NETWORK |= _texts("sheet", "mode", "source", "target", "length", "name")
+_COST_SOURCES = {
+    "roads": CostSource(
+        function="along_roads",
+        noun="street file",
+        read_with={"roads": str, "mode": str, "by": str, "speed": Real, "map_rules": int},
+    ),
+    "costs": CostSource(function="with_costs", noun="matrix", read_with={"costs": str, "by": str}),
+}
 
 # By the `problem` of their answers, which is also the name of their command.
 KINDS = {
@@ -59,10 +76,10 @@ KINDS = {
         reader="read_places",
         read_with={"matrix": bool, "radius": Real}
         | _texts("sheet", "lat", "lon", "position", "x", "y", "z", "name", "address")
-        | _texts("addresses_from"),
+        | _texts("addresses_from", "by"),
         solver="shortest_tour",
         checker="icosian.tours.check:check_tour",
-        takes_roads=True,
+        cost_sources=_COST_SOURCES,
     ),
     "route": ProblemKind(
         problem_class="Network",
@@ -139,7 +156,7 @@ def check(
     >>> import icosian
     >>> places = icosian.Places.from_xy([(0, 0), (1, 1), (0, 1), (1, 0)])
     >>> icosian.check(places, icosian.shortest_tour(places))
-    CheckReport(verified=('input', 'order', 'value'), unverified=('bound', 'optimal'))
+    CheckReport(verified=('input', 'order', 'value', 'legs'), unverified=('bound', 'optimal'))
     >>> icosian.check(places, icosian.shortest_tour(places, proof=True)).unverified
     ()
     """

@@ -20,11 +20,13 @@ from icosian.core.jobs import require_executor, result_of, run_jobs
 from icosian.core.limits import Budget, usable_cores, whole_argument
 from icosian.core.wording import some_of
 from icosian.files.text import FilePath, read_packed
+from icosian.geo.units import parse_clock
 from icosian.problems import KINDS, public
 
 Line = dict[str, Any]  # of the results
 
-_MAPS = {"roads", "addresses_from"}  # the options that name a file which all the inputs share
+# The options that name a file which all the inputs share.
+_SHARED_FILES = {"addresses_from", *(key for kind in KINDS.values() for key in kind.cost_sources)}
 _NOT_IN_A_BATCH = {"progress", "proof", "initial", "executor", "checkpoint"}
 
 
@@ -44,7 +46,7 @@ class Task(NamedTuple):
 
 
 def plan_calls(problem: str, options: Mapping[str, Any]) -> list[Call]:
-    """Give each option to the function that takes it."""
+    """Give each option to the last function that takes it."""
     if problem not in KINDS:
         raise InputError(f"{excerpt(problem)} is not among the problems {some_of(list(KINDS))}")
     kind, left = KINDS[problem], dict(options)
@@ -52,17 +54,23 @@ def plan_calls(problem: str, options: Mapping[str, Any]) -> list[Call]:
     for option, other in kind.other_solvers.items():
         if left.pop(option, False):
             steps[-1] = other
-    if kind.takes_roads and "roads" in left:
-        steps.insert(1, "along_roads")
-    calls = []
-    for name in steps:
-        taken = list(inspect.signature(public(name)).parameters)[1:]
-        known = [key for key in taken if key in left and key not in _NOT_IN_A_BATCH]
-        calls.append(Call(name, {key: left.pop(key) for key in known}))
+    sources = [option for option in kind.cost_sources if option in left]
+    if len(sources) + bool(left.get("matrix")) > 1:
+        names = some_of([argument(option) for option in (*kind.cost_sources, "matrix")])
+        raise InputError(f"the costs come from one of {names}: give only one")
+    steps[1:1] = [kind.cost_sources[option].function for option in sources]
+    calls: list[Call] = []
+    for name in reversed(steps):
+        known = [key for key in _options_of(name) if key in left and key not in _NOT_IN_A_BATCH]
+        calls.insert(0, Call(name, {key: left.pop(key) for key in known}))
     if left:
         names = some_of(list(map(argument, left)))
         raise InputError(f"this batch cannot take {names}, at least not with its other options")
     return calls
+
+
+def _options_of(name: str) -> list[str]:
+    return list(inspect.signature(public(name)).parameters)[1:]
 
 
 def file_digest(path: str) -> str:
@@ -84,8 +92,12 @@ def _solve_file(task: Task) -> Line:
             for path, expected in task.shared.items():
                 if file_digest(path) != expected:
                     raise InputError(f"the worker has another file at {path}")
+            # Every step keeps to the solver's threads. They change no other step's result, and so
+            # are not in those calls, of which the job's digest is made.
+            threads = {"threads": task.calls[-1].options["threads"]}
             for name, options in _with_addresses(task.calls):
-                result = public(name)(result, **options)
+                limit = threads if "threads" in _options_of(name) else {}
+                result = public(name)(result, **options | limit)
         except InputError as error:
             if error.file is None or error.file.startswith(folder):
                 error.file = task.file
@@ -128,8 +140,8 @@ def solve_files(
     jobs : int, optional
         How many local processes. By default, as many as keep the cores busy.
     **options
-        The arguments of the problem's reader and its solver, and `roads` and `mode` for a tour
-        along streets. `threads` is 1 by default. `fewest=True` asks for the fewest trails, and
+        The arguments of the problem's reader and its solver, and for a tour those of `along_roads`
+        or `with_costs`. `threads` is 1 by default. `fewest=True` asks for the fewest trails, and
         `count=True` for a count of tilings.
 
     Yields
@@ -153,8 +165,13 @@ def solve_files(
     """
     require_executor(executor)
     options = {"threads": 1} | {key: value for key, value in options.items() if value is not None}
-    for key in options.keys() & _MAPS:
+    shared = sorted(options.keys() & _SHARED_FILES)
+    for key in shared:
+        if not isinstance(options[key], str | os.PathLike):
+            raise InputError(f"in a batch, {argument(key)} must be the path of a file")
         options[key] = str(Path(options[key]).absolute())  # A worker has its own folder.
+    if "depart" in options:
+        options["depart"] = parse_clock(options["depart"], "depart").stored
     budget = Budget(  # It refuses bad limits once, and not for every file.
         time_limit=options.get("time_limit"),
         work_limit=options.get("work_limit"),
@@ -164,7 +181,8 @@ def solve_files(
     if jobs is None:
         jobs = max(usable_cores() // budget.threads, 1)
     processes = whole_argument("jobs", jobs, least=1)
-    batch = _FileBatch(plan_calls(problem, options), None if results is None else Results(results))
+    calls, needed = plan_calls(problem, options), [options[key] for key in shared]
+    batch = _FileBatch(calls, needed, None if results is None else Results(results))
     files = [file for file in _files(paths) if not _is_same(file, results)]
     return batch.run(files, executor, processes)
 
@@ -172,10 +190,9 @@ def solve_files(
 class _FileBatch:
     """Hands out the files, and writes down what comes back."""
 
-    def __init__(self, calls: list[Call], results: Results | None) -> None:
+    def __init__(self, calls: list[Call], shared: list[str], results: Results | None) -> None:
         self._calls, self._results = calls, results
-        roads = [options[key] for _, options in calls for key in options.keys() & _MAPS]
-        self._shared = {path: file_digest(path) for path in roads}
+        self._shared = {path: file_digest(path) for path in shared}
         self._request = json.dumps([calls, self._shared], sort_keys=True, default=str).encode()
         self._ready: deque[Line] = deque()  # lines that need no worker
 

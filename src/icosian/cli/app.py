@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from icosian.cli import batch, boxes, check, classic, make_puzzle, route, tiles, tour, trail
+from icosian.cli import batch, boxes, check, classic, make_puzzle, matrix, route, tiles, tour, trail
 from icosian.cli.options import Command, CommandGroup
 from icosian.core.version import VERSION
 
@@ -33,6 +33,6 @@ def _shared(
 
 
 _SOLVING = (tour.tour, trail.trail, route.route, tiles.tiles, boxes.boxes)
-for _command in (*_SOLVING, make_puzzle.make_puzzle, check.check, classic.classic):
+for _command in (*_SOLVING, matrix.matrix, make_puzzle.make_puzzle, check.check, classic.classic):
     app.command(cls=Command)(_command)
 app.add_typer(batch.batch_of(_SOLVING), name="batch")

@@ -17,7 +17,7 @@ from icosian.core.errors import InputError
 
 # Flags that make sense for one input only, or that a batch has its own form of.
 _NOT_SHARED = {"file", "out", "as_json", "quiet", "threads", "scheduler"}
-_NOT_SHARED |= {"initial", "proof", "every", "checkpoint"}
+_NOT_SHARED |= {"initial", "proof", "every", "checkpoint", "units"}
 
 
 def _batch(
@@ -82,6 +82,10 @@ def _as_options(flags: dict[str, Any]) -> dict[str, Any]:
             if row < 1:
                 raise InputError(f"--{end}-row counts from 1, so it cannot be {row}")
             given[end] = row - 1
+    if "speed" in given:
+        from icosian.geo.units import parse_speed
+
+        given["speed"] = parse_speed(given["speed"])
     if "board" in given:
         given["board"] = puzzles.board_or_mask(given["board"])
     return given

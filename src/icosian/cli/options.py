@@ -16,6 +16,11 @@ class Mode(StrEnum):
     DRIVE = "drive"
 
 
+class DistanceUnit(StrEnum):
+    KM = "km"
+    MILES = "mi"
+
+
 def time_limit(text: str) -> object:
     return Option(metavar="SECONDS", help=text, rich_help_panel=_SOLVING)
 
@@ -56,6 +61,10 @@ Json = Annotated[
 ]
 Quiet = Annotated[
     bool, Option("--quiet", "-q", help="Print no summary and no progress.", rich_help_panel=_OUTPUT)
+]
+Units = Annotated[
+    DistanceUnit | None,
+    Option(help="Show distances in km or miles. JSON keeps its own unit.", rich_help_panel=_OUTPUT),
 ]
 Encoding = Annotated[
     str | None,

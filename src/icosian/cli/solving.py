@@ -12,9 +12,10 @@ from icosian.cli.exits import Exit
 from icosian.core.answer import Answer, Status
 from icosian.core.errors import InputError
 from icosian.core.solver import Interrupted, Progress, ProgressCallback
-from icosian.core.wording import bound_text, duration_text, gap_text, one_line, value_text
+from icosian.core.wording import duration_text, gap_text, one_line
 from icosian.files.json import answer_json
 from icosian.files.output import output_format
+from icosian.geo.units import quality_texts, quantity_text, value_and_bound_texts
 
 Solved = TypeVar("Solved", bound=Answer)
 
@@ -43,11 +44,15 @@ def warn(warnings: Sequence[str]) -> None:
 
 
 def solve(
-    solver: Callable[[ProgressCallback | None], Solved], *, unit: str | None, quiet: bool
+    solver: Callable[[ProgressCallback | None], Solved],
+    *,
+    unit: str | None,
+    units: str | None = None,
+    quiet: bool,
 ) -> Solved:
     """The solver's answer or, after Ctrl-C, its best so far."""
     try:
-        with live_progress(unit, quiet=quiet) as report:
+        with live_progress(unit, units=units, quiet=quiet) as report:
             return solver(report)
     except Interrupted as interrupted:
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # A second Ctrl-C must not lose the answer.
@@ -104,16 +109,12 @@ def chain_line(label: str, count: int, link: Callable[[int], str], listing: str)
     return wrapped.replace("\0", " ")
 
 
-def quality_lines(answer: Answer, value_name: str) -> list[str]:
+def quality_lines(answer: Answer, value_name: str, units: str | None = None) -> list[str]:
     """The part of a summary that says how good the answer is."""
-    lines = (
-        [] if answer.value is None else [line(value_name, value_text(answer.value, answer.unit))]
-    )
-    if answer.bound is not None and answer.gap is not None:
-        if answer.status is Status.OPTIMAL:  # The two agree within the stated tolerance.
-            bound, gap = value_text(answer.bound, answer.unit), f"{answer.gap:.2%}"
-        else:
-            bound, gap = bound_text(answer.bound, answer.unit), gap_text(answer.gap)
+    value, bound = quality_texts(answer, units)
+    lines = [] if answer.value is None else [line(value_name, value)]
+    if bound is not None and answer.gap is not None:
+        gap = f"{answer.gap:.2%}" if answer.status is Status.OPTIMAL else gap_text(answer.gap)
         lines += [line("bound", bound), line("gap", gap)]
     ended = f"{_STOPPED[answer.stopped]} after {answer.seconds:.2f} s"
     return [*lines, line("status", f"{answer.status} ({ended})")]
@@ -121,9 +122,17 @@ def quality_lines(answer: Answer, value_name: str) -> list[str]:
 
 @contextmanager
 def live_progress(
-    unit: str | None, *, quiet: bool, keeps: bool = True
+    unit: str | None,
+    *,
+    units: str | None = None,
+    quiet: bool,
+    keeps: bool = True,
+    first: str = "Starting",
 ) -> Iterator[ProgressCallback | None]:
-    """A status line on a terminal. `keeps` says that Ctrl-C loses nothing."""
+    """A status line on a terminal. It says `first` until there is progress.
+
+    `keeps` says that Ctrl-C loses nothing.
+    """
     if quiet or not sys.stderr.isatty():
         yield None
         return
@@ -131,19 +140,22 @@ def live_progress(
     from rich.live import Live
     from rich.spinner import Spinner
 
-    status = Spinner("dots", "Starting")
+    status = Spinner("dots", first)
     # Results that are streamed must reach a pipe, and not the status line's terminal.
     console, is_shared = Console(stderr=True, soft_wrap=True), sys.stdout.isatty()
     with Live(status, console=console, transient=True, redirect_stdout=is_shared):
 
         def report(progress: Progress) -> None:
             parts = [f"{progress.seconds:.1f} s"]
-            if progress.value is not None:
-                parts.append(f"best {value_text(progress.value, unit)}")
-            if progress.bound and progress.gap is not None:
-                parts += [f"bound {bound_text(progress.bound)}", f"gap {gap_text(progress.gap)}"]
+            if progress.value is not None and progress.bound and progress.gap is not None:
+                value, bound = value_and_bound_texts(progress.value, progress.bound, unit, units)
+                parts += [f"best {value}", f"bound {bound}", f"gap {gap_text(progress.gap)}"]
+            elif progress.value is not None:
+                parts.append(f"best {quantity_text(progress.value, unit, units)}")
             if progress.found is not None:
                 parts += _search_parts(progress.seconds, progress.found, progress.fraction)
+            elif progress.fraction is not None:
+                parts.append(f"{progress.fraction:.0%} of the paths found")
             if keeps:
                 parts.append("[dim]Ctrl-C keeps the best[/dim]")
             status.update(text="  ".join(parts))

@@ -3,11 +3,11 @@
 import os
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Option
 
-import icosian
 from icosian.cli import options
-from icosian.cli.options import READING, Mode, column
+from icosian.cli import places as flags
+from icosian.cli.options import READING, column
 from icosian.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -18,14 +18,7 @@ _FORMATS = ".csv, .geojson, .gpx, .html, .json, .kml, .png, .svg or .tour"
 
 
 def tour(
-    file: Annotated[
-        str,
-        Argument(
-            metavar="FILE",
-            help="A table or workbook of coordinates, JSON, GeoJSON, GPX, KML, KMZ, TSPLIB or the "
-            "Travel format; - is standard input.",
-        ),
-    ],
+    file: flags.File,
     start: Annotated[
         str | None,
         Option(metavar="NAME", help="Start at this place, or at the one nearest to LAT,LON."),
@@ -41,34 +34,45 @@ def tour(
     is_open: Annotated[
         bool, Option("--open", help="The trip need not end where it starts.")
     ] = False,
-    roads: Annotated[
+    roads: Annotated[str | None, flags.roads_option()] = None,
+    costs: Annotated[
         str | None,
         Option(
-            metavar="FILE",
-            help="Travel along the streets of this OpenStreetMap, GraphML or GeoJSON file.",
+            metavar="MATRIX",
+            help="Take the costs between the places from this table, or from the JSON of OSRM, "
+            "Valhalla, openrouteservice or Google.",
+            rich_help_panel=flags.TRAVEL,
         ),
     ] = None,
-    mode: Annotated[
-        Mode | None, Option(help="Which streets count, and their one-way rules: drive by default.")
+    mode: flags.TravelMode = None,
+    by: flags.By = None,
+    speed: flags.Speed = None,
+    depart: Annotated[
+        str | None,
+        Option(
+            metavar="CLOCK",
+            help="Give arrival times, for leaving at 08:30, 8:30am or '2030-05-01 08:30'.",
+            rich_help_panel=flags.TRAVEL,
+        ),
     ] = None,
+    map_rules: flags.MapRules = None,
     matrix: Annotated[
         bool,
         Option(
             "--matrix",
-            help="The file is a square table of costs, from each row to each column.",
+            help="The file is a square table of costs, from each row to each column, or a router's "
+            "matrix.",
             rich_help_panel=READING,
         ),
     ] = False,
-    lat: Annotated[str | None, column("--lat", "latitudes")] = None,
-    lon: Annotated[str | None, column("--lon", "longitudes")] = None,
-    position: Annotated[
-        str | None, column("--position", "positions, as LAT,LON in one cell")
-    ] = None,
+    lat: flags.Lat = None,
+    lon: flags.Lon = None,
+    position: flags.Position = None,
     x: Annotated[str | None, column("--x", "x coordinates")] = None,
     y: Annotated[str | None, column("--y", "y coordinates")] = None,
     z: Annotated[str | None, column("--z", "z coordinates")] = None,
-    name: Annotated[str | None, column("--name", "places' names")] = None,
-    address: Annotated[str | None, column("--address", "addresses, to find in --roads")] = None,
+    name: flags.Name = None,
+    address: flags.Address = None,
     sheet: options.Sheet = None,
     radius: Annotated[
         float | None,
@@ -95,22 +99,29 @@ def tour(
         str | None,
         Option(metavar="FILE", help="Write a proof of the bound, for icosian check --proof."),
     ] = None,
+    units: options.Units = None,
     as_json: options.Json = False,
     quiet: options.Quiet = False,
 ) -> None:
     """Find the shortest trip through every place."""
     from icosian.cli import solving
     from icosian.core.problem import data_of
-    from icosian.places.problem import read_places
+    from icosian.geo.units import check_units, parse_clock
+    from icosian.places.problem import read_places, with_costs
     from icosian.tours.solve import shortest_tour
     from icosian.tours.write import FORMATS, refuse_unwritable
 
-    if mode is not None and roads is None:
-        raise InputError("--mode needs --roads")
-    if file == roads == "-":
-        raise InputError("only one of the places and the roads can be standard input")
-    paths = out or []
-    for source in filter(None, (file, roads)):
+    travel = flags.travel_options(roads, mode, speed, map_rules)
+    if [roads is not None, costs is not None, matrix].count(True) > 1:
+        raise InputError("the costs come from one of --roads, --costs and --matrix: give only one")
+    if file == "-" and "-" in (roads, costs):
+        other = "roads" if roads else "costs"
+        raise InputError(f"only one of the places and the {other} can be standard input")
+    if depart is not None:
+        parse_clock(depart, "depart")  # A slip is refused before a map is read.
+    paths, shown_in = out or [], units.value if units else None
+    measure = (by or flags.Measure.DISTANCE).value
+    for source in filter(None, (file, roads, costs)):
         solving.check_outputs(paths, FORMATS, source=source)
         solving.check_outputs([] if proof is None else [proof], None, source=source)
     if proof == "-":
@@ -122,6 +133,7 @@ def tour(
     places = read_places(
         file,
         matrix=matrix,
+        by=measure if by and roads is None and costs is None else None,
         lat=lat,
         lon=lon,
         position=position,
@@ -135,11 +147,14 @@ def tour(
         radius=radius,
         encoding=encoding,
     )
+    if costs is not None:
+        places = with_costs(places, costs, by=measure)
     for path in out or []:
         refuse_unwritable(data_of(places), path)
     first, last = _place(places, start, start_row, "--start"), _place(places, end, end_row, "--end")
     if roads is not None:
-        places = icosian.along_roads(places, roads, mode=(mode or Mode.DRIVE).value)
+        places = flags.on_roads(places, roads, by=measure, threads=threads, quiet=quiet, **travel)
+    check_units(shown_in, data_of(places).distance_unit)
     solving.warn(data_of(places).warnings)
     answer = solving.solve(
         lambda progress: shortest_tour(
@@ -147,6 +162,7 @@ def tour(
             start=first,
             end=last,
             open=is_open,
+            depart=depart,
             initial=initial,
             search_only=search_only,
             proof=proof is not None,
@@ -157,15 +173,20 @@ def tour(
             progress=progress,
         ),
         unit=places.unit,
+        units=shown_in,
         quiet=quiet,
     )
 
     solving.warn(answer.warnings[len(data_of(places).warnings) :])  # Those about the trip's ends.
 
     def save(path: str) -> None:
-        (answer.save_proof if path == proof else answer.save)(path)
+        if path == proof:
+            answer.save_proof(path)
+        else:
+            answer.save(path, units=shown_in)
 
-    solving.deliver(answer, None if quiet else _summary(answer), paths, save, as_json=as_json)
+    text = None if quiet or as_json else _summary(answer, shown_in)
+    solving.deliver(answer, text, paths, save, as_json=as_json)
 
 
 def _place(places: "Places", name: str | None, row: int | None, flag: str) -> int | str | None:
@@ -178,28 +199,23 @@ def _place(places: "Places", name: str | None, row: int | None, flag: str) -> in
     return row - 1
 
 
-def _summary(answer: "Tour") -> str:
+def _summary(answer: "Tour", units: str | None) -> str:
     from icosian.cli.solving import chain_line, line, quality_lines
     from icosian.core.problem import data_of
-    from icosian.core.wording import counted, one_line
+    from icosian.tours.answer import solution_of
+    from icosian.tours.write.figures import arrival_texts, further_facts, value_name
 
-    places = data_of(answer.places)
-    facts = [f"{len(places):,}"]
-    if places.roads:
-        facts.append(f"along the streets ({places.options['mode']})")
-    elif not places.is_symmetric:
-        facts.append("with one-way costs")
-    if not places.is_complete:
-        facts.append("with missing links")
-    if len(places.fixed_edges):
-        facts.append(f"with {counted(len(places.fixed_edges), 'fixed edge')}")
-    columns = f" (columns: {', '.join(map(one_line, places.columns))})" if places.columns else ""
-    lines = [line("places", ", ".join(facts) + columns), *quality_lines(answer, "length")]
+    lines = [flags.places_line(answer.places), *quality_lines(answer, value_name(answer), units)]
     if answer.reason:
         lines.append(line("reason", answer.reason))
     if answer.order:
-        stops = (*answer.order, answer.order[0]) if answer.closed else answer.order
-        lines.append(
-            chain_line("stops", len(stops), lambda i: places.name_of(stops[i]), "tour.csv")
-        )
+        places, solution = data_of(answer.places), solution_of(answer)
+        lines += [line(*fact) for fact in further_facts(answer, solution, units).items()]
+        stops, times = solution.stops, arrival_texts(answer, solution, dated=False)
+
+        def stop_text(number: int) -> str:
+            name = places.name_of(int(stops[number]))
+            return f"{name} at {times[number]}" if times else name
+
+        lines.append(chain_line("stops", len(stops), stop_text, "tour.csv"))
     return "\n".join(lines)

@@ -30,7 +30,7 @@ class CheckReport:
     >>> import icosian
     >>> places = icosian.Places.from_xy([(0, 0), (3, 4)])
     >>> icosian.check(places, icosian.shortest_tour(places))
-    CheckReport(verified=('input', 'order', 'value', 'bound', 'optimal'), unverified=())
+    CheckReport(verified=('input', 'order', 'value', 'legs', 'bound', 'optimal'), unverified=())
     """
 
     verified: tuple[str, ...]

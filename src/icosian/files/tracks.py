@@ -19,11 +19,12 @@ _KML_BLUE = "ffb36816"  # opacity, blue, green, red
 
 
 class Feature(NamedTuple):
-    """A waypoint or a track. GeoJSON has only the properties, and GPX only the name."""
+    """A waypoint or a track. GeoJSON has only the properties, and GPX all but those."""
 
     name: str
     properties: Mapping[str, object]
     points: Floats  # rows of (lon, lat); a waypoint has one
+    description: str | None = None  # in our own words, as viewers may read it as HTML
 
 
 def geo_bytes(
@@ -38,10 +39,12 @@ def _gpx(tracks: Sequence[Feature], waypoints: Sequence[Feature]) -> bytes:
     document = GPX()
     document.creator = "icosian"
     for waypoint, (lon, lat) in zip(waypoints, _positions(waypoints), strict=True):
-        name = plain_text(waypoint.name)
-        document.waypoints.append(GPXWaypoint(lat, min(lon, _LAST_GPX_LONGITUDE), name=name))
+        name, lon = plain_text(waypoint.name), min(lon, _LAST_GPX_LONGITUDE)
+        point = GPXWaypoint(lat, lon, name=name, description=waypoint.description)
+        document.waypoints.append(point)
     for track in tracks:
-        document.tracks.append(written := GPXTrack(name=plain_text(track.name)))
+        written = GPXTrack(name=plain_text(track.name), description=track.description)
+        document.tracks.append(written)
         for part in _parts(track):
             points = [GPXTrackPoint(lat, min(lon, _LAST_GPX_LONGITUDE)) for lon, lat in part]
             written.segments.append(GPXTrackSegment(points))

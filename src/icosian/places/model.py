@@ -51,6 +51,10 @@ class PlacesData(ProblemData):
     roads: "StreetPaths | None" = None  # The streets along which a matrix was measured.
     # For places along streets: gives the same places with the map read by other rules.
     by_map_rules: "Callable[[int], PlacesData] | None" = None
+    positions: Floats | None = None  # Rows of (lat, lon) for a matrix that was measured elsewhere.
+    other_costs: Floats | None = None  # A router's seconds if the costs are km, and the reverse.
+    snapped_metres: Floats | None = None  # How far a router moved each position, or nan.
+    are_names_addresses: bool = False  # Whether a router made them up from what it was asked.
 
     def __len__(self) -> int:
         return len(self.array)
@@ -66,7 +70,21 @@ class PlacesData(ProblemData):
             return self.roads.degrees
         if self.metric is Metric.GEO:
             return geo_degrees(self.array)
-        return self.array if self.metric is Metric.SPHERE else None
+        return self.array if self.metric is Metric.SPHERE else self.positions
+
+    @property
+    def has_durations(self) -> bool:
+        """Whether it is known how long a leg takes."""
+        if self.roads:
+            return bool(self.options.get("map_rules", 1) > 1)
+        return self.unit == "s" or self.other_costs is not None
+
+    @property
+    def distance_unit(self) -> str | None:
+        """The unit of a leg's distance, if both are known."""
+        if self.unit != "s":
+            return self.unit
+        return "km" if self.roads or self.other_costs is not None else None
 
     def name_of(self, index: int) -> str:
         """A place's name or, without one, its number from 1."""

@@ -1,17 +1,21 @@
-"""`Places` and `read_places`: the public face of places."""
+"""`Places`, `read_places` and `with_costs`: the public face of places."""
 
 import os
 from collections.abc import Iterable
-from typing import Self
+from dataclasses import replace
+from typing import Any, Self
 
-from numpy.typing import ArrayLike
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
-from icosian.core.errors import InputError
+from icosian.core.errors import InputError, in_file
 from icosian.core.problem import Problem, data_of, wrap
-from icosian.files.text import FilePath
+from icosian.files.text import FilePath, display_name
+from icosian.places.join import join_costs
 from icosian.places.model import PlacesData
-from icosian.places.read import arrays, read_file
+from icosian.places.read import arrays, read_file, read_json_matrix
 from icosian.places.read.options import PlacesOptions
+from icosian.places.write import cost_rows, save_matrix
 
 _WAYS_TO_MAKE = "with Places.from_latlon, from_xy or from_matrix, or with read_places"
 
@@ -27,7 +31,7 @@ class Places(Problem[PlacesData]):
     names : tuple of str or None
         The name of each place, if they have names.
     unit : str or None
-        The unit of the costs: "km", or None if the input does not say.
+        The unit of the costs: "km", "s" for seconds, or None if the input does not say.
 
     Examples
     --------
@@ -155,6 +159,54 @@ class Places(Problem[PlacesData]):
         """The unit of the costs, if it is known."""
         return self._data.unit
 
+    def to_matrix(self) -> NDArray[np.float64]:
+        """Give the cost from each place to each.
+
+        Returns
+        -------
+        ndarray
+            A new square array in the places' `unit`, from each row to each column. It has inf
+            where there is no link.
+
+        Raises
+        ------
+        InputError
+            If there are more than 15,000 places.
+
+        Examples
+        --------
+        >>> Places.from_xy([(0, 0), (3, 4)]).to_matrix().tolist()
+        [[0.0, 5.0], [5.0, 0.0]]
+        """
+        return np.fromiter(cost_rows(self._data), np.dtype((np.float64, (len(self),))), len(self))
+
+    def save_matrix(self, path: FilePath) -> None:
+        """Write the cost from each place to each, for `with_costs` or for another program.
+
+        Parameters
+        ----------
+        path : str or path-like
+            A .csv file has the names along its top and its side, and the unit in its corner. A
+            .json file has the form of OSRM's table, in metres or seconds.
+
+        Raises
+        ------
+        InputError
+            If the file cannot be written, there are more than 15,000 places, or the format is
+            .json and the unit is not known.
+
+        Examples
+        --------
+        >>> import icosian, pathlib, tempfile
+        >>> stops = icosian.read_places("examples/park_stops.csv")
+        >>> walks = icosian.along_roads(stops, "examples/park.geojson", mode="walk")
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     walks.save_matrix(path := pathlib.Path(folder, "costs.csv"))
+        ...     print(path.read_text()[:43])
+        km from row to column,West gate,Rose garden
+        """
+        save_matrix(self._data, path)
+
     def __len__(self) -> int:
         return len(self._data)
 
@@ -173,6 +225,7 @@ def read_places(
     path: FilePath,
     *,
     matrix: bool = False,
+    by: str | None = None,
     lat: str | int | None = None,
     lon: str | int | None = None,
     x: str | int | None = None,
@@ -196,7 +249,11 @@ def read_places(
     path : str or path-like
         The file, or "-" for standard input.
     matrix : bool, default False
-        Whether the file is a square table of costs, from each row to each column.
+        Whether the file is a square table of costs, from each row to each column, or a router's
+        matrix as `with_costs` takes it.
+    by : {"distance", "time"}, optional
+        What a matrix's costs are, and so which of a router's two are read. They are then given in
+        km or seconds, if the file says its unit.
     lat, lon : str or int, optional
         The columns of latitudes and longitudes.
     x, y, z : str or int, optional
@@ -233,6 +290,7 @@ def read_places(
     given = {"lat": lat, "lon": lon, "x": x, "y": y, "z": z, "position": position, "name": name}
     options = PlacesOptions(
         matrix=matrix,
+        by=by,
         chosen={role: str(column) for role, column in given.items() if column is not None},
         sheet=None if sheet is None else str(sheet),
         radius=radius,
@@ -241,3 +299,56 @@ def read_places(
         addresses_from=None if addresses_from is None else os.fspath(addresses_from),
     )
     return wrap(Places, read_file(path, options))
+
+
+def with_costs(places: Places, costs: FilePath | Any, *, by: str = "distance") -> Places:
+    """The same places, with the costs of a matrix that was made for them in the same order.
+
+    They keep their names, columns and positions, so a tour can still be written as a map or a
+    track. If the matrix has both distances and durations, the legs of a tour have both.
+
+    Parameters
+    ----------
+    places : Places
+        The places, in the order of the matrix's rows.
+    costs : str, path-like, dict, list or array_like
+        The JSON of OSRM's table service, Valhalla's sources_to_targets, openrouteservice's matrix,
+        or Google's Distance Matrix or Routes API, as a file or already parsed. Or any matrix that
+        `read_places` or `Places.from_matrix` takes.
+    by : {"distance", "time"}, default "distance"
+        Whether the costs are the matrix's distances, in km, or its durations, in seconds.
+
+    Returns
+    -------
+    Places
+
+    Raises
+    ------
+    InputError
+        If the matrix cannot be read, lacks that measure or has another size, or if its own names
+        or positions show that it is for other places or has them in another order.
+
+    Examples
+    --------
+    >>> import icosian
+    >>> stops = icosian.Places.from_latlon([(50, 10), (50, 10.02)], names=["mill", "quay"])
+    >>> table = {"durations": [[0, 200], [220, 0]], "distances": [[0, 1500], [1750, 0]]}
+    >>> tour = icosian.shortest_tour(icosian.with_costs(stops, table, by="time"))
+    >>> tour.value, tour.unit, tour.distance
+    (420, 's', 3.25)
+    """
+    data, options = places_data(places), PlacesOptions(matrix=True, by=by or "distance")
+    path = os.fspath(costs) if isinstance(costs, str | os.PathLike) else None
+    name = "the matrix" if path is None else display_name(path)
+    with in_file(name):
+        match costs:
+            case _ if path is not None:
+                matrix = read_file(path, options)
+            case dict() | [dict(), *_]:
+                matrix = read_json_matrix(costs, options)
+            case _:
+                matrix = replace(arrays.with_costs(costs, None), unit="s" if by == "time" else None)
+        joined = join_costs(data, matrix, name)
+    return wrap(
+        Places, replace(joined, options={**joined.options, "costs": path, "by": options.by})
+    )

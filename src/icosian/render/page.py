@@ -14,10 +14,11 @@ import numpy as np
 
 from icosian.core.answer import Answer, Status
 from icosian.core.arrays import Floats
-from icosian.core.wording import bound_text, gap_text, value_text
+from icosian.core.wording import gap_text, value_text
 from icosian.files.output import plain_text
 from icosian.geo import great_circles as globe
 from icosian.geo.polylines import Polylines
+from icosian.geo.units import quality_texts
 from icosian.render import basemap as maps
 from icosian.render.pictures import INK, ROUTE, START
 
@@ -58,13 +59,12 @@ class Chart:
     streets: Polylines | None = None  # shown where there are no map tiles
 
 
-def quality_facts(answer: Answer, value_name: str) -> dict[str, str]:
+def quality_facts(answer: Answer, value_name: str, units: str | None = None) -> dict[str, str]:
     """The value and how good it is, as the command line's summary gives them."""
-    facts = {value_name: value_text(answer.value or 0, answer.unit)}
-    if answer.bound is not None and answer.status is Status.OPTIMAL:
-        facts["bound"] = value_text(answer.bound, answer.unit)
-    elif answer.bound is not None and answer.gap is not None:
-        facts |= {"bound": bound_text(answer.bound, answer.unit), "gap": gap_text(answer.gap)}
+    value, bound = quality_texts(answer, units)
+    facts = {value_name: value} if bound is None else {value_name: value, "bound": bound}
+    if answer.gap is not None and answer.status is not Status.OPTIMAL:
+        facts["gap"] = gap_text(answer.gap)
     return facts | {"status": answer.status.value}
 
 

@@ -14,8 +14,9 @@ from matplotlib.transforms import Bbox
 
 from icosian.core.answer import Answer, Status
 from icosian.core.arrays import Floats, Integers
-from icosian.core.wording import gap_text, value_text
+from icosian.core.wording import gap_text
 from icosian.files.output import plain_text
+from icosian.geo.units import quality_texts
 
 INK, ROUTE, START = "#22303c", "#1668b3", "#d1342f"
 LONGEST_LABEL = 28
@@ -46,9 +47,9 @@ def new_axes(title: str, inches: tuple[float, float] = (13, 9)) -> Axes:
     return axes
 
 
-def quality(answer: Answer) -> str:
+def quality(answer: Answer, units: str | None = None) -> str:
     """The value and how good it is, for a title."""
-    value = value_text(answer.value or 0, answer.unit)
+    value = quality_texts(answer, units)[0]
     if answer.status is Status.OPTIMAL:
         return f"{value}, optimal"
     return value if answer.gap is None else f"{value}, gap to the bound {gap_text(answer.gap)}"

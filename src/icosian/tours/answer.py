@@ -1,7 +1,10 @@
 """`Tour`: a trip through every place, and how good it is."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from functools import cached_property
+from itertools import repeat
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -9,17 +12,26 @@ from icosian.core.answer import Answer
 from icosian.core.errors import InputError, arguments
 from icosian.core.problem import data_of
 from icosian.files.text import FilePath
+from icosian.geo.units import parse_clock
 from icosian.places.problem import Places
 from icosian.tours.model import Proof, TourSolution
+
+
+class TourLeg(NamedTuple):
+    """The way from one stop to the next. What is not known is None."""
+
+    distance: float | None
+    duration: float | None
 
 
 @dataclass(frozen=True, kw_only=True)
 class Tour(Answer):
     """The answer of `shortest_tour`. It is immutable and picklable.
 
-    It has the attributes of every `Answer`: `value` is the trip's length, and no trip of the same
-    shape is shorter than `bound`. If missing links leave no tour, `reason` and `witness` say why.
-    Then, and if a limit came before any tour, `order`, `value` and `bound` are None.
+    It has the attributes of every `Answer`: `value` is the trip's length or, if `unit` is "s", its
+    duration. No trip of the same shape costs less than `bound`. If missing links leave no tour,
+    `reason` and `witness` say why. Then, and if a limit came before any tour, `order`, `value`,
+    `bound` and all that follows from them are None.
 
     Attributes
     ----------
@@ -27,6 +39,13 @@ class Tour(Answer):
         The index of each place, once, in visiting order from the start.
     closed : bool
         Whether the trip returns from the last place of `order` to the first.
+    legs : tuple of (distance, duration) or None
+        A named tuple for the way on from each stop, which the end of an open trip lacks. Distances
+        are in km or the input's own unit, and durations in seconds. What is not known is None.
+    distance, duration : number or None
+        The sums of those.
+    arrivals : tuple of float or None
+        With `depart`: when each leg ends, in seconds from the midnight before the departure.
     places : Places
         The problem that was solved.
 
@@ -46,13 +65,36 @@ class Tour(Answer):
     places: Places = field(repr=False)
     _proof: Proof | None = field(default=None, repr=False, compare=False)
 
+    @cached_property
+    def legs(self) -> tuple[TourLeg, ...] | None:
+        """The distance and the duration of each leg."""
+        return None if self.order is None else tuple(map(TourLeg._make, self._leg_pairs()))
+
+    @property
+    def distance(self) -> float | None:
+        """The length of the whole trip, if it is known."""
+        return None if self.order is None else self._solution.totals()[0]
+
+    @property
+    def duration(self) -> float | None:
+        """The seconds that the whole trip takes, if that is known."""
+        return None if self.order is None else self._solution.totals()[1]
+
+    @cached_property
+    def arrivals(self) -> tuple[float, ...] | None:
+        """When each leg ends, in seconds from the midnight before the departure."""
+        if self.order is None or "depart" not in self.options:
+            return None
+        departure = parse_clock(self.options["depart"], "depart")
+        return tuple(self._solution.legs.arrivals(departure.seconds).tolist())
+
     def to_dict(self) -> dict[str, Any]:
         """Give the answer as `--json` prints it.
 
         Returns
         -------
         dict
-            The keys of every answer, and `order`.
+            The keys of every answer, `order`, `legs` and `arrivals`.
 
         Examples
         --------
@@ -61,9 +103,15 @@ class Tour(Answer):
         >>> tour.to_dict()["order"]
         [0, 1]
         """
-        return super().to_dict() | {"order": self.order and list(self.order)}
+        if self.order is None:
+            return super().to_dict() | dict.fromkeys(("order", "legs", "arrivals"))
+        return super().to_dict() | {
+            "order": list(self.order),
+            "legs": [{"distance": far, "duration": long} for far, long in self._leg_pairs()],
+            "arrivals": None if self.arrivals is None else list(self.arrivals),
+        }
 
-    def save(self, path: FilePath) -> None:
+    def save(self, path: FilePath, *, units: str | None = None) -> None:
         """Write the tour to a file, whole or not at all.
 
         Parameters
@@ -71,6 +119,8 @@ class Tour(Answer):
         path : str or path-like
             Its extension chooses the format: .csv, .geojson, .gpx, .html, .json, .kml, .png, .svg
             or .tour.
+        units : {"km", "mi"}, optional
+            The unit in which distances are shown, if theirs is known. JSON keeps its own.
 
         Raises
         ------
@@ -92,7 +142,7 @@ class Tour(Answer):
         """
         from icosian.tours.write import save
 
-        save(self, self._solution(), path)
+        save(self, self._solution, path, units)
 
     def save_proof(self, path: FilePath) -> None:
         """Write the proof of the bound to a file, whole or not at all, for `check` to verify.
@@ -116,7 +166,7 @@ class Tour(Answer):
         ...     path = pathlib.Path(folder, "tour.proof")
         ...     tour.save_proof(path)
         ...     print(icosian.check(places, tour.to_dict(), proof=path).verified)
-        ('input', 'order', 'value', 'proof', 'bound', 'optimal')
+        ('input', 'order', 'value', 'legs', 'proof', 'bound', 'optimal')
         """
         from icosian.tours.write import save_proof
 
@@ -128,11 +178,22 @@ class Tour(Answer):
         """The picture that Jupyter shows, if there is a solution."""
         from icosian.tours.write.draw import picture
 
-        return None if self.order is None else picture(self, self._solution(), ".png")
+        return None if self.order is None else picture(self, self._solution, ".png")
 
+    def _leg_pairs(self) -> Iterator[tuple[float | None, float | None]]:
+        measures = self._solution.distances(), self._solution.durations()
+        return zip(*(repeat(None) if one is None else one for one in measures), strict=False)
+
+    @cached_property
     def _solution(self) -> TourSolution:
+        """It is kept, as it finds the paths along streets when they are first needed."""
         order = np.array(self.order or (), dtype=np.int32)
         return TourSolution(data_of(self.places), order, self.closed)
+
+
+def solution_of(tour: Tour) -> TourSolution:
+    """The order of a tour, in the form that writers take."""
+    return tour._solution
 
 
 def proof_of(answer: object) -> Proof | None:

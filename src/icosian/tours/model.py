@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from icosian.core.arrays import Flags, Floats, Indices, Integers, first
+from icosian.places.legs import LegMeasures, measure_legs
 from icosian.places.model import PlacesData
 
 NO_DUMMY = -1
@@ -57,9 +58,26 @@ class TourSolution:
         stops = self.stops
         return self.places.costs(stops[:-1], stops[1:])
 
-    def legs(self) -> list[float]:
-        """The cost of each leg, as an int where costs are whole."""
-        return exact(self.leg_costs(), self.places.is_whole)
+    @cached_property
+    def legs(self) -> LegMeasures:
+        return measure_legs(self.places, self.stops)
+
+    def distances(self) -> list[float] | None:
+        """Of each leg, if they are known. They are ints if they are the costs, and whole."""
+        is_whole = self.places.is_whole and self.places.unit != "s"
+        return None if self.legs.distances is None else exact(self.legs.distances, is_whole)
+
+    def durations(self) -> list[float] | None:
+        """As `distances`, in seconds."""
+        is_whole = self.places.is_whole and self.places.unit == "s"
+        return None if self.legs.durations is None else exact(self.legs.durations, is_whole)
+
+    def totals(self) -> tuple[float | None, float | None]:
+        """The distance and the duration, if they are known. One of them is the `length`."""
+        is_time = self.places.unit == "s"
+        other = self.legs.distances if is_time else self.legs.durations
+        summed = None if other is None else total(other, whole=False)
+        return (summed, self.length()) if is_time else (self.length(), summed)
 
     def length(self) -> float:
         return total(self.leg_costs(), self.places.is_whole)

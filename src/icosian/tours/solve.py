@@ -3,6 +3,7 @@
 import math
 import os
 from collections.abc import Callable, Mapping
+from datetime import datetime, time
 from typing import Any
 
 from numpy.typing import ArrayLike
@@ -17,6 +18,7 @@ from icosian.tours.answer import Tour
 from icosian.tours.engine.solver import TourSolver
 from icosian.tours.model import MOST_PROVED_PLACES, SymmetricTsp, TourSolution
 from icosian.tours.problem import make_problem
+from icosian.tours.read import read_departure
 
 
 def shortest_tour(
@@ -25,6 +27,7 @@ def shortest_tour(
     start: int | str | tuple[float, float] | None = None,
     end: int | str | tuple[float, float] | None = None,
     open: bool = False,
+    depart: str | time | datetime | None = None,
     initial: Tour | Mapping[str, Any] | FilePath | ArrayLike | None = None,
     search_only: bool = False,
     proof: bool = False,
@@ -53,6 +56,9 @@ def shortest_tour(
         The last place, given like `start`. The trip is then open, unless the two are the same.
     open : bool, default False
         If true, the trip need not return to its start.
+    depart : str, datetime.time or datetime.datetime, optional
+        When the trip starts, such as ``"08:30"``, ``"8:30am"`` or ``"2030-05-01 08:30"``. The tour
+        then has arrival times. The places need travel times, from `along_roads` or `with_costs`.
     initial : Tour, mapping, path-like or array_like, optional
         A tour to improve on: an earlier answer, its dictionary, its JSON file, or the indices of
         the places in visiting order. The result is no longer than this.
@@ -112,6 +118,8 @@ def shortest_tour(
     if proof and search_only:
         cause = f"gives no bound, and so no proof: leave out either it or {argument('proof')}"
         raise InputError(f"{argument('search_only')} {cause}")
+    departure = read_departure(data, depart)
+    timing = {} if departure is None else {"depart": departure.stored}
     tsp, cycle = make_problem(data, start, end, open, initial)
     solver = TourSolver(tsp, cycle, budget, with_bound=not search_only, with_proof=bool(proof))
 
@@ -121,7 +129,7 @@ def shortest_tour(
             unit=places.unit,
             stopped=stopped,
             input=data.digest,
-            options={**data.options, **tsp.trip.options},
+            options={**data.options, **tsp.trip.options, **timing},
             closed=tsp.trip.closed,
             warnings=(*data.warnings, *tsp.trip.warnings),
             places=places,

@@ -1,6 +1,10 @@
 """Places from a file in any known format."""
 
-from icosian.core.errors import InputError, in_file
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from icosian.core.errors import InputError, argument, arguments, in_file
 from icosian.files.compression import is_archive
 from icosian.files.geojson import is_geojson
 from icosian.files.json import is_json, parse_json
@@ -11,7 +15,8 @@ from icosian.files.xml import xml_root
 from icosian.places.model import PlacesData
 from icosian.places.read.matrix import read_matrix
 from icosian.places.read.options import PlacesOptions
-from icosian.places.read.records import read_records
+from icosian.places.read.records import is_nested_matrix, read_nested_matrix, read_records
+from icosian.places.read.routers import GENERATOR, places_of_router, router_matrix
 from icosian.places.read.table import read_table
 from icosian.places.read.travel import is_travel, read_travel
 from icosian.places.read.tsplib import is_tsplib, read_tsplib
@@ -22,13 +27,40 @@ _KML = ("kml", "Document", "Folder", "Placemark")
 
 def read_file(path: FilePath, options: PlacesOptions) -> PlacesData:
     with in_file(display_name(path)):
-        data = read_bytes(path)
-        if is_workbook(data, options.sheet):
-            with open_sheet(data, options.sheet) as rows:
-                return (read_matrix if options.matrix else read_table)(rows, options)
-        if is_archive(data):
-            return read_kmz(data, options)
-        return _read_text(decode(data, options.encoding), options)
+        places = _read_bytes(read_bytes(path), options)
+        if options.by == "time" and places.unit != "s":
+            sources = "{}, {} or {}".format(*map(argument, ("roads", "costs", "matrix")))
+            raise InputError(f"it has no travel times: {arguments(by='time')} needs {sources}")
+        return places
+
+
+def read_json_matrix(document: Any, options: PlacesOptions) -> PlacesData:
+    """A router's reply, costs under the names of their two places, or plain rows."""
+    is_ours = isinstance(document, dict) and document.get("generator") == GENERATOR
+    if options.by is None and not is_ours:
+        # Unless a measure is asked for, a file's only matrix is read as it is, with no unit.
+        with suppress(InputError):
+            return _with_hint(read_records(document, options), document)
+    if (matrix := router_matrix(document)) is not None:
+        return places_of_router(matrix, options)
+    return (read_nested_matrix if is_nested_matrix(document) else read_records)(document, options)
+
+
+def _with_hint(places: PlacesData, document: Any) -> PlacesData:
+    for key, by in (("durations", "time"), ("distances", "distance")):
+        if key in document:
+            hint = f"its {key} are read as plain numbers; {arguments(by=by)} gives them a unit"
+            return replace(places, warnings=(*places.warnings, hint))
+    return places
+
+
+def _read_bytes(data: bytes, options: PlacesOptions) -> PlacesData:
+    if is_workbook(data, options.sheet):
+        with open_sheet(data, options.sheet) as rows:
+            return (read_matrix if options.matrix else read_table)(rows, options)
+    if is_archive(data):
+        return read_kmz(data, options)
+    return _read_text(decode(data, options.encoding), options)
 
 
 def _read_text(text: str, options: PlacesOptions) -> PlacesData:
@@ -40,7 +72,9 @@ def _read_text(text: str, options: PlacesOptions) -> PlacesData:
         raise InputError(f"it is XML of the kind <{root}>, and neither GPX nor KML")
     if is_json(text):
         document = parse_json(text)
-        return (read_geojson if is_geojson(document) else read_records)(document, options)
+        if is_geojson(document):
+            return read_geojson(document, options)
+        return (read_json_matrix if options.matrix else read_records)(document, options)
     if is_tsplib(text):
         return read_tsplib(text, options)
     if options.matrix:

@@ -10,9 +10,17 @@ from icosian.core.arrays import Floats
 from icosian.core.errors import InputError, excerpt, on_lines
 from icosian.files.numbers import is_number, parse_amounts
 from icosian.files.tables import Row, Sheet
+from icosian.geo.units import METRES, SECONDS, unit_in
 from icosian.places.metrics import Metric
 from icosian.places.model import PlacesData, check_count, make_places
-from icosian.places.read.options import PlacesOptions
+from icosian.places.read.options import PlacesOptions, lacks_measure
+
+# The corner cell of the matrices that we write, by their unit.
+CORNERS = {
+    "km": "km from row to column",
+    "s": "seconds from row to column",
+    None: "cost from row to column",
+}
 
 
 def read_matrix(sheet: Sheet, options: PlacesOptions) -> PlacesData:
@@ -21,7 +29,8 @@ def read_matrix(sheet: Sheet, options: PlacesOptions) -> PlacesData:
     lines, rows = sheet.lines, sheet.rows
     while is_title(rows):
         lines, rows = lines[1:], rows[1:]
-    top, side, layout_warnings = label_layout(rows)
+    is_ours = len(rows) > 1 and rows[0][0].casefold() in CORNERS.values()
+    top, side, layout_warnings = (1, 1, []) if is_ours else label_layout(rows)
     header, header_line, lines, rows = rows[0], lines[0], lines[top:], rows[top:]
     size = len(rows)
     check_count(size, as_matrix=True)
@@ -50,10 +59,38 @@ def read_matrix(sheet: Sheet, options: PlacesOptions) -> PlacesData:
     elif not sheet.delimiter and np.isnan(costs).any():
         warnings.append("empty cells are missing links, and so is any cell that shows an error")
     costs[np.isnan(costs)] = np.inf
+    # Unless a measure is asked for, the numbers of another's matrix stay as they are.
+    has_corner = top and side and len(across) > size
+    unit = unit_in(header[0]) if has_corner and (is_ours or options.by) else None
+    costs, unit = _in_our_units(costs, unit, options.by or "distance", warnings)
     with on_lines(lines):
         return make_places(
-            Metric.MATRIX, costs, names=names, options=options.stored, warnings=tuple(warnings)
+            Metric.MATRIX,
+            costs,
+            unit=unit,
+            names=names,
+            options=options.stored,
+            warnings=tuple(warnings),
         )
+
+
+def _in_our_units(
+    costs: Floats, unit: str | None, by: str, warnings: list[str]
+) -> tuple[Floats, str | None]:
+    """The costs in km or seconds, from the unit that the corner names, and which of the two."""
+    if unit is None and by == "time":
+        warnings.append("the costs are taken as seconds; if not, write min or h in the corner cell")
+        return costs, "s"
+    if unit is None:
+        return costs, None
+    if (unit in SECONDS) != (by == "time"):
+        raise lacks_measure(by)
+    if unit in ("km", "s"):
+        return costs, unit
+    with np.errstate(over="ignore"):
+        scaled = costs * SECONDS[unit] if by == "time" else costs * METRES[unit] / 1000
+    # A cost that is far past the limit must be refused, and not become a missing link.
+    return np.where(np.isinf(scaled), costs, scaled), "s" if by == "time" else "km"
 
 
 def _cells(rows: list[Row], lines: list[int]) -> list[str]:

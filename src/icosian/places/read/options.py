@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from icosian.core.errors import InputError, argument
+from icosian.core.errors import InputError, argument, arguments, excerpt
 from icosian.files.columns import TableOptions
 from icosian.places.model import checked_radius
 
@@ -15,6 +15,7 @@ _WAYS = [{"lat", "lon"}, {"x", "y", "z"}, {"position"}]  # in which columns give
 @dataclass(frozen=True, kw_only=True)
 class PlacesOptions(TableOptions):
     matrix: bool = False
+    by: str | None = None  # Which of a matrix's measures is the cost, if that was said.
     radius: float | None = None
     # These two count, and are stored, only for a table with addresses and no coordinates.
     address: str | None = None
@@ -23,6 +24,8 @@ class PlacesOptions(TableOptions):
     def __post_init__(self) -> None:
         if sum(not way.isdisjoint(self.chosen) for way in _WAYS) > 1:
             raise InputError(f"choose {ways_to_choose()}, and not more than one of these")
+        if self.by not in (None, "distance", "time"):
+            raise InputError(f"{argument('by')} must be distance or time, not {excerpt(self.by)}")
         if self.radius is not None:
             checked_radius(self.radius)
 
@@ -30,6 +33,8 @@ class PlacesOptions(TableOptions):
     def stored(self) -> dict[str, Any]:
         """The options as an answer stores them, and as `read_places` takes them."""
         options = {"matrix": bool(self.matrix), "encoding": self.encoding, **self.chosen}
+        if self.by is not None:
+            options["by"] = self.by
         if self.sheet is not None:
             options["sheet"] = self.sheet
         return options if self.radius is None else options | {"radius": float(self.radius)}
@@ -48,6 +53,13 @@ class PlacesOptions(TableOptions):
     def refuse_matrix(self, what: str) -> None:
         if self.matrix:
             raise InputError(f"{what} holds no matrix of costs: leave out {argument('matrix')}")
+
+
+def lacks_measure(by: str) -> InputError:
+    """The error for a matrix that has only the other measure than the one asked for."""
+    if by == "time":
+        return InputError(f"it has distances, and no durations: give {arguments(by='distance')}")
+    return InputError(f"it has durations, and no distances: give {arguments(by='time')}")
 
 
 def ways_to_choose() -> str:

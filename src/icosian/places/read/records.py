@@ -16,7 +16,7 @@ from icosian.places.read.columns import (
     marked_columns,
     whole_position,
 )
-from icosian.places.read.matrix import read_matrix
+from icosian.places.read.matrix import CORNERS, read_matrix
 from icosian.places.read.options import PlacesOptions, numbered, ways_to_choose
 from icosian.places.read.table import Located, places_of, read_table
 from icosian.places.read.waypoints import cell_text, table_of
@@ -48,6 +48,26 @@ def read_records(document: Any, options: PlacesOptions) -> PlacesData:
             )
         columns = columns if options.axes else whole_position(table, columns)
         return places_of(Located(table, range(len(items)), columns, warnings=warnings), options)
+
+
+def is_nested_matrix(document: Any) -> bool:
+    """Whether it has an object under each place's name, with a cost under other places' names."""
+    if not (isinstance(document, dict) and all(isinstance(row, dict) for row in document.values())):
+        return False
+    return any(key in document for row in document.values() for key in row)
+
+
+def read_nested_matrix(document: dict[str, dict[str, Any]], options: PlacesOptions) -> PlacesData:
+    names = list(dict.fromkeys([*document, *(key for row in document.values() for key in row)]))
+    check_count(len(names), as_matrix=True)
+    rows = [[CORNERS[None], *map(str, names)]]
+    for name in names:
+        costs = [document.get(name, {}).get(other) for other in names]
+        if odd := [cost for cost in costs if isinstance(cost, list | dict)]:
+            raise InputError(f"a cost from {excerpt(name)} is {excerpt(odd[0])}, not a number")
+        rows.append([str(name), *map(cell_text, costs)])
+    with numbered("place"):
+        return read_matrix(sheet_of(enumerate(rows, -1)), options)
 
 
 def _is_row(item: object) -> bool:

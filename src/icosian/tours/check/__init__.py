@@ -17,6 +17,7 @@ from icosian.core.claims import (
 )
 from icosian.core.errors import CheckError, InputError, excerpt
 from icosian.places.model import PlacesData
+from icosian.tours.check.legs import check_legs
 from icosian.tours.check.witness import is_witness
 from icosian.tours.model import ProofLine, SymmetricTsp, TourSolution, Trip, total
 from icosian.tours.read import read_trip
@@ -34,13 +35,14 @@ def check_tour(
     order = checked_order(claims["order"], places, trip)
     if trip.start not in (None, order[0]):
         raise CheckError(f"the order starts at place {order[0]}, not at {trip.start}")
-    costs = TourSolution(places, order, trip.closed).leg_costs()
+    solution = TourSolution(places, order, trip.closed)
+    costs = solution.leg_costs()
     if at := first(costs == math.inf):
         here, there = order[at], order[(at[0] + 1) % len(order)]
         raise CheckError(f"the order goes from place {here} to {there}, where there is no link")
     length = total(costs, places.is_whole)
     check_value(claims, length)
-    verified = ["input", "order", "value"]
+    verified = ["input", "order", "value", *check_legs(solution, claims)]
     known = length if tsp.size <= 3 else 0  # Up to three nodes have only one tour.
     if proof is not None:
         known = max(known, _proved(tsp, proof) + tsp.offset)
@@ -53,6 +55,8 @@ def _check_no_tour(
     tsp: SymmetricTsp, claims: Claims, proof: Iterable[ProofLine] | None
 ) -> CheckReport:
     report = check_no_solution(claims, ("input",), partial(is_witness, tsp))
+    if claims.get("legs") is not None or claims.get("arrivals") is not None:
+        raise CheckError("an answer with no tour has no legs and no arrivals")
     if report.unverified and tsp.is_complete and tsp.pin_conflict() is None:
         raise CheckError("no link is missing, so there is a tour")
     if proof is None:

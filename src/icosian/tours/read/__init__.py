@@ -1,4 +1,4 @@
-"""Reading what comes with the places: the ends of a trip, an initial tour, and a proof."""
+"""Reading what comes with the places: a trip's ends and departure, an initial tour, a proof."""
 
 import gzip
 import io
@@ -11,10 +11,11 @@ from typing import Any
 import numpy as np
 
 from icosian.core.answer import Answer
-from icosian.core.errors import InputError, argument, excerpt, in_file
+from icosian.core.errors import InputError, argument, arguments, excerpt, in_file
 from icosian.files.compression import AT_ONCE, check_growth
 from icosian.files.json import read_answer
 from icosian.files.text import FilePath, display_name, read_packed
+from icosian.geo.units import ClockTime, parse_clock
 from icosian.places.model import PlacesData
 from icosian.tours.model import PROOF_FORMAT, ProofLine, Trip
 
@@ -29,12 +30,25 @@ def read_trip(places: PlacesData, start: object, end: object, is_open: object) -
     return Trip(first, None if closed else last, closed, tuple(warnings))
 
 
+def read_departure(places: PlacesData, depart: object) -> ClockTime | None:
+    if depart is None:
+        return None
+    clock = parse_clock(depart, "depart")
+    if places.has_durations:
+        return clock
+    if places.roads:
+        cause = f"which a map that is read with {arguments(map_rules=1)} lacks"
+    else:
+        cause = f"from {argument('roads')}, or from a matrix that has them"
+    raise InputError(f"{argument('depart')} needs travel times, {cause}")
+
+
 def read_initial_order(initial: Any) -> object:
     """The order in an answer, in its dictionary or file, or in an array. It is not yet checked."""
     if isinstance(initial, str | os.PathLike):
         initial = read_answer(initial)
     elif isinstance(initial, Answer):
-        initial = initial.to_dict()
+        initial = {"order": getattr(initial, "order", None)}
     if not isinstance(initial, Mapping):
         return np.asarray(initial, dtype=object)
     if initial.get("order") is None:

@@ -14,6 +14,7 @@ from icosian.render import basemap as maps
 from icosian.render import pictures
 from icosian.render.pictures import INK, ROUTE, START
 from icosian.tours.model import TourSolution
+from icosian.tours.write.figures import further_facts
 from icosian.tours.write.geometry import (
     TourGeometry,
     geometry_of,
@@ -26,10 +27,16 @@ MOST_LABELS = 300
 MOST_DOTS = 5000
 
 
-def picture(answer: Answer, solution: TourSolution, extension: str) -> bytes:
+def picture(
+    answer: Answer, solution: TourSolution, extension: str, units: str | None = None
+) -> bytes:
     places, order = solution.places, solution.order
     geometry = geometry_of(solution)
-    axes = pictures.new_axes(f"{counted(len(order), 'place')}: {pictures.quality(answer)}")
+    facts = further_facts(answer, solution, units)
+    title = f"{counted(len(order), 'place')}: {pictures.quality(answer, units)}"
+    if facts:
+        title += "\n" + "; ".join(f"{name} {text}" for name, text in facts.items())
+    axes = pictures.new_axes(title)
     stops = (_draw_on_sphere if geometry.on_sphere else _draw_on_plane)(axes, places, geometry)
     if not solution.closed and len(order) > 1:
         axes.plot(*stops[-1], "s", color=INK, markersize=6, markeredgewidth=0)

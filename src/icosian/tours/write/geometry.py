@@ -17,6 +17,7 @@ from icosian.tours.model import TourSolution
 LANDMARKS = 200
 # A detour round a missing link may use this many of each place's cheapest links.
 NEIGHBOURS = 8
+STRAIGHT_LEGS = "Legs are drawn as straight lines; their costs are those of the matrix."
 _UNITS_IN_KM = np.array([1, 1.609344, 1.852, 0.001])  # km, miles, nautical miles, metres
 
 
@@ -38,8 +39,10 @@ def geometry_of(solution: TourSolution) -> TourGeometry:
     legs = Polylines.straight(points[stops[:-1]], points[stops[1:]])
     if roads and len(order) > 1:
         # Two stops at one spot may have no way between them at all.
-        ways = enumerate(leg.line for leg in roads.legs(stops))
+        ways = enumerate(solution.legs.lines or ())
         legs = Polylines.of([way if len(way) else legs.line(leg) for leg, way in ways])
+    elif not roads and places.positions is not None:
+        note = STRAIGHT_LEGS
     return TourGeometry(points[order], legs, degrees is not None, note)
 
 
