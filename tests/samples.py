@@ -37,11 +37,13 @@ def outcome(read, path):
 
 
 read_matrix = partial(read_places, matrix=True)
+read_times = partial(read_matrix, by="time")
 
 TRAVEL = "6371\n51.5,0.25\n41,-74\n36,140\n"
 WITH_HEADER = {
     "places": (read_places, "name,lat,lon\nKöln,50.94,6.96\nMálaga,36.72,-4.42\nOslo,59.9,10.7\n"),
     "matrix": (read_matrix, example("square.csv")),
+    "timed matrix": (read_times, "minutes,Köln,Oslo\nKöln,0,90.5\nOslo,95,0\n"),
     "edges": (read_network, "from,to,length\n1,2,3.5\n2,3,1200\n3,1,0.25\n"),
     "tiles": (read_puzzle, "top,right,bottom,left\n1,2,3,1\n2,3,1,1\n3,1,2,2\n1,1,3,2\n"),
     "points": (read_scene, "x,y,label\n1.5,2,yes\n3,4.25,no\n5,6,yes\n"),
@@ -63,7 +65,29 @@ _OSM = elements(
     [("w1:from n2:via w2:to", "restriction=no_left_turn")],
     tagged={3: "barrier=gate"},
 )
+_TIMES = [[0, 60.5], [75, 0]]
+_PAIRS = [(a, b, _TIMES[a][b]) for a in range(2) for b in range(2)]
+_WAYPOINTS = [{"location": [9, 50], "distance": 4}, {"location": [9.5, 50.5], "distance": 2}]
+_ROUTERS = {
+    "osrm": {"code": "Ok", "durations": _TIMES, "sources": _WAYPOINTS, "destinations": _WAYPOINTS},
+    "valhalla": {
+        "sources_to_targets": [
+            {"from_index": a, "to_index": b, "time": time, "distance": 1.5} for a, b, time in _PAIRS
+        ]
+    },
+    "google": {
+        "rows": [
+            {"elements": [{"distance": {"value": 9}, "duration": {"value": time}} for time in row]}
+            for row in _TIMES
+        ]
+    },
+    "google routes": [
+        {"originIndex": a, "destinationIndex": b, "duration": f"{time}s"} for a, b, time in _PAIRS
+    ],
+    "nested matrix": {"a": {"b": 60.5}, "b": {"a": 75}},
+}
 SAMPLES = TABLES | {
+    **{name: (read_times, json.dumps(reply, indent=1)) for name, reply in _ROUTERS.items()},
     "osm": (partial(read_network, mode="drive"), as_xml(_OSM)),
     "overpass": (partial(read_network, mode="drive"), json.dumps({"elements": _OSM})),
     "tsplib": (

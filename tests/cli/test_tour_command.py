@@ -11,7 +11,7 @@ from support import CAPITALS, COMMAND
 SQUARE = "name,x,y\nA,0,0\nC,1,1\nB,0,1\nD,1,0\n"
 PARK = CAPITALS.with_name("park.geojson")
 KEYS = "format problem status value bound gap unit stopped seconds input options"
-KEYS += " reason witness warnings order"
+KEYS += " reason witness warnings order legs arrivals"
 
 
 def test_summary(run, file):
@@ -35,7 +35,7 @@ def test_the_demo_writes_every_format_and_checks(run, tmp_path):
     assert sorted(path.name for path in tmp_path.iterdir()) == sorted(names)
     checked = run("check", CAPITALS, "t.json")
     assert checked.returncode == 0
-    assert "verified      input, order, value\nnot verified  bound" in checked.stdout
+    assert "verified      input, order, value, legs\nnot verified  bound" in checked.stdout
     assert run("check", CAPITALS, "t.json", "--strict").returncode == 1
 
 
@@ -48,7 +48,7 @@ def test_check_reads_the_input_as_the_solver_did(run, file, text, flags):
     run("tour", path, *flags, "--out", "t.json")
     verdict = json.loads(run("check", path, "t.json", "--json", "--strict").stdout)
     assert verdict["accepted"]
-    assert verdict["verified"] == ["input", "order", "value", "bound", "optimal"]
+    assert verdict["verified"] == ["input", "order", "value", "legs", "bound", "optimal"]
 
 
 def test_check_rejects_with_status_1(run, file):

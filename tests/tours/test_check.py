@@ -49,7 +49,7 @@ def test_a_false_optimal_is_never_called_verified():
     crossed = Places.from_xy([(0, 0), (1, 1), (0, 1), (1, 0)])
     length = 2 + 2 * math.sqrt(2)
     answer = shortest_tour(crossed).to_dict()
-    answer |= {"order": [0, 1, 2, 3], "value": length, "bound": length, "gap": 0}
+    answer |= {"order": [0, 1, 2, 3], "legs": None, "value": length, "bound": length, "gap": 0}
     assert check(crossed, answer).unverified == ("bound", "optimal")
     with pytest.raises(CheckError, match="bound, optimal"):
         check(crossed, answer, strict=True)
@@ -57,7 +57,9 @@ def test_a_false_optimal_is_never_called_verified():
 
 def test_any_start_and_direction_is_accepted():
     answer = shortest_tour(PLACES["real"]).to_dict()
-    assert "order" in check(PLACES["real"], answer | {"order": answer["order"][::-1]}).verified
+    *onward, back = answer["legs"]
+    answer |= {"order": answer["order"][::-1], "legs": [*onward[::-1], back]}
+    assert {"order", "legs"} <= {*check(PLACES["real"], answer).verified}
 
 
 def test_a_later_format_is_refused_by_name():

@@ -121,7 +121,7 @@ def test_a_search_alone_claims_no_bound(n):
     places, seen = make("plane", n, 0), []
     tour = shortest_tour(places, search_only=True, work_limit=2000, progress=seen.append)
     assert (tour.status, tour.bound, tour.gap, seen[-1].bound) == ("feasible", None, None, None)
-    assert check(places, tour, strict=True).verified == ("input", "order", "value")
+    assert check(places, tour, strict=True).verified == ("input", "order", "value", "legs")
     assert tour.value == pytest.approx(shortest_tour(places).value)
     with pytest.raises(InputError, match=r"`search_only` gives no bound, and so no proof.*`proof`"):
         shortest_tour(places, search_only=True, proof=True)

@@ -69,7 +69,8 @@ def _compare_names(places: PlacesData, matrix: PlacesData) -> None:
     """The matrix may name the places by any column of their table, or just number them."""
     if matrix.names is None:
         return
-    labels, size = list(map(_plain, matrix.names)), len(places)
+    size = len(places)
+    labels = [_plain(matrix.name_of(row)) for row in range(size)]
     names = [_plain(places.name_of(place)) for place in range(size)]
     columns = [names]
     is_numbered = labels in ([str(start + row) for row in range(size)] for start in (0, 1))

@@ -55,8 +55,6 @@ def _check_no_tour(
     tsp: SymmetricTsp, claims: Claims, proof: Iterable[ProofLine] | None
 ) -> CheckReport:
     report = check_no_solution(claims, ("input",), partial(is_witness, tsp))
-    if claims.get("legs") is not None or claims.get("arrivals") is not None:
-        raise CheckError("an answer with no tour has no legs and no arrivals")
     if report.unverified and tsp.is_complete and tsp.pin_conflict() is None:
         raise CheckError("no link is missing, so there is a tour")
     if proof is None:
