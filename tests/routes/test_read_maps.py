@@ -166,6 +166,7 @@ SWAPPED = {"type": "LineString", "coordinates": [[40, 120], [41, 120]]}
         ('{"type": "LineString", "coordinates": [[0, 0], [1, null]]}', "not a pair of numbers"),
         ('{"type": "Feature",\n}', "line 2: it is not valid JSON"),
         ('{"rows": []}', "not GeoJSON"),
+        ('{"elements": [{"type": "Way", "id": 1}]}', "element 0 .* is no node, way or relation"),
         ("<gpx><trk/></gpx>", "kind <gpx>"),
         ("<graphml>\n<graph></graphml>", "line 2: it is not valid XML"),
         (graphml(nx.Graph([(1, 2, {"length": 1}), (2, 3)])), "has no 'length'"),
@@ -173,7 +174,7 @@ SWAPPED = {"type": "LineString", "coordinates": [[40, 120], [41, 120]]}
         (osm(((1, 2), "motorway")), "no street that counts with `mode='walk'`"),
         (osm(((98, 99), "path")), "not the nodes"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_refusals(file, content, cause):
     with pytest.raises(InputError, match=f"^[^:]*map.txt.*{cause}"):

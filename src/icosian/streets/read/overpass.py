@@ -54,8 +54,10 @@ class _Found:
 
     def add(self, element: Any) -> None:
         kind, wanted = element["type"], self.wanted
-        if kind not in ("node", "way", "relation") or element.get("visible") is False:
+        if kind in ("area", "count") or element.get("visible") is False:
             return
+        if kind not in ("node", "way", "relation"):
+            raise ValueError
         number = _whole(element["id"])
         tags = {key: str(value) for key, value in (element.get("tags") or {}).items()}
         if kind == "node":
