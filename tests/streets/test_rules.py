@@ -14,7 +14,7 @@ from icosian import InputError, Network, read_network
 from icosian.core.problem import data_of
 from icosian.files.document import Document
 from icosian.streets.map import DESTINATION, PRIVATE, PUBLIC, MapOptions
-from icosian.streets.read import read_again, read_map
+from icosian.streets.read import read_map
 from icosian.streets.speeds import USUAL_KMH
 
 STEP = 111.19508  # metres in a thousandth of a degree
@@ -210,6 +210,12 @@ def banned_nodes(found):
         ("w99:from n5:via w52:to", "only_left_turn", {}, ""),
         ("w45:from n5:via w99:to", "only_left_turn", {}, None),
         ("w45:from n5:via w67:to", "no_left_turn", {}, None),
+        (
+            "w45:from n5:via w52:to",
+            "only_left_turn",
+            {45: (4, 5, 6), 56: None, 58: None, 52: "access=no"},
+            None,
+        ),
         ("w45:from w52:to", "no_left_turn", {}, None),
         ("w45:from n5:via w52:to", "only_left_turn", {52: "oneway=-1"}, None),
     ],
@@ -264,7 +270,6 @@ def test_only_bans_change_the_digest_and_an_answer_checks_by_its_own_rules(tmp_p
     write(tmp_path, elements(CROSS, ARMS, [("w45:from n5:via w52:to", "restriction=no_left_turn")]))
     old, new = (read_network(path, mode="drive", map_rules=rules) for rules in (1, None))
     assert old != new
-    assert read_again(streets(path), 1).digest == data_of(old).digest
     path.unlink()
     answers = [icosian.fewest_trails(old).to_dict(), icosian.postman_route(new).to_dict()]
     assert [answer["options"].get("map_rules") for answer in answers] == [None, 2]

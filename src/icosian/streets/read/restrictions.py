@@ -59,6 +59,7 @@ class _Junctions:
             way: set(elements.refs[elements.span(number)].tolist())
             for way, number in elements.numbers(members).items()
         }
+        self.missing = set(elements.refs[np.isnan(elements.points[:, 0])].tolist())
         self.origins = np.column_stack([street_map.tails, street_map.heads]).ravel()
         self.is_open = (street_map.oneway[:, None] != [-1, 1]).ravel()
         is_member = np.isin(way_ids, list(members)).repeat(2)
@@ -102,8 +103,9 @@ class _Junctions:
         else:
             paths = [(step,) for step in arrivals if self.end(step) in via_nodes]
             ways = [way for way in (*froms, *tos) if way in self.nodes]
-            if not paths and all(self.nodes[way].issuperset(via_nodes) for way in ways):
-                return []  # The junction lies beyond the border, or has no other street.
+            is_whole = all(self.nodes[way].issuperset(via_nodes) for way in ways)
+            if not paths and is_whole and (command == "no" or self.missing.issuperset(via_nodes)):
+                return []  # The junction has no other street, or lies beyond the border.
         return self._bans_after(paths, tos, turn, is_only=command == "only")
 
     def _along(self, arrivals: list[int], vias: set[int]) -> Iterator[Steps]:
