@@ -2,16 +2,22 @@
 
 A search stops once it has reached all the goals that it was asked for, so that the stops of one
 town cost little on the map of a country. A goal is a set of nodes, any one of which will do.
+
+The queue orders nodes only by coarse whole keys, which is much quicker than a heap. A node whose
+label improves within one such key is simply taken again, so the result is still exact.
 """
 
 import numpy as np
 
 cimport cython
 from libc.math cimport INFINITY
-from libc.stdint cimport uint8_t
-from libcpp.queue cimport priority_queue
-from libcpp.utility cimport pair
+from libc.stdint cimport INT64_MAX, int64_t, uint8_t
 from libcpp.vector cimport vector
+
+from icosian.core.queue cimport Queue, put, restart, take
+
+# How many whole keys a usual arc spans. With fewer, more nodes are taken twice.
+cdef double KEYS_PER_ARC = 2
 
 
 cdef struct Label:
@@ -19,6 +25,7 @@ cdef struct Label:
     double cost  # Apart from the key, whose last digits are lost to a penalty.
     int before  # The node before this one on its path, or -1.
     int first_goal  # Where its goals start in `goals`, or -1 if it is in none.
+    bint is_waiting  # Whether its arcs have yet to be tried with this key.
 
 
 @cython.final
@@ -32,17 +39,19 @@ cdef class Dijkstra:
     cdef const int[::1] starts, targets, goal_nodes, goals
     cdef const double[::1] costs
     cdef const uint8_t[::1] penalties
-    cdef double weight
+    cdef double weight, scale
     cdef vector[Label] labels
     cdef vector[int] labelled  # The nodes to clear before the next search.
     cdef vector[int] reached  # The node at which each goal was reached, or -1.
-    cdef priority_queue[pair[double, int]] queue  # It gives the largest first, so keys are negated.
+    cdef Queue queue
 
     def __init__(self, starts, targets, costs, penalties, double weight, goal_nodes, goals):
         cdef int entry
         self.starts, self.targets, self.costs, self.penalties = starts, targets, costs, penalties
         self.weight, self.goal_nodes, self.goals = weight, goal_nodes, goals
-        self.labels.assign(len(starts) - 1, Label(INFINITY, INFINITY, -1, -1))
+        usual = np.median(np.append(costs[:: 1 + len(costs) // 1000], weight))
+        self.scale = KEYS_PER_ARC / max(usual, weight * 2.0**-32)  # so that no key overflows
+        self.labels.assign(len(starts) - 1, Label(INFINITY, INFINITY, -1, -1, False))
         self.reached.resize(goals.max(initial=-1) + 1)
         for entry in reversed(range(len(goals))):
             self.labels[self.goal_nodes[entry]].first_goal = entry
@@ -77,22 +86,25 @@ cdef class Dijkstra:
     ) noexcept nogil:
         """Search until this goal is reached or, if it is -1, until all are."""
         cdef int node, arc, entry, left = self.reached.size()
+        cdef int64_t last_key = INT64_MAX
         cdef double key
         cdef Label label
         self.clear()
         for entry in range(nodes.shape[0]):
             key = costs[entry] + self.weight * penalties[entry]
             self.offer(nodes[entry], key, costs[entry], -1)
-        while not self.queue.empty():
-            key, node = -self.queue.top().first, self.queue.top().second
-            self.queue.pop()
+        while True:
+            node = take(&self.queue)
+            if node < 0 or self.queue.now > last_key:
+                return
             label = self.labels[node]
-            if key > label.key:
+            if not label.is_waiting:
                 continue
+            self.labels[node].is_waiting = False
             if label.first_goal >= 0:
                 left -= self.reach_goals(node)
                 if left == 0 or (goal >= 0 and self.reached[goal] >= 0):
-                    return
+                    last_key = self.queue.now
             for arc in range(self.starts[node], self.starts[node + 1]):
                 key = label.key + (self.costs[arc] + self.weight * self.penalties[arc])
                 self.offer(self.targets[arc], key, label.cost + self.costs[arc], node)
@@ -102,16 +114,17 @@ cdef class Dijkstra:
         if key < label.key:
             if label.key == INFINITY:
                 self.labelled.push_back(node)
-            label.key, label.cost, label.before = key, cost, before
-            self.queue.push(pair[double, int](-key, node))
+            label.key, label.cost, label.before, label.is_waiting = key, cost, before, True
+            put(&self.queue, <int64_t>(key * self.scale), node)
 
     cdef int reach_goals(self, int node) noexcept nogil:
-        """Mark the goals that this node is the first to reach, and return how many they are."""
-        cdef int entry = self.labels[node].first_goal, count = 0
+        """Note the goals that this node reaches best, and return how many of them are new."""
+        cdef int entry = self.labels[node].first_goal, count = 0, best
         while entry < self.goals.shape[0] and self.goal_nodes[entry] == node:
-            if self.reached[self.goals[entry]] < 0:
+            best = self.reached[self.goals[entry]]
+            if best < 0 or self.labels[node].key < self.labels[best].key:
                 self.reached[self.goals[entry]] = node
-                count += 1
+            count += best < 0
             entry += 1
         return count
 
@@ -121,4 +134,4 @@ cdef class Dijkstra:
             self.labels[node].key = INFINITY
         self.labelled.clear()
         self.reached.assign(self.reached.size(), -1)
-        self.queue = priority_queue[pair[double, int]]()
+        restart(&self.queue)

@@ -12,6 +12,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.spatial import KDTree
 
 from icosian.core.arrays import Floats, Indices
 from icosian.core.limits import Budget
@@ -71,6 +72,14 @@ class Router:
         self._bearings = graph.lines.bearings()
         self._step_costs = (graph.km if by == "distance" else graph.seconds).ravel()
 
+        # A search is bound by memory. So it numbers the states along a k-d tree of their junctions,
+        # which puts those that it needs together side by side.
+        points = np.zeros((graph.size, 2))
+        points[self._ends] = graph.lines.ends()[np.arange(len(self._ends)) ^ 1]
+        ranks = np.argsort(KDTree(points, balanced_tree=False, compact_nodes=False).indices)
+        turns, self._nodes = turns.sorted_by(ranks[self._ends[turns.steps]])
+        self._renumbered = turns
+
         sources = turns.sources()
         before, after = turns.steps[sources], turns.steps[turns.targets]
         self._costs = self._step_costs[after]
@@ -83,7 +92,7 @@ class Router:
             has_way_on = (np.diff(turns.starts) > 1) & ~self._is_junction[self._ends[turns.steps]]
             self._penalties[(before ^ 1 == after) & has_way_on[sources]] += MID_STREET_U_TURN
         # No best path passes a state twice.
-        self._weight = 1 + len(turns) / len(access) * 2 * float(self._costs.sum())
+        self._weight = 2 * len(turns) / len(access) * float(self._costs.sum()) or 1.0
 
     def approaches(self, junctions: Indices) -> list[list[Approach]]:
         """The ways to serve a stop at each of these different junctions, which must be sorted.
@@ -134,7 +143,7 @@ class Router:
 
         def search(dijkstra: Dijkstra, number: int) -> Indices:
             here, there = pairs[number]
-            return self.graph.turns.steps[dijkstra.path(*self._start(stops[here]), there)]
+            return self._renumbered.steps[dijkstra.path(*self._start(stops[here]), there)]
 
         return self._each(search, len(pairs), stops, budget)
 
@@ -152,7 +161,8 @@ class Router:
         """A stop at the mouth of a private road gives no leave to use it."""
         steps = self.graph.turns.steps[stop.departures]
         is_private = self.graph.access.ravel()[steps] == PRIVATE
-        return stop.departures, self._step_costs[steps], is_private * np.uint8(ENTERING[PRIVATE])
+        penalties = is_private * np.uint8(ENTERING[PRIVATE])
+        return self._nodes[stop.departures], self._step_costs[steps], penalties
 
     def _turn_seconds(self, before: Indices, after: Indices) -> Floats:
         assert self._turn_costs is not None
@@ -171,9 +181,9 @@ class Router:
         budget: Budget,
     ) -> Iterator[Result]:
         """Run so many searches on all threads. They come in order, and end when the caller does."""
-        nodes = np.concatenate([stop.arrivals for stop in stops])
+        nodes = self._nodes[np.concatenate([stop.arrivals for stop in stops])]
         goals = np.repeat(np.arange(len(stops)), [len(stop.arrivals) for stop in stops])
-        order, turns = np.argsort(nodes, kind="stable"), self.graph.turns
+        order, turns = np.argsort(nodes, kind="stable"), self._renumbered
         graph = (turns.starts, turns.targets, self._costs, self._penalties, self._weight)
         idle: list[Dijkstra] = []
 

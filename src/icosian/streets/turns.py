@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
-from icosian.core.arrays import Flags, Indices
+from icosian.core.arrays import Flags, Indices, Integers
 from icosian.streets.map import Banned
 
 Steps = tuple[int, ...]
@@ -67,6 +67,15 @@ class TurnGraph:
         """The same states, with only these arcs."""
         before = np.append(0, np.cumsum(arcs, dtype=np.int32)).astype(np.int32)
         return type(self)(self.steps, before[self.starts], self.targets[arcs])
+
+    def sorted_by(self, keys: Integers) -> tuple[Self, Indices]:
+        """The same graph with its states in the order of these keys, and the new number of each."""
+        order, numbers = np.argsort(keys, kind="stable"), np.empty(len(self), dtype=np.int32)
+        numbers[order] = np.arange(len(self))
+        counts = np.diff(self.starts)[order]
+        starts = np.append(0, np.cumsum(counts)).astype(np.int32)
+        arcs = np.repeat(self.starts[order] - starts[:-1], counts) + np.arange(starts[-1])
+        return type(self)(self.steps[order], starts, numbers[self.targets[arcs]]), numbers
 
     def after(self, state: int) -> Indices:
         """The states that can follow this one."""
