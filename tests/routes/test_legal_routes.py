@@ -6,6 +6,7 @@ import json
 import math
 import random
 import signal
+from collections import defaultdict
 from dataclasses import replace
 
 import pytest
@@ -28,10 +29,13 @@ def open_steps(edges):
 
 def random_bans(seed, edges, count):
     rng, steps, banned = random.Random(seed), open_steps(edges), set()
-    for _ in range(count):
-        path = [rng.choice(list(steps))]
+    exits = defaultdict(list)
+    for step, (here, _) in steps.items():
+        exits[here].append(step)
+    for first in rng.choices(list(steps), k=count):
+        path = [first]
         for _ in range(rng.choice([1, 1, 1, 2, 3])):
-            if onward := [step for step in steps if steps[step][0] == steps[path[-1]][1]]:
+            if onward := exits[steps[path[-1]][1]]:
                 path.append(rng.choice(onward))
         if len(path) > 1:
             banned.add(tuple(path))
@@ -57,32 +61,32 @@ def is_legal(steps, banned):
 
 
 def shortest_legal(edges, banned, start=None, end=None, open=False):
-    """Dijkstra's method over the first steps, the last steps and the edges still to walk."""
+    """Dijkstra's method over the last steps that matter, and the edges that are still to walk."""
     is_closed = start == end if end is not None else not open
     is_circuit, steps = is_closed and start is None, open_steps(edges)
     required = sum(edge[4] << index for index, edge in enumerate(edges))
     if not required and (is_closed or None in (start, end)):
         return 0
-    queue, seen, banned = [(0, (), (), required)], set(), set(banned)
+    beginnings = {one[:count] for one in banned for count in range(1, len(one))}
+    beginnings |= {(step,) for step in steps}
+    # A circuit starts as if it had just made the steps with which it ends.
+    queue = sorted((0, home, home, required) for home in (beginnings if is_circuit else [()]))
+    seen = set()
     while queue:
         cost, *state = heapq.heappop(queue)
-        first, last, left = state = tuple(state)
+        home, last, left = state = tuple(state)
         if state in seen:
             continue
         seen.add(state)
         here = steps[last[-1]][1] if last else start
-        if last and not left:
-            if is_circuit:
-                around = last + first if len(last) == 3 else last * 5
-                if here == steps[first[0]][0] and is_legal(around, banned):
-                    return cost
-            elif here == start if is_closed else end in (None, here):
-                return cost
+        is_at_end = here == start if is_closed else end in (None, here)
+        if last and not left and (last == home if is_circuit else is_at_end):
+            return cost
         for step, (tail, _) in steps.items():
-            path = (*last, step)
-            if here in (None, tail) and not any(path[at:] in banned for at in range(len(path))):
-                begun = (*first, step)[:3] if is_circuit else ()
-                entry = cost + edges[step // 2][2], begun, path[-3:], left & ~(1 << step // 2)
+            endings = [(*last[at:], step) for at in range(len(last) + 1)]
+            if here in (None, tail) and not any(one in banned for one in endings):
+                kept = next(one for one in endings if one in beginnings)
+                entry = cost + edges[step // 2][2], home, kept, left & ~(1 << step // 2)
                 heapq.heappush(queue, entry)
     return None
 
@@ -93,13 +97,16 @@ def numbered(steps):
 
 def small_case(seed, **kind):
     rng = random.Random(seed)
-    edges = random_edges(seed, 2 + seed % 3, 2 + seed % 5, **kind)
+    size = 2 + seed % 4
+    edges = random_edges(seed, size, size + seed % 3 + 1, **kind)
+    if seed % 5:  # A ring makes it likely that there is a route.
+        edges[:size] = [(n, (n + 1) % size, *edge[2:]) for n, edge in enumerate(edges[:size])]
     edges = list(
         {edge[:2] if edge[3] else index: edge for index, edge in enumerate(edges)}.values()
     )
     start, end = (rng.choice(edges)[rng.randrange(2)] for _ in range(2))
     choices = [{}, {"start": start}, {"open": True}, {"end": end}, {"start": start, "end": end}]
-    return edges, random_bans(seed, edges, rng.randrange(8)), rng.choice(choices)
+    return edges, random_bans(seed, edges, rng.randrange(6)), rng.choice(choices)
 
 
 KINDS = {

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from icosian.core.arrays import Flags
+from icosian.core.arrays import Flags, Indices
 from icosian.routes.check.duals import Scale
 from icosian.routes.engine.augment import Augmenter
 from icosian.routes.engine.reasons import no_legal_route
@@ -21,6 +21,8 @@ from icosian.routes.engine.walk_order import TurnCosts, route_walk
 from icosian.routes.model import NetworkSolution, TraversalCounts, Walks, total_length
 
 SEARCH_SHARE = 0.3  # The part of the work that the search gets while branch and cut runs.
+# The search has the start to itself, until so many trials in a row gain less than this part.
+FIRST_TRIALS, LEAST_GAIN = 6, 1e-4
 # The solve ends once neither value nor bound has moved for so many rounds, and for so many times
 # the work that it took to reach them.
 IDLE_ROUNDS, IDLE_FACTOR = 100, 3
@@ -40,10 +42,15 @@ class LegalRouteSolver(RouteSolver):
         augmenter = Augmenter(instance, scale.costs, meter)
         if (counts := self._relax(augmenter, scale)) is None:
             return
-        self._states, self._adopted = states, None
-        relaxed = self._relaxed = PostmanSearch(augmenter, usable, self.budget.seed)
+        relaxed = PostmanSearch(augmenter, usable, self.budget.seed)
         search = self._search = LegalSearch(
-            states, scale.costs, TurnCosts(network), relaxed, meter, self.budget.seed
+            states,
+            scale.costs,
+            TurnCosts(network),
+            relaxed,
+            meter,
+            self.budget.seed,
+            self._keep_value,
         )
         relaxed.construct(counts)
         self._adopt(relaxed.best)
@@ -52,7 +59,8 @@ class LegalRouteSolver(RouteSolver):
         if not (meter.is_spent or self.is_finished):
             relaxed.improve_best()
             self._adopt(relaxed.best)
-            self._search_and_prove_legal(scale)
+            self._search_alone()
+            self._search_and_prove_legal(states, scale)
         if search.best is not None:
             refuse_too_long(len(search.best))
             self.solution = NetworkSolution(Walks.of_steps(search.best_steps()), self._duals)
@@ -62,40 +70,51 @@ class LegalRouteSolver(RouteSolver):
         if counts is not None:
             refuse_too_long(counts.times.sum())
             self._search.adopt(route_walk(self._network, self._instance, counts).steps)
-            self._keep_value()
 
-    def _keep_value(self) -> None:
-        if self._search.best is not None:
-            steps = self._states.turns.steps[self._search.best]
-            self.value = total_length(self._network, steps[steps >= 0] >> 1)
+    def _keep_value(self, steps: Indices) -> None:
+        self.value = total_length(self._network, steps >> 1)
 
-    def _search_and_prove_legal(self, scale: Scale) -> None:
+    def _search_alone(self) -> None:
+        """Make trials while they gain, since the first linear program can take long."""
+        failures = 0
+        while failures < FIRST_TRIALS and not (self._meter.is_spent or self.is_finished):
+            cost = self._search.cost
+            self._search.perturb()
+            failures = 0 if self._search.cost < cost * (1 - LEAST_GAIN) else failures + 1
+
+    def _search_and_prove_legal(self, states: RouteStates, scale: Scale) -> None:
         """Alternate rounds of branch and cut with trials of the search, while either gains."""
         from icosian.routes.engine.proof import PostmanBranchAndCut
         from icosian.routes.engine.turns.formulation import LegalFormulation
 
         meter, search, proof = self._meter, self._search, None
-        if not self.is_finished and len(self._lengths) <= MOST_PROOF_EDGES:
-            formulation = LegalFormulation(self._instance, scale.costs, self._states)
+        if not (meter.is_spent or self.is_finished) and len(self._lengths) <= MOST_PROOF_EDGES:
+            formulation = LegalFormulation(self._instance, scale.costs, states)
             proof = PostmanBranchAndCut(formulation, search.offer_whole, meter)
         search_steps = idle_rounds = last_gain = 0
+        standing = None
         while not (meter.is_spent or self.is_finished):
-            standing, flows = (self.value, self.bound), None
-            if proof is not None and not proof.is_finished:
-                flows = proof.advance(search.cost, cutoff_for(search.cost, scale))
+            flows, cutoff = None, cutoff_for(search.cost, scale)
+            if proof is not None and proof.is_finished:
+                if proof.bound >= cutoff:
+                    return
+                proof = None  # It has failed on some node, but a better route may still be found.
+            if proof is None and search.best is None:
+                return
+            if proof is not None:
+                flows = proof.advance(search.cost, cutoff)
                 if (bound := min(proof.bound, search.cost)) < math.inf:
                     self.bound = max(self.bound, scale.as_length(int(bound)))
                 else:
                     self.reason = no_legal_route(self._network, self._instance, np.zeros(0, "i"))
             before = meter.steps
-            if proof is None or proof.is_finished or search_steps <= SEARCH_SHARE * before:
+            if proof is None or search_steps <= SEARCH_SHARE * before:
                 if flows is not None:
                     search.round_fractional(flows)
                 search.perturb()
             search_steps += meter.steps - before
-            self._keep_value()
             idle_rounds += 1
-            if standing != (self.value, self.bound):
-                idle_rounds, last_gain = 0, meter.steps
+            if standing != (now := (search.cost, proof and proof.bound)):
+                standing, idle_rounds, last_gain = now, 0, meter.steps
             elif idle_rounds > IDLE_ROUNDS and meter.steps > (1 + IDLE_FACTOR) * last_gain:
                 return

@@ -1,6 +1,7 @@
 """Local search for routes that make no banned turn."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -26,6 +27,7 @@ class LegalSearch:
     A trial chooses a state for each required edge and connector. A minimum-cost flow adds the
     cheapest states that balance those, which gives legal cycles. They are joined at junctions, with
     as few banned turns as can be found, and shortest legal paths then lead round any that are left.
+    `on_best` is given the steps of each best route.
     """
 
     def __init__(
@@ -36,11 +38,12 @@ class LegalSearch:
         relaxed: PostmanSearch,
         meter: Meter,
         seed: int,
+        on_best: Callable[[Indices], None],
     ) -> None:
         self.best: Indices | None = None
         self.cost: float = math.inf
         self._states, self._turn_costs, self._relaxed = states, turn_costs, relaxed
-        self._meter, self._random = meter, np.random.default_rng(seed)
+        self._meter, self._on_best, self._random = meter, on_best, np.random.default_rng(seed)
         self._costs = np.append(costs, 0)[states.edges]
         bits = math.frexp(self._costs.sum(dtype=float))[1]
         self._weights = self._costs >> max(0, bits - COST_BITS)
@@ -105,6 +108,8 @@ class LegalSearch:
             )
             if cost <= self.cost:
                 self.best, self.cost = cycle, cost
+                steps = self._states.turns.steps[cycle]
+                self._on_best(steps[steps >= 0])
             if cost >= before or self._meter.is_spent:
                 return
             cycle = self._rebalance(cycle)
@@ -150,6 +155,8 @@ class LegalSearch:
     def _repair(self, passes: Indices, successors: Indices) -> Indices | None:
         """A legal route along the required edges, in about the order of these cycles."""
         states = self._states
+        if self._meter.clock.is_over and self.best is not None:
+            return None
         order = self._order(passes, successors)
         order.join_cycles()
         order.remove_faults(reordering_steps(len(passes)) // 4, u_turns=False)

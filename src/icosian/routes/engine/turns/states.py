@@ -16,8 +16,8 @@ class RouteStates:
     A route that starts and ends at rest is closed through one more state, the *hub*. That has the
     step -1 and an edge of its own, after the instance's, and a route passes it exactly once.
 
-    States that end at one vertex and can be followed by the same states share a *node*. So a
-    junction without restrictions is a single node, which keeps flows and linear programs small.
+    Each state ends at a *node*. Those that restrict no turn after them share the node of their
+    vertex, and any other has one of its own. That keeps flows and linear programs small.
     """
 
     turns: TurnGraph
@@ -37,8 +37,9 @@ class RouteStates:
 
         components = turns.strong_components()
         wanted = (components >= 0) & self.required[self.edges]
-        pairs = np.unique([components[wanted], self.edges[wanted]], axis=1)
-        complete = np.flatnonzero(np.bincount(pairs[0]) == self.required.sum())
+        count = len(self.required)
+        pairs = np.unique(components[wanted].astype(np.int64) * count + self.edges[wanted])
+        complete = np.flatnonzero(np.bincount(pairs // count) == self.required.sum())
         self.is_safe = components == complete[0] if len(complete) else components >= 0
         if instance.is_circuit:
             self.is_usable = np.isin(components, complete)
@@ -78,23 +79,30 @@ class RouteStates:
     @cached_property
     def nodes(self) -> Indices:
         """The node at the end of each state."""
-        numbers: dict[tuple[int, bytes], int] = {}
-        keys = (
-            (end, self.turns.after(one).tobytes()) for one, end in enumerate(self.ends.tolist())
-        )
-        return np.array([numbers.setdefault(key, len(numbers)) for key in keys], dtype=np.int32)
+        turns, count = self.turns, len(self)
+        is_plain = self.is_usable & (turns.steps == np.arange(count))
+        exits = np.bincount(self.origins[is_plain], minlength=self._size)
+        allowed = np.bincount(turns.sources()[is_plain[turns.targets]], minlength=count)
+        is_free = (allowed == exits[self.ends]) & self.is_usable & (turns.steps >= 0)
+        is_free[turns.sources()[~is_plain[turns.targets] & (turns.targets != self.hub)]] = False
+        keys = np.where(is_free, self.ends, self._size + np.arange(count))
+        keys[~self.is_usable] = -1
+        return np.unique(keys, return_inverse=True)[1].astype(np.int32)
 
     @cached_property
     def exits(self) -> tuple[Indices, Indices]:
-        """Each way to leave a node: the node, and the state that is entered."""
+        """Each way to leave a node, in order of the nodes: that node, and the state entered."""
         is_first = np.zeros(len(self), dtype=bool)
         is_first[np.unique(self.nodes, return_index=True)[1]] = True
         turns = self.turns.only(is_first[self.turns.sources()])
-        return self.nodes[turns.sources()], turns.targets
+        nodes = self.nodes[turns.sources()]
+        order = np.argsort(nodes, kind="stable")
+        return nodes[order], turns.targets[order]
 
     def missing_arcs(self) -> csr_array:
-        """A matrix with an entry where a state starts at the end of another, but cannot follow."""
-        real, shape = np.flatnonzero(self.turns.steps >= 0), (len(self), self._size)
+        """A matrix with an entry where a usable state starts at the end of another, but cannot follow."""
+        real = np.flatnonzero(self.is_usable & (self.turns.steps >= 0))
+        shape = len(self), self._size
         meeting = _matrix(real, self.ends[real], shape) @ _matrix(real, self.origins[real], shape).T
         arcs = _matrix(self.turns.sources(), self.turns.targets, meeting.shape)
         return csr_array(meeting > arcs)
