@@ -22,7 +22,7 @@ cdef enum:
     BANNED = 1_000_000  # The cost of a banned turn, before its penalty.
     WINDOW = 8  # A traversal swaps with so many others on each side, which keeps junctions linear.
     NOISE = 400  # In degrees: enough to vary the moves, and too little to add a U-turn.
-    PATIENCE = 12  # The rounds in a row that may remove no fault.
+    PATIENCE = 20  # The rounds in a row that may remove no fault.
 
 ctypedef pair[int64_t, pair[int, int]] Swap  # What it saves, and the two traversals.
 
