@@ -14,7 +14,7 @@ from icosian import InputError, Network, read_network
 from icosian.core.problem import data_of
 from icosian.files.document import Document
 from icosian.streets.map import DESTINATION, PRIVATE, PUBLIC, MapOptions
-from icosian.streets.read import read_map
+from icosian.streets.read import read_map, read_source
 from icosian.streets.speeds import USUAL_KMH
 
 STEP = 111.19508  # metres in a thousandth of a degree
@@ -441,8 +441,8 @@ def test_an_osmnx_graph_has_barriers_signals_and_speeds_by_direction():
     old = icosian.postman_route(Network.from_networkx(graph, mode="drive", map_rules=1))
     graph.edges[1, 2, 0]["length"] = 5  # The network has a copy of its own.
     assert network.edges == ((1, 2), (2, 3), ("3#2", 4))
-    assert data_of(network).traffic.speeds[0].tolist() == [65, 40]
-    assert data_of(network).traffic.delays.tolist() == [[2, 0], [0, 2], [0, 0]]
+    assert read_source(data_of(network).source).traffic.speeds[0].tolist() == [65, 40]
+    assert read_source(data_of(network).source).traffic.delays.tolist() == [[2, 0], [0, 2], [0, 0]]
     assert "input" in icosian.check(network, old).verified
 
 
