@@ -107,3 +107,13 @@ def test_a_limit_reached_with_no_answer(run):
     result = run("route", "-", "--work-limit=0", stdin=f"from,to,oneway\n{ring}")
     assert result.returncode == 3
     assert "unknown (stopped at the work limit" in result.stdout
+
+
+@pytest.mark.parametrize("command", ["route", "trail"])
+def test_distances_can_be_shown_in_miles(command, run, file, tmp_path):
+    path = file('{"type": "LineString", "coordinates": [[0, 0], [0.1, 0]]}')
+    ends = ["--open"] if command == "route" else []
+    assert "length  11.1 km\n" in run(command, path, *ends).stdout
+    assert "length  6.91 mi\n" in run(command, path, *ends, "--units=mi", "--out=m.html").stdout
+    assert "6.91 mi" in (tmp_path / "m.html").read_text(encoding="utf-8")
+    assert "known unit" in run(command, file("from,to\na,b\n"), "--units=mi").stderr

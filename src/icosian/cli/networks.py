@@ -61,15 +61,17 @@ Out = Annotated[
 ]
 
 
-def read(file: str, paths: list[str], **options: Any) -> "Network":
+def read(file: str, paths: list[str], units: str | None, **options: Any) -> "Network":
     """The network, once it is clear that its answer can be written to these files."""
     from icosian.cli.solving import check_outputs
     from icosian.core.problem import data_of
+    from icosian.geo.units import check_units
     from icosian.routes.problem import read_network
     from icosian.routes.write import FORMATS, refuse_unwritable
 
     check_outputs(paths, FORMATS, source=file)
     network = read_network(file, **options)
+    check_units(units, network.unit)
     for path in paths:
         refuse_unwritable(data_of(network), path)
     return network

@@ -1,6 +1,7 @@
 """`icosian route`"""
 
 from enum import StrEnum
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
@@ -48,6 +49,7 @@ def route(
     seed: options.Seed = 0,
     threads: options.Threads = None,
     out: networks.Out = None,
+    units: options.Units = None,
     as_json: options.Json = False,
     quiet: options.Quiet = False,
 ) -> None:
@@ -57,7 +59,8 @@ def route(
 
     columns = {"source": source, "target": target, "length": length, "name": name}
     reading = {"directed": directed, "mode": mode.value, "sheet": sheet, "encoding": encoding}
-    network = networks.read(file, out or [], map_rules=map_rules, **reading, **columns)
+    shown_in = units.value if units else None
+    network = networks.read(file, out or [], shown_in, map_rules=map_rules, **reading, **columns)
     answer = solving.solve(
         lambda progress: postman_route(
             network,
@@ -72,27 +75,28 @@ def route(
             progress=progress,
         ),
         unit=network.unit,
+        units=shown_in,
         quiet=quiet,
     )
     solving.warn(answer.warnings)
-    text = None if quiet or as_json else _summary(answer)
-    solving.deliver(answer, text, out or [], answer.save, as_json=as_json)
+    text = None if quiet or as_json else _summary(answer, shown_in)
+    solving.deliver(answer, text, out or [], partial(answer.save, units=shown_in), as_json=as_json)
 
 
-def _summary(answer: "Route") -> str:
+def _summary(answer: "Route", units: str | None) -> str:
     from icosian.cli.solving import line, quality_lines
     from icosian.core.problem import data_of
-    from icosian.core.wording import value_text
+    from icosian.geo.units import quantity_text
     from icosian.routes.answer import walks_of
     from icosian.routes.model import u_turns
 
     network, walk = data_of(answer.network), walks_of(answer)
-    lines = [networks.edges_line(network), *quality_lines(answer, "length")]
+    lines = [networks.edges_line(network), *quality_lines(answer, "length", units)]
     if answer.reason:
         lines.append(line("reason", answer.reason))
     if answer.repeated is not None:
         share = f" ({answer.repeated / answer.value:.1%})" if answer.value else ""
-        lines.insert(2, line("repeats", value_text(answer.repeated, answer.unit) + share))
+        lines.insert(2, line("repeats", quantity_text(answer.repeated, answer.unit, units) + share))
     if walk is not None and len(walk.edges):
         if network.is_map:
             lines.append(line("U-turns", f"{u_turns(network, walk).sum():,}"))

@@ -35,6 +35,7 @@ def trail(
     seed: options.Seed = 0,
     threads: options.Threads = None,
     out: networks.Out = None,
+    units: options.Units = None,
     as_json: options.Json = False,
     quiet: options.Quiet = False,
 ) -> None:
@@ -46,7 +47,8 @@ def trail(
         raise InputError("--fewest chooses its own ends, so it takes neither --closed nor --start")
     columns = {"source": source, "target": target, "length": length, "name": name}
     reading = {"directed": directed, "mode": mode.value, "sheet": sheet, "encoding": encoding}
-    network = networks.read(file, out or [], map_rules=map_rules, **reading, **columns)
+    shown_in = units.value if units else None
+    network = networks.read(file, out or [], shown_in, map_rules=map_rules, **reading, **columns)
     solver = partial(fewest_trails) if fewest else partial(euler_trail, closed=closed, start=start)
     answer = solving.solve(
         lambda progress: solver(
@@ -61,14 +63,16 @@ def trail(
         quiet=quiet,
     )
     solving.warn(answer.warnings)
-    text = None if quiet or as_json else _summary(answer)
-    solving.deliver(answer, text, out or [], answer.save, as_json=as_json)
+    text = None if quiet or as_json else _summary(answer, shown_in)
+    solving.deliver(answer, text, out or [], partial(answer.save, units=shown_in), as_json=as_json)
 
 
-def _summary(answer: "Trails") -> str:
+def _summary(answer: "Trails", units: str | None) -> str:
     from icosian.cli.solving import line, quality_lines
     from icosian.core.problem import data_of
+    from icosian.geo.units import quantity_text
     from icosian.routes.answer import walks_of
+    from icosian.routes.model import total_length
 
     network, walks = data_of(answer.network), walks_of(answer)
     lines = [networks.edges_line(network), *quality_lines(answer, "trails")]
@@ -78,6 +82,9 @@ def _summary(answer: "Trails") -> str:
         other = "" if is_disconnected else ", and `icosian route` may repeat edges"
         lines.append(line("", f"--fewest gives several trails{other}"))
     if walks is not None:
+        if network.unit:
+            length = total_length(network, walks.edges)
+            lines.append(line("length", quantity_text(length, network.unit, units)))
         count = len(walks.starts)
         for number in range(min(count, MOST_TRAILS_SHOWN)):
             label = "trail" if count == 1 else str(number + 1)

@@ -71,7 +71,8 @@ def too_deep(line: int | None = None) -> InputError:
 
 def answer_json(answer: Answer) -> str:
     """One line of ASCII, so that it survives any console and any pipe."""
-    return json.dumps(answer.to_dict(), allow_nan=False) + "\n"
+    # An answer has no cycles, and looking for them among a million legs takes a third of the time.
+    return json.dumps(answer.to_dict(), allow_nan=False, check_circular=False) + "\n"
 
 
 def read_answer(path: FilePath) -> Claims:

@@ -14,7 +14,7 @@ import numpy as np
 
 from icosian.core.answer import Answer, Status
 from icosian.core.arrays import Floats
-from icosian.core.wording import gap_text, value_text
+from icosian.core.wording import gap_text
 from icosian.files.output import plain_text
 from icosian.geo import great_circles as globe
 from icosian.geo.polylines import Polylines
@@ -66,13 +66,6 @@ def quality_facts(answer: Answer, value_name: str, units: str | None = None) -> 
     if answer.gap is not None and answer.status is not Status.OPTIMAL:
         facts["gap"] = gap_text(answer.gap)
     return facts | {"status": answer.status.value}
-
-
-def leg_text(length: float, unit: str | None) -> str:
-    """To the metre, where the unit is known."""
-    if isinstance(length, float) and unit in ("km", "m"):
-        return f"{length:,.{3 if unit == 'km' else 0}f} {unit}"
-    return value_text(length, unit)
 
 
 def page_bytes(chart: Chart) -> bytes:

@@ -29,7 +29,7 @@ class NetworkAnswer(Answer):
         network = data_of(self.network)
         return super().to_dict() | ({"edges": edge_sources(network)} if network.is_map else {})
 
-    def save(self, path: FilePath) -> None:
+    def save(self, path: FilePath, *, units: str | None = None) -> None:
         """Write a file in the format that its extension names, whole or not at all.
 
         Parameters
@@ -37,6 +37,8 @@ class NetworkAnswer(Answer):
         path : str or path-like
             A cue sheet (.csv), tracks (.geojson, .gpx, .kml), an interactive map (.html), a picture
             (.png, .svg) or the answer itself (.json).
+        units : {"km", "mi"}, optional
+            The unit in which a map or a picture shows distances, if theirs is known.
 
         Raises
         ------
@@ -55,7 +57,7 @@ class NetworkAnswer(Answer):
         """
         from icosian.routes.write import save
 
-        save(self, data_of(self.network), walks_of(self), path)
+        save(self, data_of(self.network), walks_of(self), path, units)
 
     def _repr_png_(self) -> bytes | None:
         """The picture that Jupyter shows, if there is a solution."""

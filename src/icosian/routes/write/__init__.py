@@ -9,6 +9,7 @@ from icosian.files.output import csv_bytes, output_format, write_whole
 from icosian.files.text import FilePath
 from icosian.files.tracks import GEO_FORMATS, Feature, geo_bytes
 from icosian.geo.polylines import Polylines
+from icosian.geo.units import check_units
 from icosian.routes.model import NetworkData, Walks, repeated_length, total_length
 from icosian.routes.write.cues import cue_rows
 
@@ -22,9 +23,12 @@ def refuse_unwritable(network: NetworkData, path: FilePath) -> None:
         raise InputError(cause, file=str(path))
 
 
-def save(answer: Answer, network: NetworkData, walks: Walks | None, path: FilePath) -> None:
+def save(
+    answer: Answer, network: NetworkData, walks: Walks | None, path: FilePath, units: str | None
+) -> None:
     extension = output_format(path, FORMATS)
     refuse_unwritable(network, path)
+    check_units(units, network.unit)
     if extension == ".json":
         content = answer_json(answer).encode()
     elif walks is None:
@@ -36,11 +40,11 @@ def save(answer: Answer, network: NetworkData, walks: Walks | None, path: FilePa
     elif extension == ".html":
         from icosian.routes.write.chart import page
 
-        content = page(answer, network, walks)
+        content = page(answer, network, walks, units)
     else:
         from icosian.routes.write.draw import picture
 
-        content = picture(answer, network, walks, extension)
+        content = picture(answer, network, walks, extension, units)
     write_whole(path, content)
 
 

@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 
 from icosian.core.answer import Answer
-from icosian.core.wording import counted, value_text
+from icosian.core.wording import counted
 from icosian.geo.polylines import Polylines
-from icosian.render.page import Band, Chart, leg_text, page_bytes, quality_facts
+from icosian.geo.units import quantity_text
+from icosian.render.page import Band, Chart, page_bytes, quality_facts
 from icosian.routes.model import NetworkData, Walks, repeated_length
 from icosian.routes.write.cues import cue_rows, cue_starts
 from icosian.routes.write.draw import REPEATED, TRAILS, UNUSED
@@ -16,7 +17,7 @@ from icosian.routes.write.layout import drawn_lines
 Cue = dict[str, Any]  # a row of the cue sheet, by its headings
 
 
-def page(answer: Answer, network: NetworkData, walks: Walks) -> bytes:
+def page(answer: Answer, network: NetworkData, walks: Walks, units: str | None) -> bytes:
     is_route = answer.problem == "route"
     lines = drawn_lines(network)
     legs, cues = _legs(network, walks, lines)
@@ -28,12 +29,12 @@ def page(answer: Answer, network: NetworkData, walks: Walks) -> bytes:
     times = np.bincount(walks.edges, minlength=len(network))
     chart = Chart(
         title=f"{'Route' if is_route else 'Trails'} over {counted(len(network), 'edge')}",
-        facts=_facts(answer, network, walks),
+        facts=_facts(answer, network, walks, units),
         note="Positions are estimated from the edges." if network.lines is None else None,
         surface="earth" if lines.on_earth else "plane",
         stops=stops,
         names=[cue["street" if network.is_map else "from"] for cue in cues],
-        details=_details(network, cues, numbered=len(walks.starts) > 1),
+        details=_details(network, cues, units, numbered=len(walks.starts) > 1),
         legs=legs,
         has_end=has_end,
         walks=[number for number, cue in enumerate(cues) if cue["turn"] == "start"],
@@ -56,16 +57,18 @@ def _legs(network: NetworkData, walks: Walks, lines: Polylines) -> tuple[Polylin
     return legs, [dict(zip(map(str, header), row, strict=True)) for row in rows]
 
 
-def _facts(answer: Answer, network: NetworkData, walks: Walks) -> dict[str, str]:
+def _facts(answer: Answer, network: NetworkData, walks: Walks, units: str | None) -> dict[str, str]:
     if answer.problem == "trail":
         return quality_facts(answer, "trails")
-    repeated = value_text(repeated_length(network, walks), answer.unit)
-    return quality_facts(answer, "length") | {"repeated": repeated}
+    repeated = quantity_text(repeated_length(network, walks), answer.unit, units)
+    return quality_facts(answer, "length", units) | {"repeated": repeated}
 
 
-def _details(network: NetworkData, cues: list[Cue], *, numbered: bool) -> dict[str, list[str]]:
+def _details(
+    network: NetworkData, cues: list[Cue], units: str | None, *, numbered: bool
+) -> dict[str, list[str]]:
     def length(value: float | None) -> str:
-        return "" if value is None else leg_text(value, network.unit)
+        return "" if value is None else quantity_text(value, network.unit, units)
 
     before = [0, *(cue.get("total") for cue in cues)]
     details = {"trail": [str(cue["trail"]) for cue in cues]} if numbered else {}

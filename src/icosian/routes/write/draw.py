@@ -9,9 +9,10 @@ from scipy.spatial import KDTree
 
 from icosian.core.answer import Answer
 from icosian.core.arrays import Flags, Floats
-from icosian.core.wording import counted, value_text
+from icosian.core.wording import counted
 from icosian.geo import great_circles as globe
 from icosian.geo.polylines import Polylines
+from icosian.geo.units import quantity_text
 from icosian.render import basemap as maps
 from icosian.render import pictures
 from icosian.render.pictures import INK, ROUTE, START
@@ -27,11 +28,13 @@ MOST_ARROWS = 20_000
 ARROW_AT = 0.3  # of the way along a step, so that the arrows of a way there and back stand apart
 
 
-def picture(answer: Answer, network: NetworkData, walks: Walks, extension: str) -> bytes:
+def picture(
+    answer: Answer, network: NetworkData, walks: Walks, extension: str, units: str | None = None
+) -> bytes:
     is_route = answer.problem == "route"
     is_small = len(walks.edges) <= MOST_NUMBERED
     side = float(np.clip(4.5 * len(walks.edges) ** 0.2, 13, 26))  # in inches
-    axes = pictures.new_axes(_title(answer, network, walks), (side, side))
+    axes = pictures.new_axes(_title(answer, network, walks, units), (side, side))
     if not len(network):
         axes.set(xticks=[], yticks=[])
         return pictures.picture_bytes(axes, extension)
@@ -63,12 +66,12 @@ def picture(answer: Answer, network: NetworkData, walks: Walks, extension: str) 
     return pictures.picture_bytes(axes, extension)
 
 
-def _title(answer: Answer, network: NetworkData, walks: Walks) -> str:
+def _title(answer: Answer, network: NetworkData, walks: Walks, units: str | None) -> str:
     edges = counted(len(network), "edge")
     if answer.problem == "trail":
         return f"{edges} in {counted(int(answer.value or 0), 'trail')}, {answer.status.value}"
-    repeated = value_text(repeated_length(network, walks), answer.unit)
-    return f"{edges}: {pictures.quality(answer)}; repeats add {repeated}"
+    repeated = quantity_text(repeated_length(network, walks), answer.unit, units)
+    return f"{edges}: {pictures.quality(answer, units)}; repeats add {repeated}"
 
 
 def _frame(axes: Axes, network: NetworkData, framed: Flags, room: float) -> Polylines:
