@@ -48,45 +48,31 @@ if TYPE_CHECKING:
 
 __version__ = _version.VERSION
 
-_HOMES = {
-    "Answer": "core.answer",
-    "CheckError": "core.errors",
-    "CheckReport": "core.claims",
-    "Cover": "boxes.answer",
-    "InputError": "core.errors",
-    "Interrupted": "core.solver",
-    "Network": "routes.problem",
-    "Placement": "tiles.model",
-    "Places": "places.problem",
-    "Progress": "core.solver",
-    "Puzzle": "tiles.problem",
-    "Route": "routes.answer",
-    "Scene": "boxes.problem",
-    "Status": "core.answer",
-    "Tiling": "tiles.answer",
-    "Tour": "tours.answer",
-    "Trails": "routes.answer",
-    "WorkerError": "core.errors",
-    "along_roads": "problems",
-    "check": "problems",
-    "count_tilings": "tiles.solve",
-    "euler_trail": "routes.solve",
-    "fewest_boxes": "boxes.solve",
-    "fewest_trails": "routes.solve",
-    "iter_tilings": "tiles.solve",
-    "make_puzzle": "tiles.solve",
-    "postman_route": "routes.solve",
-    "read_network": "routes.problem",
-    "read_places": "places.problem",
-    "read_puzzle": "tiles.problem",
-    "read_scene": "boxes.problem",
-    "shortest_tour": "tours.solve",
-    "solve_files": "batch.solve",
-    "solve_tiles": "tiles.solve",
+_NAMES_BY_MODULE = {
+    "batch.solve": ["solve_files"],
+    "boxes.answer": ["Cover"],
+    "boxes.problem": ["Scene", "read_scene"],
+    "boxes.solve": ["fewest_boxes"],
+    "core.answer": ["Answer", "Status"],
+    "core.claims": ["CheckReport"],
+    "core.errors": ["CheckError", "InputError", "WorkerError"],
+    "core.solver": ["Interrupted", "Progress"],
+    "places.problem": ["Places", "read_places"],
+    "problems": ["along_roads", "check"],
+    "routes.answer": ["Route", "Trails"],
+    "routes.problem": ["Network", "read_network"],
+    "routes.solve": ["euler_trail", "fewest_trails", "postman_route"],
+    "tiles.answer": ["Tiling"],
+    "tiles.model": ["Placement"],
+    "tiles.problem": ["Puzzle", "read_puzzle"],
+    "tiles.solve": ["count_tilings", "iter_tilings", "make_puzzle", "solve_tiles"],
+    "tours.answer": ["Tour"],
+    "tours.solve": ["shortest_tour"],
 }
+_HOMES = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names}
 
 if not TYPE_CHECKING:  # Hidden from type checkers, so that they still catch a misspelt name.
-    __all__ = [*_HOMES, "classic"]
+    __all__ = [*sorted(_HOMES), "classic"]
 
     def __getattr__(name: str) -> object:
         if name == "classic":
