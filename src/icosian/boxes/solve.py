@@ -67,13 +67,7 @@ def fewest_boxes(
     >>> fewest_boxes(plus, disjoint=True).value
     3
     """
-    budget = Budget(
-        time_limit=time_limit,
-        work_limit=work_limit,
-        seed=seed,
-        threads=threads,
-        runs_to_end=disjoint,
-    )
+    budget = Budget(time_limit, work_limit, seed, threads, runs_to_end=disjoint)
     if not isinstance(scene, Scene):
         kind = type(scene).__name__
         raise InputError(f"expected a Scene, not {kind}: make one with Scene or read_scene")

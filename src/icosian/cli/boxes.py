@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from icosian.cli import options
-from icosian.cli.options import READING, column
+from icosian.cli.options import READING, Limits, column
 
 if TYPE_CHECKING:
     from icosian.boxes.answer import Cover
@@ -64,16 +64,9 @@ def boxes(
     for path in out or []:
         refuse_unwritable(data_of(scene), path)
     solving.warn(data_of(scene).warnings)
+    limits = Limits(time_limit=time_limit, work_limit=work_limit, seed=seed, threads=threads)
     answer = solving.solve(
-        lambda progress: fewest_boxes(
-            scene,
-            disjoint=disjoint,
-            time_limit=time_limit,
-            work_limit=work_limit,
-            seed=seed,
-            threads=threads,
-            progress=progress,
-        ),
+        lambda progress: fewest_boxes(scene, disjoint=disjoint, progress=progress, **limits),
         unit=None,
         quiet=quiet,
     )

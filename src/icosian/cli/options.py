@@ -1,7 +1,7 @@
 """The flags that commands share."""
 
 from enum import StrEnum
-from typing import Annotated, Any
+from typing import Annotated, Any, TypedDict
 
 from typer import Option
 from typer.core import TyperCommand, TyperGroup
@@ -67,6 +67,15 @@ Sheet = Annotated[
     str | None,
     Option(metavar="NAME", help="The sheet of a workbook to read.", rich_help_panel=READING),
 ]
+
+
+class Limits(TypedDict):
+    """The flags that every solver function takes as they are."""
+
+    time_limit: float | None
+    work_limit: int | None
+    seed: int
+    threads: int | None
 
 
 class _PlainFlags:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from icosian.cli import networks, options
+from icosian.cli.options import Limits
 
 if TYPE_CHECKING:
     from icosian.routes.answer import Route
@@ -45,17 +46,15 @@ def route(
     columns = {"source": source, "target": target, "length": length, "name": name}
     reading = {"directed": directed, "mode": mode.value, "sheet": sheet, "encoding": encoding}
     network = networks.read(file, out or [], **reading, **columns)
+    limits = Limits(time_limit=time_limit, work_limit=work_limit, seed=seed, threads=threads)
     answer = solving.solve(
         lambda progress: postman_route(
             network,
             start=start,
             end=end,
             open=is_open,
-            time_limit=time_limit,
-            work_limit=work_limit,
-            seed=seed,
-            threads=threads,
             progress=progress,
+            **limits,
         ),
         unit=network.unit,
         quiet=quiet,

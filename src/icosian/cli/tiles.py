@@ -3,11 +3,12 @@
 import signal
 import sys
 from functools import partial
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from icosian.cli import cluster, options, puzzles
+from icosian.cli.options import Limits
 from icosian.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -59,22 +60,21 @@ def tiles(
     given = None if board is None else puzzles.board_or_mask(board)
     puzzle = read_puzzle(file, board=given, rim=rim, fixed=fixed, encoding=encoding)
     solving.warn(data_of(puzzle).warnings)
-    limits: dict[str, Any] = {"time_limit": time_limit, "work_limit": work_limit}
-    limits |= {"seed": seed, "threads": threads}
+    limits = Limits(time_limit=time_limit, work_limit=work_limit, seed=seed, threads=threads)
     if every:
         _list_all(puzzle, limits, out or [], as_json=as_json, quiet=quiet)
     with cluster.executor_at(scheduler) as executor:
         counter = partial(count_tilings, checkpoint=checkpoint, executor=executor)
         solver = counter if count else partial(solve_tiles, centres=centres)
         answer = solving.solve(
-            lambda progress: solver(puzzle, **limits, progress=progress), unit=None, quiet=quiet
+            lambda progress: solver(puzzle, progress=progress, **limits), unit=None, quiet=quiet
         )
     text = None if quiet or as_json else _summary(answer, drawn=not (count or centres))
     solving.deliver(answer, text, out or [], answer.save, as_json=as_json)
 
 
 def _list_all(
-    puzzle: "Puzzle", limits: dict[str, Any], paths: list[str], *, as_json: bool, quiet: bool
+    puzzle: "Puzzle", limits: Limits, paths: list[str], *, as_json: bool, quiet: bool
 ) -> None:
     """Print each tiling as it is found, and exit. Ctrl-C never cuts a tiling in two."""
     from icosian.cli import solving

@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 import icosian
 from icosian.cli import options
-from icosian.cli.options import READING, Mode, column
+from icosian.cli.options import READING, Limits, Mode, column
 from icosian.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -138,6 +138,7 @@ def tour(
     if roads is not None:
         places = icosian.along_roads(places, roads, mode=(mode or Mode.DRIVE).value)
     solving.warn(data_of(places).warnings)
+    limits = Limits(time_limit=time_limit, work_limit=work_limit, seed=seed, threads=threads)
     answer = solving.solve(
         lambda progress: shortest_tour(
             places,
@@ -147,11 +148,8 @@ def tour(
             initial=initial,
             search_only=search_only,
             proof=proof is not None,
-            time_limit=time_limit,
-            work_limit=work_limit,
-            seed=seed,
-            threads=threads,
             progress=progress,
+            **limits,
         ),
         unit=places.unit,
         quiet=quiet,

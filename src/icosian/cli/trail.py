@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from icosian.cli import networks, options
+from icosian.cli.options import Limits
 from icosian.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -47,17 +48,9 @@ def trail(
     reading = {"directed": directed, "mode": mode.value, "sheet": sheet, "encoding": encoding}
     network = networks.read(file, out or [], **reading, **columns)
     solver = partial(fewest_trails) if fewest else partial(euler_trail, closed=closed, start=start)
+    limits = Limits(time_limit=time_limit, work_limit=work_limit, seed=seed, threads=threads)
     answer = solving.solve(
-        lambda progress: solver(
-            network,
-            time_limit=time_limit,
-            work_limit=work_limit,
-            seed=seed,
-            threads=threads,
-            progress=progress,
-        ),
-        unit=None,
-        quiet=quiet,
+        lambda progress: solver(network, progress=progress, **limits), unit=None, quiet=quiet
     )
     solving.warn(answer.warnings)
     text = None if quiet or as_json else _summary(answer)

@@ -26,11 +26,11 @@ class Budget:
 
     def __init__(
         self,
-        *,
         time_limit: float | None,
         work_limit: int | None,
         seed: int,
         threads: int | None,
+        *,
         runs_to_end: bool = False,
         items: int = 0,
     ) -> None:
@@ -40,9 +40,8 @@ class Budget:
             cause = f"must be 0 or more seconds, not {time_limit!r}"
             raise InputError(f"{argument('time_limit')} {cause}")
         allowed = min(time_limit, sys.float_info.max)
-        too_late = items * SECONDS_PER_ITEM - (
-            0.1 * allowed + 0.1
-        )  # A limit may be missed by that.
+        grace = 0.1 * allowed + 0.1  # A limit may be missed by this much.
+        too_late = items * SECONDS_PER_ITEM - grace
         self.seconds = max(allowed - max(too_late, 0), 0)
         self.clock = Clock(self.seconds)
         self.seed = whole_argument("seed", seed, least=0)

@@ -87,10 +87,10 @@ def postman_route(
     data = data_of(network)
     is_mixed = data.oneway.any() and not data.oneway.all()
     budget = Budget(
-        time_limit=time_limit,
-        work_limit=work_limit,
-        seed=seed,
-        threads=threads,
+        time_limit,
+        work_limit,
+        seed,
+        threads,
         runs_to_end=bool(data.required.all() and not is_mixed),
         items=len(data),
     )
@@ -181,9 +181,7 @@ def euler_trail(
     >>> euler_trail(Network.from_edges([(1, 2), (3, 2)]), closed=True).reason
     '2 vertices have an odd number of edges, and a closed trail allows none: 1 and 3'
     """
-    budget = Budget(
-        time_limit=time_limit, work_limit=work_limit, seed=seed, threads=threads, runs_to_end=True
-    )
+    budget = Budget(time_limit, work_limit, seed, threads, runs_to_end=True)
     return _solve_trails(as_network(network), budget, progress, closed=bool(closed), start=start)
 
 
@@ -231,9 +229,7 @@ def fewest_trails(
     >>> fewest_trails(Network.from_edges([(0, 1), (0, 2), (0, 3), (4, 4)])).value
     3
     """
-    budget = Budget(
-        time_limit=time_limit, work_limit=work_limit, seed=seed, threads=threads, runs_to_end=True
-    )
+    budget = Budget(time_limit, work_limit, seed, threads, runs_to_end=True)
     return _solve_trails(as_network(network), budget, progress, fewest=True)
 
 

@@ -263,7 +263,7 @@ def make_puzzle(
     """
     if time_limit is None and work_limit is None:
         time_limit = MAKING_SECONDS
-    budget = Budget(time_limit=time_limit, work_limit=work_limit, seed=seed, threads=threads)
+    budget = Budget(time_limit, work_limit, seed, threads)
     budget.threads = 1  # With more, the second solution that is found would depend on how many.
     if labels is not None:
         labels = whole_argument("labels", labels, least=1, most=most_labels(halves))
@@ -318,9 +318,7 @@ def make_solver(
     threads: int | None,
 ) -> TileSolver:
     """Check the arguments, and start the clock."""
-    budget = Budget(
-        time_limit=time_limit, work_limit=work_limit, seed=seed, threads=threads, runs_to_end=True
-    )
+    budget = Budget(time_limit, work_limit, seed, threads, runs_to_end=True)
     if not isinstance(puzzle, Puzzle):
         kind = type(puzzle).__name__
         raise InputError(f"expected a Puzzle, not {kind}: make one with Puzzle or read_puzzle")

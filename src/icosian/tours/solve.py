@@ -101,9 +101,7 @@ def shortest_tour(
     (2, 0, 1)
     """
     data = places_data(places)
-    budget = Budget(
-        time_limit=time_limit, work_limit=work_limit, seed=seed, threads=threads, items=len(places)
-    )
+    budget = Budget(time_limit, work_limit, seed, threads, items=len(places))
     if isinstance(proof, str | os.PathLike):
         raise InputError(f"{argument('proof')} is True or False; Tour.save_proof writes the file")
     if proof and len(places) > MOST_PROVED_PLACES:
