@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from icosian.cli import options
-from icosian.cli.options import READING, Limits, column
+from icosian.cli.options import Limits, column, reading_option
 
 if TYPE_CHECKING:
     from icosian.boxes.answer import Cover
@@ -23,15 +23,12 @@ def boxes(
     ] = False,
     label: Annotated[str | None, column("--label", "labels that say which rows are wanted")] = None,
     want: Annotated[
-        str | None,
-        Option(metavar="VALUE", help="The label of the wanted rows.", rich_help_panel=READING),
+        str | None, reading_option(metavar="VALUE", help="The label of the wanted rows.")
     ] = None,
     columns: Annotated[
         list[str] | None, column("--column", "numbers to use, if not all of them. Repeatable")
     ] = None,
-    invert: Annotated[
-        bool, Option("--invert", help="Swap wanted and forbidden.", rich_help_panel=READING)
-    ] = False,
+    invert: Annotated[bool, reading_option("--invert", help="Swap wanted and forbidden.")] = False,
     sheet: options.Sheet = None,
     encoding: options.Encoding = None,
     time_limit: options.TimeLimit = None,

@@ -3,8 +3,6 @@
 import sys
 from typing import Annotated
 
-from typer import Option
-
 from icosian.cli import options, puzzles
 from icosian.cli.exits import Exit
 
@@ -16,24 +14,21 @@ def make_puzzle(
     board: Annotated[str, puzzles.board()] = "3x3",
     shape: Annotated[
         str | None,
-        Option(
+        puzzles.rule_option(
             "--shape",
             metavar="SHAPE",
             help="square, hexagon or triangle, if not the board's usual tile.",
-            rich_help_panel=puzzles.RULES,
         ),
     ] = None,
     labels: Annotated[
         int | None,
-        Option(
+        puzzles.rule_option(
             metavar="N",
             help="How many labels. Fewer make it harder; by default, as few as is quick to prove.",
-            rich_help_panel=puzzles.RULES,
         ),
     ] = None,
     halves: Annotated[
-        bool,
-        Option("--halves", help="Labels are halves: +x meets -x.", rich_help_panel=puzzles.RULES),
+        bool, puzzles.rule_option("--halves", help="Labels are halves: +x meets -x.")
     ] = False,
     rim: puzzles.Rim = None,
     fixed: puzzles.Fixed = False,

@@ -1,13 +1,19 @@
 """The flags that commands share."""
 
 from enum import StrEnum
+from functools import partial
 from typing import Annotated, Any, TypedDict
 
 from typer import Option
 from typer.core import TyperCommand, TyperGroup
 
-_SOLVING, _OUTPUT = "Solving", "Output"
+_OUTPUT = "Output"
 READING = "Reading"
+
+# Each makes an option in one panel of the help.
+reading_option = partial(Option, rich_help_panel=READING)
+_solving_option = partial(Option, rich_help_panel="Solving")
+_output_option = partial(Option, rich_help_panel=_OUTPUT)
 
 
 class Mode(StrEnum):
@@ -17,17 +23,17 @@ class Mode(StrEnum):
 
 
 def time_limit(text: str) -> object:
-    return Option(metavar="SECONDS", help=text, rich_help_panel=_SOLVING)
+    return _solving_option(metavar="SECONDS", help=text)
 
 
 def out(kinds: str) -> object:
     text = f"Write a {kinds} file. Repeatable."
-    return Option("--out", "-o", metavar="FILE", help=text, rich_help_panel=_OUTPUT)
+    return _output_option("--out", "-o", metavar="FILE", help=text)
 
 
 def column(flag: str, what: str) -> object:
     text = f"Heading, or number from 1, of the {what}."
-    return Option(flag, metavar="COLUMN", help=text, rich_help_panel=READING)
+    return reading_option(flag, metavar="COLUMN", help=text)
 
 
 TimeLimit = Annotated[
@@ -35,37 +41,23 @@ TimeLimit = Annotated[
 ]
 WorkLimit = Annotated[
     int | None,
-    Option(
+    _solving_option(
         metavar="UNITS",
         help="Stop after this much work, for a repeatable answer. "
         "A core does 10,000 to 100,000 units a second.",
-        rich_help_panel=_SOLVING,
     ),
 ]
-Seed = Annotated[
-    int, Option(metavar="N", help="Seed of the random choices.", rich_help_panel=_SOLVING)
-]
+Seed = Annotated[int, _solving_option(metavar="N", help="Seed of the random choices.")]
 Threads = Annotated[
-    int | None,
-    Option(
-        metavar="N", help="Most threads to use: one a core by default.", rich_help_panel=_SOLVING
-    ),
+    int | None, _solving_option(metavar="N", help="Most threads to use: one a core by default.")
 ]
-Json = Annotated[
-    bool, Option("--json", help="Print JSON instead of a summary.", rich_help_panel=_OUTPUT)
-]
-Quiet = Annotated[
-    bool, Option("--quiet", "-q", help="Print no summary and no progress.", rich_help_panel=_OUTPUT)
-]
+Json = Annotated[bool, _output_option("--json", help="Print JSON instead of a summary.")]
+Quiet = Annotated[bool, _output_option("--quiet", "-q", help="Print no summary and no progress.")]
 Encoding = Annotated[
-    str | None,
-    Option(
-        metavar="NAME", help="The file's text encoding, such as cp1252.", rich_help_panel=READING
-    ),
+    str | None, reading_option(metavar="NAME", help="The file's text encoding, such as cp1252.")
 ]
 Sheet = Annotated[
-    str | None,
-    Option(metavar="NAME", help="The sheet of a workbook to read.", rich_help_panel=READING),
+    str | None, reading_option(metavar="NAME", help="The sheet of a workbook to read.")
 ]
 
 

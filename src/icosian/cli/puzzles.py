@@ -1,5 +1,6 @@
 """What `tiles` and `make-puzzle` share: the flags for a puzzle's rules, and its summary."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,18 +9,15 @@ from typer import Option
 if TYPE_CHECKING:
     from icosian.tiles.problem import Puzzle
 
-RULES = "Rules"
+rule_option = partial(Option, rich_help_panel="Rules")
 _BOARDS = "WxH, flower, hexagon:N, triangle:N, or a file with a mask of # and ."
 
-Rim = Annotated[
-    str | None,
-    Option(metavar="LABEL", help="The label of every outer side.", rich_help_panel=RULES),
-]
-Fixed = Annotated[bool, Option("--fixed", help="Tiles do not turn.", rich_help_panel=RULES)]
+Rim = Annotated[str | None, rule_option(metavar="LABEL", help="The label of every outer side.")]
+Fixed = Annotated[bool, rule_option("--fixed", help="Tiles do not turn.")]
 
 
 def board() -> object:
-    return Option("--board", metavar="BOARD", help=_BOARDS, rich_help_panel=RULES)
+    return rule_option("--board", metavar="BOARD", help=_BOARDS)
 
 
 def board_or_mask(given: str) -> str:
