@@ -6,17 +6,15 @@ low corner and then its high corner, both of which belong to it. Internally a co
 is on integers. In a grid, the ranks are the cell's column (x) and row (y).
 """
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from icosian.core.arrays import Flags, Floats, Indices, Integers, first
 from icosian.core.errors import InputError, excerpt
-from icosian.core.problem import ProblemData
+from icosian.core.problem import ProblemData, digest_of
 from icosian.core.wording import some_of
 
 FREE, WANTED, FORBIDDEN = 0, 1, 2  # The kinds of cell in a grid.
@@ -103,7 +101,7 @@ def scene_of_points(points: Floats, is_wanted: Flags, columns: tuple[str, ...] |
         raise InputError(cause, row=at[0])
     values, ranks = ranked(points)
     return SceneData(
-        digest=_digest(f"points {points.shape}", points.astype("<f8"), is_wanted),
+        digest=digest_of(f"points {points.shape}", points.astype("<f8"), is_wanted),
         columns=columns,
         wanted_count=int(is_wanted.sum()),
         forbidden_count=int((~is_wanted).sum()),
@@ -118,7 +116,7 @@ def scene_of_grid(grid: Grid) -> SceneData:
     """A scene from rows of cells that are `FREE`, `WANTED` or `FORBIDDEN`."""
     grid = np.ascontiguousarray(grid)
     return SceneData(
-        digest=_digest(f"grid {grid.shape}", grid),
+        digest=digest_of(f"grid {grid.shape}", grid),
         columns=("x", "y"),
         wanted_count=int(np.count_nonzero(grid == WANTED)),
         forbidden_count=int(np.count_nonzero(grid == FORBIDDEN)),
@@ -174,10 +172,3 @@ def _first_clash(ranks: Indices, is_wanted: Flags) -> tuple[int, int] | None:
     if not (at := first(is_wanted & np.isin(positions, positions[~is_wanted]))):
         return None
     return at[0], int(np.argmax(~is_wanted & (positions == positions[at])))
-
-
-def _digest(kind: str, *arrays: NDArray[Any]) -> str:
-    digest = hashlib.sha256(kind.encode())
-    for array in arrays:
-        digest.update(array.tobytes())
-    return f"sha256:{digest.hexdigest()}"

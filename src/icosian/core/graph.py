@@ -1,6 +1,5 @@
 """Edges between numbered vertices: their numbering, their lengths, and what they connect."""
 
-import hashlib
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,6 +12,7 @@ from scipy.sparse.csgraph import breadth_first_order, connected_components
 
 from icosian.core.arrays import Flags, Floats, Indices, Integers, as_floats, first, is_whole
 from icosian.core.errors import InputError, excerpt
+from icosian.core.problem import digest_of
 
 Directions = NDArray[np.int8]  # 1: only from tail to head; -1: only the other way; 0: both ways
 
@@ -169,7 +169,4 @@ def graph_digest(ends: Indices, oneway: Directions, required: Flags, *sizes: NDA
     maths libraries differ in the last digit.
     """
     arrays: list[NDArray[Any]] = [ends, oneway, required, *sizes]
-    digest = hashlib.sha256(f"network {[array.shape for array in arrays]}\n".encode())
-    for array in arrays:
-        digest.update(array.astype(array.dtype.newbyteorder("<")).tobytes())
-    return f"sha256:{digest.hexdigest()}"
+    return digest_of(f"network {[array.shape for array in arrays]}\n", *arrays)

@@ -4,12 +4,14 @@
 whose plainly named fields are what readers make, and what solvers, checkers and writers take.
 """
 
+import hashlib
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, fields
 from functools import partial
 from typing import Any, Generic, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -79,3 +81,14 @@ def wrap(kind: type[Public], data: ProblemData) -> Public:
 def data_of(problem: Problem[Data]) -> Data:
     """The data inside a public object."""
     return problem._data
+
+
+def digest_of(heading: str, *arrays: NDArray[Any]) -> str:
+    """SHA-256 of the text and then of the arrays' bytes, whatever the machine's byte order.
+
+    Stored answers hold digests, so neither this nor what a problem passes to it may ever change.
+    """
+    digest = hashlib.sha256(heading.encode())
+    for array in arrays:
+        digest.update(np.ascontiguousarray(array, array.dtype.newbyteorder("<")).data)
+    return f"sha256:{digest.hexdigest()}"

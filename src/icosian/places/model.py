@@ -1,6 +1,5 @@
 """`PlacesData`: places and the costs between them, checked once so that kernels need not."""
 
-import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -11,7 +10,7 @@ from numpy.typing import ArrayLike
 from icosian.core.arrays import Floats, Indices, first, is_real, is_whole
 from icosian.core.errors import InputError, argument, arguments, excerpt, speaks_of_flags
 from icosian.core.names import called, suggestion
-from icosian.core.problem import ProblemData
+from icosian.core.problem import ProblemData, digest_of
 from icosian.core.wording import some_of
 from icosian.files.tables import Table
 from icosian.geo.angles import as_position
@@ -138,10 +137,11 @@ def make_places(
     kind = f"{metric} one-way" if len(edges) and not is_symmetric else metric
     sphere = f" {radius.hex()}" if metric is Metric.SPHERE else ""
     heading = f"{kind} {array.shape[0]} {array.shape[1]}{sphere}"
+    # The digest identifies the costs, whatever file they came from. Names play no part.
     if roads:  # The last digits of a measured cost differ between machines, and must not count.
-        digest = _digest(f"roads {len(array)} {roads.map_digest}", roads.degrees, edges)
+        digest = digest_of(f"roads {len(array)} {roads.map_digest}\n", roads.degrees, edges)
     else:
-        digest = _digest(heading, array, edges)
+        digest = digest_of(f"{heading}\n", array, edges)
     return PlacesData(
         digest=digest,
         metric=metric,
@@ -156,14 +156,6 @@ def make_places(
         roads=roads,
         **details,
     )
-
-
-def _digest(heading: str, array: Floats, fixed_edges: Indices) -> str:
-    """Identifies the costs, whatever file they came from. Names play no part."""
-    digest = hashlib.sha256(f"{heading}\n".encode())
-    digest.update(np.ascontiguousarray(array, dtype="<f8").data)
-    digest.update(fixed_edges.astype("<i4").tobytes())
-    return f"sha256:{digest.hexdigest()}"
 
 
 def check_count(places: int, *, as_matrix: bool) -> None:

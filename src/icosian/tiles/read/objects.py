@@ -1,6 +1,5 @@
 """Puzzles from Python objects: checking the labels, the tiles and the pins, and numbering them."""
 
-import hashlib
 import re
 import unicodedata
 from collections.abc import Iterable, Sized
@@ -10,6 +9,7 @@ import numpy as np
 
 from icosian.core.arrays import is_real
 from icosian.core.errors import InputError, excerpt
+from icosian.core.problem import digest_of
 from icosian.core.wording import INVISIBLE
 from icosian.tiles.model import HEX_COLOUR, MOST_LABELS, Placement, PuzzleData, as_placement, mate
 from icosian.tiles.model.board import MOST_CELLS, SHAPES, Board, Cell, board_for_tiles, cell_text
@@ -42,7 +42,7 @@ def puzzle_data(
     # Stored answers and checkpoints hold the digest of this tuple's text, so it must never change.
     facts = layout.cells, numbers, mates, number_of.get(rim_label or ""), fixed, *map(tuple, pinned)
     return PuzzleData(
-        digest=f"sha256:{hashlib.sha256(f'puzzle {facts}'.encode()).hexdigest()}",
+        digest=digest_of(f"puzzle {facts}"),
         options={"board": layout.name, "rim": rim_label, "fixed": fixed},
         warnings=_case_warnings(names),
         tiles=tuple(map(tuple, rows)),
