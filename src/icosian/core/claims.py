@@ -84,10 +84,13 @@ def check_quality(claims: Claims, value: float, known_bound: float) -> CheckRepo
         holds["bound"] = bound <= known_bound
     if status == Status.OPTIMAL:
         holds["optimal"] = proves_optimal(value, known_bound)
-    return CheckReport(
-        verified=tuple(claim for claim in holds if holds[claim]),
-        unverified=tuple(claim for claim in holds if not holds[claim]),
-    )
+    return report_of(holds)
+
+
+def report_of(is_verified: Mapping[str, bool]) -> CheckReport:
+    """The report on these claims, in their order."""
+    verified = tuple(claim for claim in is_verified if is_verified[claim])
+    return CheckReport(verified, tuple(claim for claim in is_verified if claim not in verified))
 
 
 def check_no_solution(

@@ -21,14 +21,16 @@ def output_format(path: FilePath, known: Collection[str] | None) -> str:
     """The path's extension, once it is clear that it can be written. None allows any."""
     extension = Path(path).suffix.lower()
     if known is not None and extension not in known:
-        raise _refusal(path, f"the extension must be one of {', '.join(known)}")
+        raise unwritable(path, f"the extension must be one of {', '.join(known)}")
     with _draft(path) as (target, draft):
         if not target.parent.is_dir():
-            raise _refusal(path, "its folder does not exist")
+            raise unwritable(path, "its folder does not exist")
         if target.exists() and not target.is_file():
-            raise _refusal(path, "it is a folder" if target.is_dir() else "it is a device or pipe")
+            raise unwritable(
+                path, "it is a folder" if target.is_dir() else "it is a device or pipe"
+            )
         if target.exists() and not os.access(target, os.W_OK):
-            raise _refusal(path, "it is read-only")
+            raise unwritable(path, "it is read-only")
         draft.touch()
     return extension
 
@@ -51,7 +53,7 @@ def writing(path: FilePath) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise _refusal(path, error.strerror) from None
+        raise unwritable(path, error.strerror) from None
 
 
 @contextmanager
@@ -67,7 +69,7 @@ def _draft(path: FilePath) -> Iterator[tuple[Path, Path]]:
             draft.unlink()
 
 
-def _refusal(path: FilePath, cause: str | None) -> InputError:
+def unwritable(path: FilePath, cause: str | None) -> InputError:
     return InputError(f"cannot be written: {cause}", file=os.fspath(path))
 
 

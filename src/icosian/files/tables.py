@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -61,26 +61,28 @@ def sheet_of(rows: Iterable[tuple[int, Iterable[str]]]) -> Sheet:
 
 def split_rows(text: str) -> Sheet:
     check_lines(text)
-    sheet = Sheet([], [], _delimiter(text))
-    if sheet.delimiter == " ":
+    delimiter = _delimiter(text)
+    return sheet_of(_numbered_rows(text, delimiter))._replace(delimiter=delimiter)
+
+
+def _numbered_rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    """The line on which each row starts, and its cells."""
+    if delimiter == " ":
         text = "\n".join(line.strip(" ") for line in text.split("\n"))
     # The blank line at the end is a row of its own, unless a quotation mark is still open.
     source = io.StringIO(f"{text}\n\n")
-    reader = csv.reader(source, delimiter=sheet.delimiter, skipinitialspace=True)
+    reader = csv.reader(source, delimiter=delimiter, skipinitialspace=True)
     line, cells = 1, []
     try:
         for cells in reader:
             if len(cells) > MOST_COLUMNS:
                 cause = f"it has {len(cells):,} cells, more than the limit of {MOST_COLUMNS:,}"
                 raise InputError(cause, line=line)
-            row = tuple(map(str.strip, cells))
-            if "".join(row).translate(INVISIBLE):
-                sheet.lines.append(line)
-                sheet.rows.append(row)
-            if reader.line_num > line and _swallowed_rows(cells, sheet.delimiter):
+            if reader.line_num > line and _swallowed_rows(cells, delimiter):
                 raise InputError(
                     "a quotation mark is left open, and takes in further rows", line=line
                 )
+            yield line, cells
             last_line, line = line, reader.line_num + 1
     except csv.Error as error:
         raise InputError(
@@ -88,9 +90,6 @@ def split_rows(text: str) -> Sheet:
         ) from None
     if cells:
         raise InputError("a quotation mark is left open", line=last_line)
-    if not sheet.rows:
-        raise InputError("every row is empty")
-    return sheet
 
 
 def _swallowed_rows(cells: list[str], delimiter: str) -> bool:

@@ -12,7 +12,7 @@ from icosian.core.answer import Answer
 from icosian.core.errors import InputError
 from icosian.core.wording import counted, one_line
 from icosian.files.json import answer_json
-from icosian.files.output import csv_bytes, output_format, write_whole
+from icosian.files.output import csv_bytes, output_format, unwritable, write_whole
 from icosian.files.text import FilePath
 
 FORMATS = (".csv", ".geojson", ".json", ".png", ".svg", ".txt")
@@ -23,11 +23,9 @@ def refuse_unwritable(scene: SceneData, path: FilePath) -> None:
     """Refuse a format that no cover of this scene can be written in."""
     extension = Path(path).suffix.lower()
     if extension == ".geojson" and len(scene.columns) != 2:
-        cause = f"cannot be written: GeoJSON needs 2 columns, not {len(scene.columns)}"
-        raise InputError(cause, file=str(path))
+        raise unwritable(path, f"GeoJSON needs 2 columns, not {len(scene.columns)}")
     if extension in (".png", ".svg") and not can_be_drawn(scene):
-        cause = f"cannot be written: a picture needs coordinates of at most {LARGEST_DRAWN:g}"
-        raise InputError(cause, file=str(path))
+        raise unwritable(path, f"a picture needs coordinates of at most {LARGEST_DRAWN:g}")
 
 
 def can_be_drawn(scene: SceneData) -> bool:
@@ -45,9 +43,7 @@ def save(answer: Answer, cover: CoverView, path: FilePath) -> None:
     elif extension == ".csv":
         content = csv_bytes(_rows(cover))
     elif extension == ".geojson":
-        content = (
-            f"{json.dumps({'type': 'FeatureCollection', 'features': _features(cover)})}\n".encode()
-        )
+        content = _geojson(cover)
     elif extension == ".txt":
         content = "".join(f"{line}\n" for line in box_lines(cover)).encode(errors="replace")
     else:
@@ -79,7 +75,7 @@ def _rows(cover: CoverView) -> Iterator[list[object]]:
         yield [at + 1, *low, *high, count, *([rule_text(cover.rules[at])] if cover.rules else [])]
 
 
-def _features(cover: CoverView) -> list[dict[str, object]]:
+def _geojson(cover: CoverView) -> bytes:
     across, up = plane_axes(cover.scene)
     features: list[dict[str, object]] = []
     size = 0 if cover.scene.grid is None else 1  # A cell has an area, and a point has none.
@@ -99,4 +95,4 @@ def _features(cover: CoverView) -> list[dict[str, object]]:
                 "geometry": geometry,
             }
         )
-    return features
+    return f"{json.dumps({'type': 'FeatureCollection', 'features': features})}\n".encode()

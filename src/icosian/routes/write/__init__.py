@@ -5,7 +5,7 @@ from pathlib import Path
 from icosian.core.answer import Answer
 from icosian.core.errors import InputError
 from icosian.files.json import answer_json
-from icosian.files.output import csv_bytes, output_format, write_whole
+from icosian.files.output import csv_bytes, output_format, unwritable, write_whole
 from icosian.files.text import FilePath
 from icosian.files.tracks import GEO_FORMATS, Feature, geo_bytes
 from icosian.geo.polylines import Polylines
@@ -18,8 +18,7 @@ FORMATS = (".csv", ".geojson", ".gpx", ".html", ".json", ".kml", ".png", ".svg")
 def refuse_unwritable(network: NetworkData, path: FilePath) -> None:
     """Refuse a format that no walk through this network can be written in."""
     if Path(path).suffix.lower() in GEO_FORMATS and not network.on_earth:
-        cause = "cannot be written: this network has no latitudes and longitudes"
-        raise InputError(cause, file=str(path))
+        raise unwritable(path, "this network has no latitudes and longitudes")
 
 
 def save(answer: Answer, network: NetworkData, walks: Walks | None, path: FilePath) -> None:

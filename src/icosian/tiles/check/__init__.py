@@ -6,7 +6,7 @@ import numpy as np
 
 from icosian.core.answer import Status
 from icosian.core.arrays import Integers, first, is_whole
-from icosian.core.claims import CheckReport, Claims, check_input, check_no_solution
+from icosian.core.claims import CheckReport, Claims, check_input, check_no_solution, report_of
 from icosian.core.errors import CheckError, InputError, excerpt
 from icosian.tiles.check.shortages import shortage
 from icosian.tiles.model import Placement, PuzzleData, as_placement, turned
@@ -46,10 +46,7 @@ def check_tiles(puzzle: PuzzleData, claims: Claims) -> CheckReport:
         if claims.get("count", claims.get("count_at_least", shown)) != shown:
             raise CheckError(f"the count is not that of the {shown:,} tilings that are listed")
     holds |= _check_counts(types, claims, shown) | _check_centres(puzzle, claims)
-    return CheckReport(
-        verified=tuple(claim for claim in holds if holds[claim]),
-        unverified=tuple(claim for claim in holds if not holds[claim]),
-    )
+    return report_of(holds)
 
 
 def _check_counts(types: TileTypes, claims: Claims, shown: int) -> dict[str, bool]:

@@ -11,7 +11,7 @@ from icosian.core.answer import Answer
 from icosian.core.errors import InputError
 from icosian.core.wording import counted
 from icosian.files.json import answer_json
-from icosian.files.output import csv_bytes, output_format, short, write_whole
+from icosian.files.output import csv_bytes, output_format, short, unwritable, write_whole
 from icosian.files.tables import Table
 from icosian.files.text import FilePath
 from icosian.files.tracks import GEO_FORMATS, Feature, geo_bytes
@@ -26,8 +26,7 @@ FORMATS = (".csv", ".geojson", ".gpx", ".html", ".json", ".kml", ".png", ".svg",
 def refuse_unwritable(places: PlacesData, path: FilePath) -> None:
     """Refuse a format that no tour of these places can be written in."""
     if Path(path).suffix.lower() in GEO_FORMATS and places.degrees is None:
-        cause = "cannot be written: these places have no latitudes and longitudes"
-        raise InputError(cause, file=str(path))
+        raise unwritable(path, "these places have no latitudes and longitudes")
 
 
 def save(answer: Answer, solution: TourSolution, path: FilePath) -> None:
