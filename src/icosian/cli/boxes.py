@@ -86,7 +86,7 @@ def _summary(answer: "Cover") -> str:
         lines = [line("grid", "{1:,} by {0:,}: ".format(*scene.grid.shape) + counts)]
     lines += quality_lines(answer, "boxes")
     if answer.value is None:
-        return "\n".join([*lines, line("reason", answer.reason or "")])
+        return "\n".join(lines)
     shown = list(box_lines(view, MOST_SHOWN))
     if len(shown) < answer.value:
         shown.append(f"({answer.value - len(shown):,} more: --out boxes.txt lists all)")

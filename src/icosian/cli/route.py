@@ -72,8 +72,6 @@ def _summary(answer: "Route") -> str:
 
     network, walk = data_of(answer.network), walks_of(answer)
     lines = [networks.edges_line(network), *quality_lines(answer, "length")]
-    if answer.reason:
-        lines.append(line("reason", answer.reason))
     if answer.repeated is not None:
         share = f" ({answer.repeated / answer.value:.1%})" if answer.value else ""
         lines.insert(2, line("repeats", value_text(answer.repeated, answer.unit) + share))

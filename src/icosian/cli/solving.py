@@ -105,7 +105,7 @@ def chain_line(label: str, count: int, link: Callable[[int], str], listing: str)
 
 
 def quality_lines(answer: Answer, value_name: str) -> list[str]:
-    """The part of a summary that says how good the answer is."""
+    """The part of a summary that says how good the answer is, or why there is no solution."""
     lines = (
         [] if answer.value is None else [line(value_name, value_text(answer.value, answer.unit))]
     )
@@ -116,7 +116,8 @@ def quality_lines(answer: Answer, value_name: str) -> list[str]:
             bound, gap = bound_text(answer.bound, answer.unit), gap_text(answer.gap)
         lines += [line("bound", bound), line("gap", gap)]
     ended = f"{_STOPPED[answer.stopped]} after {answer.seconds:.2f} s"
-    return [*lines, line("status", f"{answer.status} ({ended})")]
+    lines.append(line("status", f"{answer.status} ({ended})"))
+    return [*lines, line("reason", answer.reason)] if answer.reason else lines
 
 
 @contextmanager

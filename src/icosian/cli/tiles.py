@@ -130,8 +130,6 @@ def _summary(answer: "Tiling", *, drawn: bool) -> str:
         listed = " ".join(str(tile + 1) for tile in known) or "none"
         lines.append(line("centres", f"{listed} so far" if answer.centres is None else listed))
     lines += quality_lines(answer, "")
-    if answer.reason:
-        lines.append(line("reason", answer.reason))
     if drawn and answer.placements:
         lines += ["", board_text(data_of(answer.puzzle), answer.placements), ""]
     return "\n".join(lines)

@@ -190,8 +190,6 @@ def _summary(answer: "Tour") -> str:
         facts.append(f"with {counted(len(places.fixed_edges), 'fixed edge')}")
     columns = f" (columns: {', '.join(map(one_line, places.columns))})" if places.columns else ""
     lines = [line("places", ", ".join(facts) + columns), *quality_lines(answer, "length")]
-    if answer.reason:
-        lines.append(line("reason", answer.reason))
     if answer.order:
         stops = (*answer.order, answer.order[0]) if answer.closed else answer.order
         lines.append(

@@ -65,7 +65,6 @@ def _summary(answer: "Trails") -> str:
     network, walks = data_of(answer.network), walks_of(answer)
     lines = [networks.edges_line(network), *quality_lines(answer, "trails")]
     if answer.reason:
-        lines.append(line("reason", answer.reason))
         is_disconnected = answer.witness is not None and answer.witness["kind"] == "edges"
         other = "" if is_disconnected else ", and `icosian route` may repeat edges"
         lines.append(line("", f"--fewest gives several trails{other}"))
