@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from icosian.boxes import write
 from icosian.boxes.engine.queries import unlimited_queries
-from icosian.boxes.model import CoverData, ranked, ranked_boxes
+from icosian.boxes.model import CoverSolution, ranked, ranked_boxes
 from icosian.boxes.problem import Scene
 from icosian.boxes.read.objects import by_name, point_rows
 from icosian.boxes.write.view import CoverView, Rule
@@ -56,7 +56,7 @@ class Cover(Answer):
     problem: ClassVar[str] = "boxes"
 
     scene: Scene = field(repr=False)
-    _data: CoverData = field(default_factory=CoverData, repr=False)
+    _solution: CoverSolution = field(default_factory=CoverSolution, repr=False)
 
     @cached_property
     def boxes(self) -> tuple[Box, ...] | None:
@@ -138,7 +138,7 @@ class Cover(Answer):
         >>> icosian.fewest_boxes(icosian.Scene([1, 2, 4], [3])).to_dict()["boxes"]
         [[[1], [2]], [[4], [4]]]
         """
-        proof = np.frombuffer(self._data.proof, dtype=np.int32).reshape(-1, 2).tolist()
+        proof = np.frombuffer(self._solution.proof, dtype=np.int32).reshape(-1, 2).tolist()
         has_many = len(self._view.boxes) > MOST_RULES_AFTER_INTERRUPT
         rules = None if self.stopped == "interrupt" and has_many else self.rules
         return super().to_dict() | {
@@ -182,7 +182,7 @@ class Cover(Answer):
 
     @cached_property
     def _view(self) -> CoverView:
-        return CoverView(data_of(self.scene), self._data)
+        return CoverView(data_of(self.scene), self._solution)
 
 
 def view_of(cover: Cover) -> CoverView:

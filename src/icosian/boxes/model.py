@@ -1,4 +1,4 @@
-"""The internal types of this family: `SceneData`, the problem, and `CoverData`, its solution.
+"""The internal types of this family: `SceneData`, the problem, and `CoverSolution`, its solution.
 
 A point is an array with a coordinate for each column. A box is an array of twice that length: its
 low corner and then its high corner, both of which belong to it. Internally a coordinate is a
@@ -76,7 +76,7 @@ class SceneData(ProblemData):
 
 
 @dataclass(frozen=True)
-class CoverData:
+class CoverSolution:
     """A solution and the proof of its bound, as the bytes of two arrays of 32-bit integers.
 
     Bytes are immutable and compare by value, as tuples do, but a million boxes would take seconds

@@ -99,7 +99,7 @@ def fewest_boxes(
             value=len(solver.incumbent.boxes),
             bound=solver.incumbent.bound,
             stopped=stopped,
-            _data=solver.cover,
+            _solution=solver.solution,
         )
 
     return run_solver(solver, make_answer, progress)

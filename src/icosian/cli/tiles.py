@@ -49,14 +49,14 @@ def tiles(
     from icosian.core.problem import data_of
     from icosian.tiles.problem import read_puzzle
     from icosian.tiles.solve import count_tilings, solve_tiles
-    from icosian.tiles.write import TILING_FORMATS
+    from icosian.tiles.write import FORMATS
 
     if centres and (count or every):
         raise InputError("--centres cannot be combined with --count or --all")
     if (checkpoint or scheduler) and (every or not count):
         raise InputError("--checkpoint and --scheduler need --count, without --all")
     for source in filter(None, (file, checkpoint)):
-        solving.check_outputs(out or [], TILING_FORMATS, source=source)
+        solving.check_outputs(out or [], FORMATS, source=source)
     given = None if board is None else puzzles.board_or_mask(board)
     puzzle = read_puzzle(file, board=given, rim=rim, fixed=fixed, encoding=encoding)
     solving.warn(data_of(puzzle).warnings)
@@ -79,7 +79,7 @@ def _list_all(
     """Print each tiling as it is found, and exit. Ctrl-C never cuts a tiling in two."""
     from icosian.cli import solving
     from icosian.core.solver import why_stopped
-    from icosian.tiles.answer import tiling_data
+    from icosian.tiles.answer import solution_of
     from icosian.tiles.solve import make_answer, make_solver
     from icosian.tiles.write import JSON_START, TilingWriter, json_end, json_item
     from icosian.tiles.write.text import board_text
@@ -110,7 +110,7 @@ def _list_all(
         answer = make_answer(puzzle, solver, "interrupt" if is_interrupted else why_stopped(solver))
         print(json_end(answer) if as_json else "", end="")
         text = None if quiet or as_json else _summary(answer, drawn=False)
-        save = partial(writer.save, answer, tiling_data(answer))
+        save = partial(writer.save, answer, solution_of(answer))
         solving.deliver(answer, text, paths, save, as_json=False)
 
 

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 from icosian.core.answer import Answer, Status
 from icosian.core.problem import data_of
 from icosian.files.text import FilePath
-from icosian.tiles.model import Placements, Question, TilingData, placement_dicts
+from icosian.tiles.model import Placements, Question, TilingSolution, placement_dicts
 from icosian.tiles.problem import Puzzle
 
 
@@ -100,17 +100,18 @@ class Tiling(Answer):
         ...     icosian.check(puzzle, f"{folder}/solved.json").verified
         ('input', 'placements')
         """
-        from icosian.tiles.write import save_tiling
+        from icosian.tiles.write import save
 
-        save_tiling(self, tiling_data(self), path)
+        save(self, solution_of(self), path)
 
     def _repr_png_(self) -> bytes | None:
         """The picture that Jupyter shows, if there is a solution."""
         from icosian.tiles.write import MOST_DRAWN
-        from icosian.tiles.write.pictures import tilings_picture
+        from icosian.tiles.write.draw import picture
 
-        data = tiling_data(self)
-        return tilings_picture(data, data.tilings[:MOST_DRAWN], ".png") if data.tilings else None
+        solution = solution_of(self)
+        drawn = solution.tilings[:MOST_DRAWN]
+        return picture(solution, drawn, ".png") if drawn else None
 
 
 def make_tiling(
@@ -137,11 +138,11 @@ def make_tiling(
     )
 
 
-def tiling_data(answer: Tiling) -> TilingData:
+def solution_of(answer: Tiling) -> TilingSolution:
     """What the writers need of an answer."""
     puzzle = data_of(answer.puzzle)
     if examples := answer._examples:
-        return TilingData(puzzle, examples, len(examples), answer.centres is not None, True)
+        return TilingSolution(puzzle, examples, len(examples), answer.centres is not None, True)
     tilings = (answer.placements,) if answer.placements else ()
     total = answer.count or answer.count_at_least or 0
-    return TilingData(puzzle, tilings, total, answer.count is not None, False)
+    return TilingSolution(puzzle, tilings, total, answer.count is not None, False)

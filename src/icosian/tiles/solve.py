@@ -12,8 +12,8 @@ from icosian.core.problem import data_of, wrap
 from icosian.core.solver import REPORT_EVERY, ProgressCallback, run_solver, why_stopped
 from icosian.files.text import FilePath
 from icosian.tiles.answer import Tiling, make_tiling
-from icosian.tiles.engine import TileSolver
 from icosian.tiles.engine.make import PlantedTiling, make_unique, most_labels
+from icosian.tiles.engine.solver import TileSolver
 from icosian.tiles.model import Question
 from icosian.tiles.model.board import SHAPES, SQUARE, make_board, usual_sides
 from icosian.tiles.problem import Puzzle

@@ -12,7 +12,7 @@ from icosian.boxes.engine.pool import BoxPool
 from icosian.boxes.engine.queries import BudgetSpent, Queries, TooCostly
 from icosian.boxes.engine.reduce import reduced
 from icosian.boxes.engine.setcover import SetCoverSolver
-from icosian.boxes.model import FORBIDDEN, WANTED, CoverData, Grid, SceneData, ranked_points
+from icosian.boxes.model import FORBIDDEN, WANTED, CoverSolution, Grid, SceneData, ranked_points
 from icosian.core.arrays import Indices
 from icosian.core.limits import Budget
 from icosian.core.meter import Meter
@@ -26,12 +26,12 @@ FIRST_ATTEMPT_STEPS, POOL_SHARE_PER_AXIS = 20_000_000, 0.2
 
 
 class BoxSolver:
-    """After `run`, `incumbent` is the best that was found, and `cover` is it as answers hold it."""
+    """After `run`, `incumbent` is the best that was found, and answers hold it as `solution`."""
 
     def __init__(self, scene: SceneData, budget: Budget, *, disjoint: bool) -> None:
         self.budget, self._scene, self._disjoint = budget, scene, disjoint
         self.incumbent: Incumbent | None = None
-        self.cover = CoverData()
+        self.solution = CoverSolution()
 
     def run(self) -> None:
         scene = self._scene
@@ -42,7 +42,9 @@ class BoxSolver:
             with Workers(self.budget) as workers, suppress(BudgetSpent):
                 method(scene, incumbent, Queries(workers))
         proof = _proof_pairs(scene, incumbent).astype(np.int32)
-        self.cover = CoverData(_sorted_boxes(scene, incumbent.boxes).tobytes(), proof.tobytes())
+        self.solution = CoverSolution(
+            _sorted_boxes(scene, incumbent.boxes).tobytes(), proof.tobytes()
+        )
 
     @property
     def is_finished(self) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from icosian.boxes.engine.queries import unlimited_queries
-from icosian.boxes.model import SIGNS, WANTED, CoverData, SceneData, ranked_boxes
+from icosian.boxes.model import SIGNS, WANTED, CoverSolution, SceneData, ranked_boxes
 from icosian.core.arrays import Flags, Floats, Indices, Integers
 from icosian.core.wording import one_line
 from icosian.files.columns import LATITUDE, LONGITUDE, heading_key
@@ -22,9 +22,9 @@ class CoverView:
     Rules can take seconds to make, so they are made when first needed, and then kept.
     """
 
-    def __init__(self, scene: SceneData, cover: CoverData) -> None:
+    def __init__(self, scene: SceneData, solution: CoverSolution) -> None:
         self.scene = scene
-        self.boxes = np.frombuffer(cover.boxes, dtype=np.int32).reshape(-1, 2 * len(scene.columns))
+        self.boxes = np.frombuffer(solution.boxes, np.int32).reshape(-1, 2 * len(scene.columns))
 
     @cached_property
     def regions(self) -> Floats:

@@ -75,7 +75,7 @@ class PuzzleData(ProblemData):
         return labels[-placement.turns :] + labels[: -placement.turns]
 
 
-class TilingData(NamedTuple):
+class TilingSolution(NamedTuple):
     """The data of a `Tiling` that tables and pictures show."""
 
     puzzle: PuzzleData

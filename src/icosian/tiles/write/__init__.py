@@ -13,23 +13,23 @@ from icosian.core.errors import InputError
 from icosian.files.json import answer_json
 from icosian.files.output import csv_bytes, output_format, write_whole
 from icosian.files.text import FilePath
-from icosian.tiles.model import Placements, PuzzleData, TilingData, placement_dicts
+from icosian.tiles.model import Placements, PuzzleData, TilingSolution, placement_dicts
 from icosian.tiles.read import FORMAT
 
-TILING_FORMATS = (".csv", ".json", ".png", ".svg")
+FORMATS = (".csv", ".json", ".png", ".svg")
 PUZZLE_FORMATS = (".pdf", ".png", ".svg", ".txt")
 MOST_DRAWN = 12  # The most tilings in one picture.
 JSON_START = '{"tilings": ['  # The list comes first, so that each can be written as it is found.
 
 
-def save_tiling(answer: Answer, data: TilingData, path: FilePath) -> None:
-    if output_format(path, TILING_FORMATS) == ".json":
+def save(answer: Answer, solution: TilingSolution, path: FilePath) -> None:
+    if output_format(path, FORMATS) == ".json":
         write_whole(path, answer_json(answer).encode())
         return
-    with TilingWriter(data.puzzle, [path]) as writer:
-        for placements in data.tilings:
+    with TilingWriter(solution.puzzle, [path]) as writer:
+        for placements in solution.tilings:
             writer.add(placements)
-        writer.save(answer, data, path)
+        writer.save(answer, solution, path)
 
 
 class TilingWriter(ExitStack):
@@ -58,8 +58,8 @@ class TilingWriter(ExitStack):
         if self._count <= MOST_DRAWN:
             self._drawn.append(placements)
 
-    def save(self, answer: Answer, data: TilingData, path: FilePath) -> None:
-        extension = output_format(path, TILING_FORMATS)
+    def save(self, answer: Answer, solution: TilingSolution, path: FilePath) -> None:
+        extension = output_format(path, FORMATS)
         if extension == ".json":
             start, end = JSON_START.encode(), json_end(answer).encode()
         elif not self._count:
@@ -68,9 +68,9 @@ class TilingWriter(ExitStack):
             sides = [f"side_{side + 1}" for side in range(self._puzzle.board.sides)]
             start, end = csv_bytes([["tiling", "x", "y", "tile", "turns", *sides]]), b""
         else:
-            from icosian.tiles.write.pictures import tilings_picture
+            from icosian.tiles.write.draw import picture
 
-            write_whole(path, tilings_picture(data, self._drawn, extension))
+            write_whole(path, picture(solution, self._drawn, extension))
             return
         spool = self._spools[extension]
         spool.seek(0)
@@ -92,7 +92,7 @@ def save_puzzle(puzzle: PuzzleData, path: FilePath) -> None:
     if extension == ".txt":
         write_whole(path, puzzle_text(puzzle).encode())
     else:
-        from icosian.tiles.write.pictures import puzzle_pages
+        from icosian.tiles.write.draw import puzzle_pages
 
         write_whole(path, puzzle_pages(puzzle, extension))
 

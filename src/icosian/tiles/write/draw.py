@@ -16,7 +16,7 @@ from icosian.core.arrays import Floats, Integers
 from icosian.core.wording import counted
 from icosian.render import pictures
 from icosian.render.pictures import INK
-from icosian.tiles.model import HEX_COLOUR, Placement, PuzzleData, TilingData, mate, unsigned
+from icosian.tiles.model import HEX_COLOUR, Placement, PuzzleData, TilingSolution, mate, unsigned
 from icosian.tiles.model.board import TRIANGLE, Board, heading
 
 Colour = tuple[float, float, float]
@@ -34,18 +34,18 @@ MARGIN, HEADER, GAP = 0.5, 1.5, 0.12
 TILE_WIDTH = 1.65  # Inches across a printed square or hexagon.
 
 
-def tilings_picture(
-    data: TilingData, tilings: Sequence[Sequence[Placement]], extension: str
+def picture(
+    solution: TilingSolution, tilings: Sequence[Sequence[Placement]], extension: str
 ) -> bytes:
     """These tilings in a grid, under a title that says what the answer found."""
-    puzzle, board = data.puzzle, data.puzzle.board
+    puzzle, board = solution.puzzle, solution.puzzle.board
     outlines = _corners(board, board.centres, board.directions)
     low, span = outlines.min(axis=(0, 1)), np.ptp(outlines, axis=(0, 1)) + 0.4
     columns = min(len(tilings), math.ceil(math.sqrt(1.5 * len(tilings) * span[1] / span[0])))
     size = span * (columns, math.ceil(len(tilings) / columns))
     scale = float(np.clip(12 / size.max(), 0.55, 1.7))  # inches for each unit
     axes = _blank_axes(size * scale)
-    axes.set_title(_title(data, len(tilings)), loc="left", color=INK, fontsize=12)
+    axes.set_title(_title(solution, len(tilings)), loc="left", color=INK, fontsize=12)
     for number, placements in enumerate(tilings):
         offset = span * divmod(number, columns)[::-1] + 0.2
         centres = (board.centres - low + offset) * scale
@@ -53,15 +53,15 @@ def tilings_picture(
     return pictures.picture_bytes(axes, extension)
 
 
-def _title(data: TilingData, drawn: int) -> str:
-    tiles = counted(len(data.puzzle.tiles), "tile")
-    if not data.total:
+def _title(solution: TilingSolution, drawn: int) -> str:
+    tiles = counted(len(solution.puzzle.tiles), "tile")
+    if not solution.total:
         return f"{tiles}: a solution"
-    found = counted(data.total, "solution")
-    if data.counts_centres:
-        found = f"{counted(data.total, 'tile')} can be the centre"
-    title = f"{tiles}: {found}" if data.is_complete else f"{tiles}: at least {found}"
-    return f"{title}, {drawn} shown" if drawn < data.total else title
+    found = counted(solution.total, "solution")
+    if solution.counts_centres:
+        found = f"{counted(solution.total, 'tile')} can be the centre"
+    title = f"{tiles}: {found}" if solution.is_complete else f"{tiles}: at least {found}"
+    return f"{title}, {drawn} shown" if drawn < solution.total else title
 
 
 def puzzle_pages(puzzle: PuzzleData, extension: str) -> bytes:
