@@ -10,14 +10,7 @@ import numpy as np
 
 from icosian.boxes.check.bounds import crossings_bound, weights_bound
 from icosian.boxes.check.geometry import are_held, as_sides
-from icosian.boxes.model import (
-    FORBIDDEN,
-    SIGNS,
-    WANTED,
-    Grid,
-    SceneData,
-    ranked_boxes,
-)
+from icosian.boxes.model import FORBIDDEN, SIGNS, WANTED, Grid, SceneData, ranked_boxes
 from icosian.core.arrays import Floats, Integers, first, is_real, is_whole
 from icosian.core.claims import (
     CheckReport,
