@@ -1,10 +1,8 @@
 import numpy as np
 import pytest
-from support import full_matrix
+from support import full_matrix, tour_length
 
 from icosian import InputError, Places, read_places, shortest_tour
-from icosian.core.problem import data_of
-from icosian.tours.model import tour_length
 
 HEAD = "NAME : t\nTYPE: TSP (by someone)\nCOMMENT: a\nCOMMENT: b\n"
 HEAD += "DIMENSION : {}\nEDGE_WEIGHT_TYPE: {}\n"
@@ -116,4 +114,4 @@ def test_every_published_instance_reads(data, optima):
 def test_published_tours_have_the_published_length(data, optima, name):
     words = (data / f"tsplib/{name}.opt.tour").read_text().split("TOUR_SECTION")[1].split()
     order = np.array(words[: words.index("-1")], dtype=np.int32) - 1
-    assert tour_length(data_of(read_places(data / f"tsplib/{name}.tsp")), order) == optima[name]
+    assert tour_length(read_places(data / f"tsplib/{name}.tsp"), order) == optima[name]
