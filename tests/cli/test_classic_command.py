@@ -27,7 +27,8 @@ def test_prints_only_the_answer(run, problem, text, answer):
 def test_flags_and_usage_errors(run, file):
     path = file("1000\n0\xa00\n0 1\n".encode("cp1252"))
     assert run("classic", "travel", path, "--encoding", "cp1252").stdout == "35\n"
-    assert "--encoding" in run("classic", "travel", path).stderr
+    assert run("classic", "travel", path).stdout == "35\n"
+    assert "--encoding" in run("classic", "travel", path, "--encoding", "utf-8").stderr
     assert (
         run("classic", "chess").returncode == run("classic", "travel", path, path).returncode == 2
     )
