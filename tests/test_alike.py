@@ -2,6 +2,7 @@
 
 import json
 
+import pandas
 import pytest
 
 import icosian
@@ -64,6 +65,33 @@ def test_an_edge_is_not_taken_for_a_header(file):
 def test_a_heading_that_is_a_number_keeps_its_meaning_for_boxes(file):
     scene = read_scene(file("0,1,2\n5,6,1\n7,8,0\n"), label=2)
     assert (scene.columns, scene.wanted.tolist()) == (("0", "1"), [[5, 6]])
+
+
+@pytest.mark.parametrize(
+    "top", ["start,end,2020", "0,1,2", "node,node,km", "Survey,2024\nfrom,to,km", "3,3", "# note"]
+)
+def test_no_header_is_taken_for_an_edge(file, top):
+    network = read_network(file(f"{top}\n4,5,1\n5,6,3\n6,4,5\n"), source=1, target=2, length=3)
+    assert network.lengths == (1, 3, 5)
+
+
+@pytest.mark.parametrize(
+    ("top", "label"),
+    [("2019,2020,label", 3), ("0,1,2", 3), ("Survey,2024\nx,y,c", 3), ("10,20,2", 2), ("3,2,1", 1)],
+)
+def test_no_header_is_taken_for_a_point(file, top, label):
+    scene = read_scene(file(f"{top}\n5,7,0\n8,4,1\n"), label=label)
+    assert (scene.wanted.tolist(), scene.forbidden.tolist()) == ([[8, 4]], [[5, 7]])
+
+
+def test_a_heading_of_lengths_may_be_a_number(file):
+    assert read_network(file("from,to,2020\np,q,7\n"), length=3).lengths == (7,)
+
+
+def test_a_series_is_rows_and_no_frame():
+    assert Network.from_edges(pandas.Series([("a", "b"), ("c", "d")])).edges[0] == ("a", "b")
+    with pytest.raises(InputError, match="no columns are called"):
+        Network.from_edges({0: [1, 2], 1: [0, 2], 2: [0, 1]})
 
 
 def test_angles_in_any_table(file):

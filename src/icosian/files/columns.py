@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from icosian.core.errors import InputError, argument, excerpt
 from icosian.core.wording import INVISIBLE
-from icosian.files.tables import Row, Sheet, Table, fit
+from icosian.files.numbers import is_number
+from icosian.files.tables import SAMPLE_ROWS, Row, Sheet, Table, fit
 
 Columns = Mapping[str, int]  # the index of the column for each role, such as "lat" or "length"
 
@@ -175,6 +176,30 @@ def header_over(
         if not row[0].startswith("#")
     ]
     return Header(headings, start, columns, is_in_file=False), warnings
+
+
+def header_by_numbers(
+    sheet: Sheet, columns: Columns, is_header: Callable[[Row], bool], item: str
+) -> tuple[Header, list[str]]:
+    """As `header_over`, where data is told by having numbers in the columns that most rows do.
+
+    `is_header` knows further rows that are no data. A warning always says where the data starts.
+    """
+    sample = sheet.rows[:SAMPLE_ROWS]
+    numbers = Counter(i for row in sample for i, cell in enumerate(row) if is_number(cell))
+    numeric = {str(index): index for index, count in numbers.items() if 2 * count >= len(sample)}
+
+    def is_data(row: Row, columns: Columns) -> bool:
+        # A data frame without headings is saved with 0, 1, 2 and so on in their place.
+        is_count = len(row) > 2 and row == tuple(map(str, range(len(row))))
+        is_full = all(cells_in(row, columns)) and all(map(is_number, cells_in(row, numeric)))
+        return is_full and not (is_count or is_header(row))
+
+    header, warnings = header_over(sheet, columns, is_data)
+    if header.is_in_file:
+        return header, [f"line {sheet.lines[header.start - 1]} is taken for the header"]
+    first = f"line {sheet.lines[header.start]} is taken for the first {item}, and not for a header"
+    return header, [*warnings, first]
 
 
 def fullest_row(rows: Sequence[Row]) -> int:

@@ -157,8 +157,8 @@ class Frame:
     """Columns with headings, as a program holds them."""
 
     def __init__(self, table: Any) -> None:
-        self._table = table
-        self.labels = list(table.columns if hasattr(table, "columns") else table.keys())
+        self._table, self.is_mapping = table, not hasattr(table, "columns")
+        self.labels = list(table.keys() if self.is_mapping else table.columns)
         self.headings = [str(label) for label in self.labels]
 
     def column(self, index: int) -> Any:
@@ -175,4 +175,4 @@ def as_frame(table: Any) -> Frame | None:
     if isinstance(table, list | tuple) and table and all(isinstance(one, Mapping) for one in table):
         keys = dict.fromkeys(key for row in table for key in row)
         return Frame({key: [row.get(key) for row in table] for key in keys})
-    return Frame(table) if hasattr(table, "keys") or hasattr(table, "columns") else None
+    return Frame(table) if isinstance(table, Mapping) or hasattr(table, "columns") else None

@@ -77,7 +77,8 @@ def decode(data: bytes, encoding: str | None) -> str:
     except UnicodeError as error:
         raise InputError(f"it is not {encoding} text; {remedy} ({error})") from None
     except (LookupError, ValueError):
-        raise InputError(f"{encoding!r} is not a known text encoding") from None
+        cause = f"{encoding!r} is not a known text encoding"
+        raise InputError(f"{argument('encoding')} {cause}") from None
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1

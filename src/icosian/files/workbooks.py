@@ -30,7 +30,7 @@ def is_workbook(data: bytes, sheet: str | None) -> bool:
     if data.startswith(_XLS_START) or "xl/workbook.xml" in parts or "content.xml" in parts:
         return True
     if sheet is not None:
-        raise InputError("it is no workbook, so it has no sheet to choose")
+        raise InputError(f"it is no workbook, so it has no sheet for {argument('sheet')}")
     return False
 
 
@@ -80,7 +80,9 @@ def _choose(book: "CalamineWorkbook", name: str | None) -> tuple["CalamineSheet"
     if name is not None:
         if (index := column_called(book.sheet_names, name)) is None:
             known = some_of(list(map(excerpt, book.sheet_names)))
-            raise InputError(f"no sheet is called {excerpt(name)}; found {known}")
+            raise InputError(
+                f"no sheet is called {excerpt(name)}; {argument('sheet')} can be {known}"
+            )
         return book.get_sheet_by_index(index), []
     shown = (
         book.get_sheet_by_name(one.name)

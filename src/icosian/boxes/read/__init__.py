@@ -7,7 +7,8 @@ import numpy as np
 from icosian.boxes.model import FORBIDDEN, FREE, WANTED, SceneData, scene_of_grid
 from icosian.boxes.read.grid import PNG_START, is_grid, read_grid, read_image
 from icosian.boxes.read.table import read_table
-from icosian.core.errors import InputError, in_file
+from icosian.core.errors import InputError, argument, in_file
+from icosian.core.wording import some_of
 from icosian.files.tables import split_rows
 from icosian.files.text import FilePath, decode, display_name, read_bytes
 from icosian.files.workbooks import is_workbook, open_sheet
@@ -33,7 +34,8 @@ def read_file(
                 return read_table(rows, label, want, columns, invert)
         if data.startswith(PNG_START):
             if is_table:
-                raise InputError("it is a picture, and only a table has labels and columns")
+                options = some_of(list(map(argument, ("label", "want", "columns"))))
+                raise InputError(f"it is a picture, and only a table takes {options}")
             grid, warnings = read_image(data)
         elif is_grid(text := decode(data, encoding)) and not is_table:
             grid = read_grid(text, invert)

@@ -29,7 +29,7 @@ from icosian.core.arrays import Floats, as_floats, first
 from icosian.core.errors import InputError, excerpt
 from icosian.files.columns import plain, require_column, usual_column
 from icosian.files.numbers import is_number
-from icosian.files.tables import SAMPLE_ROWS, as_frame
+from icosian.files.tables import SAMPLE_ROWS, Frame, as_frame
 
 
 def read_points(
@@ -59,7 +59,7 @@ def read_grid_array(grid: ArrayLike) -> SceneData:
 
 
 def read_frame(table: Any, label: str | None, want: object, chosen: list[str] | None) -> SceneData:
-    if (frame := as_frame(table)) is None:
+    if (frame := Frame(table) if hasattr(table, "keys") else as_frame(table)) is None:
         raise InputError(f"the table must be a data frame or a mapping, not {excerpt(table)}")
     headings, left_out = frame.headings, []
     labelled = usual_column(headings, LABEL_HEADINGS, option="label") if label is None else None
@@ -67,7 +67,7 @@ def read_frame(table: Any, label: str | None, want: object, chosen: list[str] | 
         labelled = require_column(headings, "label" if label is None else str(label), "label")
     if chosen is None:
         others = [index for index in range(len(headings)) if index != labelled]
-        used = [index for index in others if _is_coordinate(headings[index], frame.column(index))]
+        used = [index for index in others if _is_coordinate(frame, index)]
         left_out = [headings[index] for index in others if index not in used]
     else:
         used = chosen_coordinates(headings, list(map(str, chosen)), labelled)
@@ -90,11 +90,14 @@ def read_frame(table: Any, label: str | None, want: object, chosen: list[str] | 
     return replace(scene, target=f"{headings[labelled]} = {want}", warnings=warnings)
 
 
-def _is_coordinate(heading: str, column: Any) -> bool:
+def _is_coordinate(frame: Frame, index: int) -> bool:
+    if ROW_NUMBERS.fullmatch(plain(frame.headings[index])):
+        return False
+    column = frame.column(index)
     is_flat = isinstance(column, Iterable) and getattr(column, "ndim", 1) == 1
     cells = list(islice(column, SAMPLE_ROWS)) if is_flat else []
     words = sum(isinstance(cell, str) and not is_number(cell) for cell in cells)
-    return 2 * words <= len(cells) and not ROW_NUMBERS.fullmatch(plain(heading))
+    return 2 * words <= len(cells)
 
 
 def listed(columns: Iterable[str]) -> list[str]:

@@ -25,7 +25,7 @@ from icosian.files.columns import (
     column_number,
     find_header,
     fullest_row,
-    header_over,
+    header_by_numbers,
     heading_key,
     listed,
     plain,
@@ -86,15 +86,14 @@ def _header_by_number(sheet: Sheet, label: str | None) -> tuple[Header, list[str
     if label is None or (number := column_number(label, width)) is None:
         return None
 
-    def is_data(row: Row, _: Columns) -> bool:
-        # A data frame without headings is saved with 0, 1, 2 and so on in their place.
-        numbers = [cell for cell in row if is_number(cell)]
-        is_count = any(numbers == [str(n + base) for n in range(len(numbers))] for base in (0, 1))
-        return _is_numeric(row) and not (is_count and label in numbers)
+    def is_header(row: Row) -> bool:
+        return usual_column(row[number : number + 1], LABEL_HEADINGS) is not None
 
-    header, warnings = header_over(sheet, {"label": number}, is_data)
-    if header.is_in_file and _is_numeric(header.headings):
-        warnings.append(f"line {sheet.lines[header.start - 1]} is taken for the header")
+    header, warnings = header_by_numbers(sheet, {"label": number}, is_header, "point")
+    top = sheet.rows[header.start - header.is_in_file]
+    if not header.is_in_file and label in top and all(map(is_number, top)):  # A heading wins.
+        warnings = [f"line {sheet.lines[header.start]} is taken for the header"]
+        header = Header(top, header.start + 1, {})
     columns = {"label": require_column(header.headings, label, "label")}
     return header._replace(columns=columns), warnings
 

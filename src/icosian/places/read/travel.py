@@ -1,6 +1,6 @@
 """The Travel contest's format: a radius, and then a latitude and a longitude on each line."""
 
-from icosian.core.errors import InputError, excerpt, on_lines
+from icosian.core.errors import InputError, argument, excerpt, on_lines
 from icosian.files.numbers import is_number, parse_numbers
 from icosian.files.text import filled_lines, word_lines
 from icosian.places.metrics import Metric
@@ -32,7 +32,8 @@ def _is_spaced(text: str) -> bool:
 def read_travel(text: str, options: PlacesOptions) -> PlacesData:
     options.refuse_columns("the Travel format")
     if options.radius is not None:
-        raise InputError("the Travel format states its own radius, on its first line")
+        cause = "the Travel format states its own radius, on its first line"
+        raise InputError(f"{cause}: leave out {argument('radius')}")
     (first_line, first), *cities = word_lines(text)
     radius = parse_numbers(first, lambda _: (first_line, "the radius"), grouped=True)[0]
     words = []

@@ -99,7 +99,7 @@ def _from_frame(frame: Frame) -> tuple[dict[str, Any], dict[str, str]]:
     # Columns that are only numbered 1 and 2 are not the first and the second end.
     found = find_columns(["" if text.isdecimal() else text for text in headings], {})
     if found is None:
-        if frame.labels not in ([0, 1], [0, 1, 2]):
+        if frame.is_mapping or frame.labels not in ([0, 1], [0, 1, 2]):
             raise InputError(f"no columns are called from and to; {listed(headings)}")
         found = dict(zip(_ROLES, frame.labels, strict=False))
     columns = {

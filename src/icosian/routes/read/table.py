@@ -8,12 +8,13 @@ from icosian.core.arrays import Floats
 from icosian.core.errors import InputError, argument, excerpt, on_lines
 from icosian.core.names import clean_name
 from icosian.files.columns import (
+    MOST_TITLE_ROWS,
     Columns,
     Header,
     cells_in,
     column_number,
     find_header,
-    header_over,
+    header_by_numbers,
     listed,
 )
 from icosian.files.numbers import is_number, parse_amounts, parse_angles, parse_numbers
@@ -29,7 +30,11 @@ _WITHOUT_HEADER = {"source": "from", "target": "to", "length": "length"}
 
 def read_table(sheet: Sheet, options: NetworkOptions) -> NetworkData:
     warnings = list(sheet.warnings)
-    header = _header_by_numbers(sheet, options.chosen, warnings) or _header(sheet, options.chosen)
+    if ends := _ends_by_number(sheet, options.chosen):
+        sheet = _bare_rows(sheet)
+        header: Header | None = _header_over_ends(sheet, ends, options.chosen, warnings)
+    else:
+        header = _header(sheet, options.chosen)
     if header is None:
         sheet = _bare_rows(sheet)
         header = _assume_header(sheet, options.chosen)
@@ -83,7 +88,11 @@ def _header(sheet: Sheet, chosen: Mapping[str, str]) -> Header | None:
 
     def columns_in(index: int) -> Columns | None:
         row = sheet.rows[index]
-        if any(map(is_number, row)) or not (found := find_columns(row, chosen)):
+        # Only where a number was chosen can a heading be one.
+        may_be_numbered = any(map(str.isdecimal, chosen.values())) and _names_ends(row)
+        if any(map(is_number, row)) and not may_be_numbered:
+            return None
+        if not (found := find_columns(row, chosen)):
             return None
         if found.keys() == {"source", "target"} and not chosen:
             return (
@@ -98,27 +107,38 @@ def _header(sheet: Sheet, chosen: Mapping[str, str]) -> Header | None:
     return find_header(sheet, columns_in, is_edge, "edge")
 
 
-def _header_by_numbers(
-    sheet: Sheet, chosen: Mapping[str, str], warnings: list[str]
-) -> Header | None:
-    """Where the user chose both ends by their numbers, the table may have any header, or none."""
-    sample = sheet.rows[:SAMPLE_ROWS]
-    width = max(map(len, sample))
+def _ends_by_number(sheet: Sheet, chosen: Mapping[str, str]) -> Columns:
+    """The columns of both ends, if the user chose those by their numbers."""
+    width = max(map(len, sheet.rows[:SAMPLE_ROWS]))
     numbers = {role: column_number(chosen.get(role, ""), width) for role in ("source", "target")}
     ends = {role: index for role, index in numbers.items() if index is not None}
-    if len(set(ends.values())) < 2:
-        return None
-    seen = Counter(cell for row in sample for cell in cells_in(row, ends))
+    return ends if len(set(ends.values())) == 2 else {}
 
-    def is_edge(row: Row, ends: Columns) -> bool:
-        cells = cells_in(row, ends)
-        return all(cells) and (any(map(is_number, row)) or any(seen[cell] > 1 for cell in cells))
 
-    header, titles = header_over(sheet, ends, is_edge)
-    warnings += titles
-    if header.is_in_file:
-        warnings.append(f"line {sheet.lines[header.start - 1]} is taken for the header")
+def _header_over_ends(
+    sheet: Sheet, ends: Columns, chosen: Mapping[str, str], warnings: list[str]
+) -> Header:
+    """The header of a table whose ends are known, which may have any headings or none."""
+    top = sheet.rows[:SAMPLE_ROWS]
+    seen = Counter(cell for row in top for cell in cells_in(row, ends))
+    named = next((index for index, row in enumerate(top) if _names_ends(row)), MOST_TITLE_ROWS)
+
+    def is_header(row: Row) -> bool:
+        return not any(map(is_number, row)) and all(seen[one] == 1 for one in cells_in(row, ends))
+
+    if named < MOST_TITLE_ROWS and all(seen[one] == 1 for one in cells_in(top[named], ends)):
+        header = Header(top[named], named + 1, ends)
+        warnings += [f"line {line} is taken for a title" for line in sheet.lines[:named]]
+    else:
+        header, told = header_by_numbers(sheet, ends, is_header, "edge")
+        warnings += told
     return header._replace(columns=find_columns(header.headings, chosen) or ends)
+
+
+def _names_ends(row: Row) -> bool:
+    """Whether it has usual words for an edge's ends, such as from and to, and not just a and b."""
+    words = [cell if len(cell) > 1 and not is_number(cell) else "" for cell in row]
+    return find_columns(words, {}) is not None
 
 
 def _are_vertices(names: set[str], below: list[Row]) -> bool:

@@ -172,7 +172,8 @@ def board_for_tiles(
 ) -> Board:
     """The board with this name or mask, or else the implied one. The tiles must fill it."""
     if fixed and sides == TRIANGLE:
-        raise InputError("triangles cannot be fixed: they have to turn to point up and down")
+        cause = "triangles cannot be fixed: they have to turn to point up and down"
+        raise InputError(f"{cause}, so leave out {argument('fixed')}")
     if text is None:
         return _implied_board(count, sides, rim_labels, fixed)
     if len(board := make_board(text, sides)) != count:
