@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from icosian.cli import options
-from icosian.cli.options import READING, column
+from icosian.cli.options import Limits, column, reading_option
 
 if TYPE_CHECKING:
     from icosian.boxes.answer import Cover
@@ -23,15 +23,12 @@ def boxes(
     ] = False,
     label: Annotated[str | None, column("--label", "labels that say which rows are wanted")] = None,
     want: Annotated[
-        str | None,
-        Option(metavar="VALUE", help="The label of the wanted rows.", rich_help_panel=READING),
+        str | None, reading_option(metavar="VALUE", help="The label of the wanted rows.")
     ] = None,
     columns: Annotated[
         list[str] | None, column("--column", "numbers to use, if not all of them. Repeatable")
     ] = None,
-    invert: Annotated[
-        bool, Option("--invert", help="Swap wanted and forbidden.", rich_help_panel=READING)
-    ] = False,
+    invert: Annotated[bool, reading_option("--invert", help="Swap wanted and forbidden.")] = False,
     sheet: options.Sheet = None,
     encoding: options.Encoding = None,
     time_limit: options.TimeLimit = None,
@@ -64,16 +61,9 @@ def boxes(
     for path in out or []:
         refuse_unwritable(data_of(scene), path)
     solving.warn(data_of(scene).warnings)
+    limits = Limits(time_limit=time_limit, work_limit=work_limit, seed=seed, threads=threads)
     answer = solving.solve(
-        lambda progress: fewest_boxes(
-            scene,
-            disjoint=disjoint,
-            time_limit=time_limit,
-            work_limit=work_limit,
-            seed=seed,
-            threads=threads,
-            progress=progress,
-        ),
+        lambda progress: fewest_boxes(scene, disjoint=disjoint, progress=progress, **limits),
         unit=None,
         quiet=quiet,
     )
@@ -96,7 +86,7 @@ def _summary(answer: "Cover") -> str:
         lines = [line("grid", "{1:,} by {0:,}: ".format(*scene.grid.shape) + counts)]
     lines += quality_lines(answer, "boxes")
     if answer.value is None:
-        return "\n".join([*lines, line("reason", answer.reason or "")])
+        return "\n".join(lines)
     shown = list(box_lines(view, MOST_SHOWN))
     if len(shown) < answer.value:
         shown.append(f"({answer.value - len(shown):,} more: --out boxes.txt lists all)")

@@ -1,13 +1,19 @@
 """The flags that commands share."""
 
 from enum import StrEnum
-from typing import Annotated, Any
+from functools import partial
+from typing import Annotated, Any, TypedDict
 
 from typer import Option
 from typer.core import TyperCommand, TyperGroup
 
-_SOLVING, _OUTPUT = "Solving", "Output"
+_OUTPUT = "Output"
 READING = "Reading"
+
+# Each makes an option in one panel of the help.
+reading_option = partial(Option, rich_help_panel=READING)
+_solving_option = partial(Option, rich_help_panel="Solving")
+_output_option = partial(Option, rich_help_panel=_OUTPUT)
 
 
 class Mode(StrEnum):
@@ -22,17 +28,17 @@ class DistanceUnit(StrEnum):
 
 
 def time_limit(text: str) -> object:
-    return Option(metavar="SECONDS", help=text, rich_help_panel=_SOLVING)
+    return _solving_option(metavar="SECONDS", help=text)
 
 
 def out(kinds: str) -> object:
     text = f"Write a {kinds} file. Repeatable."
-    return Option("--out", "-o", metavar="FILE", help=text, rich_help_panel=_OUTPUT)
+    return _output_option("--out", "-o", metavar="FILE", help=text)
 
 
 def column(flag: str, what: str) -> object:
     text = f"Heading, or number from 1, of the {what}."
-    return Option(flag, metavar="COLUMN", help=text, rich_help_panel=READING)
+    return reading_option(flag, metavar="COLUMN", help=text)
 
 
 TimeLimit = Annotated[
@@ -40,42 +46,36 @@ TimeLimit = Annotated[
 ]
 WorkLimit = Annotated[
     int | None,
-    Option(
+    _solving_option(
         metavar="UNITS",
         help="Stop after this much work, for a repeatable answer. "
         "A core does 10,000 to 100,000 units a second.",
-        rich_help_panel=_SOLVING,
     ),
 ]
-Seed = Annotated[
-    int, Option(metavar="N", help="Seed of the random choices.", rich_help_panel=_SOLVING)
-]
+Seed = Annotated[int, _solving_option(metavar="N", help="Seed of the random choices.")]
 Threads = Annotated[
-    int | None,
-    Option(
-        metavar="N", help="Most threads to use: one a core by default.", rich_help_panel=_SOLVING
-    ),
-]
-Json = Annotated[
-    bool, Option("--json", help="Print JSON instead of a summary.", rich_help_panel=_OUTPUT)
-]
-Quiet = Annotated[
-    bool, Option("--quiet", "-q", help="Print no summary and no progress.", rich_help_panel=_OUTPUT)
+    int | None, _solving_option(metavar="N", help="Most threads to use: one a core by default.")
 ]
 Units = Annotated[
-    DistanceUnit | None,
-    Option(help="Show distances in km or miles. JSON keeps its own unit.", rich_help_panel=_OUTPUT),
+    DistanceUnit | None, _output_option(help="Show distances in km or miles; JSON keeps its unit.")
 ]
+Json = Annotated[bool, _output_option("--json", help="Print JSON instead of a summary.")]
+Quiet = Annotated[bool, _output_option("--quiet", "-q", help="Print no summary and no progress.")]
 Encoding = Annotated[
-    str | None,
-    Option(
-        metavar="NAME", help="The file's text encoding, such as cp1252.", rich_help_panel=READING
-    ),
+    str | None, reading_option(metavar="NAME", help="The file's text encoding, such as cp1252.")
 ]
 Sheet = Annotated[
-    str | None,
-    Option(metavar="NAME", help="The sheet of a workbook to read.", rich_help_panel=READING),
+    str | None, reading_option(metavar="NAME", help="The sheet of a workbook to read.")
 ]
+
+
+class Limits(TypedDict):
+    """The flags that every solver function takes as they are."""
+
+    time_limit: float | None
+    work_limit: int | None
+    seed: int
+    threads: int | None
 
 
 class _PlainFlags:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from icosian.cli import networks, options
+from icosian.cli.options import Limits
 
 if TYPE_CHECKING:
     from icosian.routes.answer import Route
@@ -61,6 +62,7 @@ def route(
     reading = {"directed": directed, "mode": mode.value, "sheet": sheet, "encoding": encoding}
     shown_in = units.value if units else None
     network = networks.read(file, out or [], shown_in, map_rules=map_rules, **reading, **columns)
+    limits = Limits(time_limit=time_limit, work_limit=work_limit, seed=seed, threads=threads)
     answer = solving.solve(
         lambda progress: postman_route(
             network,
@@ -68,11 +70,8 @@ def route(
             end=end,
             open=is_open,
             u_turns=(u_turns or UTurns.ALLOW).value,
-            time_limit=time_limit,
-            work_limit=work_limit,
-            seed=seed,
-            threads=threads,
             progress=progress,
+            **limits,
         ),
         unit=network.unit,
         units=shown_in,
@@ -92,8 +91,6 @@ def _summary(answer: "Route", units: str | None) -> str:
 
     network, walk = data_of(answer.network), walks_of(answer)
     lines = [networks.edges_line(network), *quality_lines(answer, "length", units)]
-    if answer.reason:
-        lines.append(line("reason", answer.reason))
     if answer.repeated is not None:
         share = f" ({answer.repeated / answer.value:.1%})" if answer.value else ""
         lines.insert(2, line("repeats", quantity_text(answer.repeated, answer.unit, units) + share))

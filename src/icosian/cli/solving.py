@@ -110,14 +110,15 @@ def chain_line(label: str, count: int, link: Callable[[int], str], listing: str)
 
 
 def quality_lines(answer: Answer, value_name: str, units: str | None = None) -> list[str]:
-    """The part of a summary that says how good the answer is."""
+    """The part of a summary that says how good the answer is, or why there is no solution."""
     value, bound = quality_texts(answer, units)
     lines = [] if answer.value is None else [line(value_name, value)]
     if bound is not None and answer.gap is not None:
         gap = f"{answer.gap:.2%}" if answer.status is Status.OPTIMAL else gap_text(answer.gap)
         lines += [line("bound", bound), line("gap", gap)]
     ended = f"{_STOPPED[answer.stopped]} after {answer.seconds:.2f} s"
-    return [*lines, line("status", f"{answer.status} ({ended})")]
+    lines.append(line("status", f"{answer.status} ({ended})"))
+    return [*lines, line("reason", answer.reason)] if answer.reason else lines
 
 
 @contextmanager

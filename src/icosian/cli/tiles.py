@@ -3,11 +3,12 @@
 import signal
 import sys
 from functools import partial
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from icosian.cli import cluster, options, puzzles
+from icosian.cli.options import Limits
 from icosian.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -48,38 +49,37 @@ def tiles(
     from icosian.core.problem import data_of
     from icosian.tiles.problem import read_puzzle
     from icosian.tiles.solve import count_tilings, solve_tiles
-    from icosian.tiles.write import TILING_FORMATS
+    from icosian.tiles.write import FORMATS
 
     if centres and (count or every):
         raise InputError("--centres cannot be combined with --count or --all")
     if (checkpoint or scheduler) and (every or not count):
         raise InputError("--checkpoint and --scheduler need --count, without --all")
     for source in filter(None, (file, checkpoint)):
-        solving.check_outputs(out or [], TILING_FORMATS, source=source)
+        solving.check_outputs(out or [], FORMATS, source=source)
     given = None if board is None else puzzles.board_or_mask(board)
     puzzle = read_puzzle(file, board=given, rim=rim, fixed=fixed, encoding=encoding)
     solving.warn(data_of(puzzle).warnings)
-    limits: dict[str, Any] = {"time_limit": time_limit, "work_limit": work_limit}
-    limits |= {"seed": seed, "threads": threads}
+    limits = Limits(time_limit=time_limit, work_limit=work_limit, seed=seed, threads=threads)
     if every:
         _list_all(puzzle, limits, out or [], as_json=as_json, quiet=quiet)
     with cluster.executor_at(scheduler) as executor:
         counter = partial(count_tilings, checkpoint=checkpoint, executor=executor)
         solver = counter if count else partial(solve_tiles, centres=centres)
         answer = solving.solve(
-            lambda progress: solver(puzzle, **limits, progress=progress), unit=None, quiet=quiet
+            lambda progress: solver(puzzle, progress=progress, **limits), unit=None, quiet=quiet
         )
     text = None if quiet or as_json else _summary(answer, drawn=not (count or centres))
     solving.deliver(answer, text, out or [], answer.save, as_json=as_json)
 
 
 def _list_all(
-    puzzle: "Puzzle", limits: dict[str, Any], paths: list[str], *, as_json: bool, quiet: bool
+    puzzle: "Puzzle", limits: Limits, paths: list[str], *, as_json: bool, quiet: bool
 ) -> None:
     """Print each tiling as it is found, and exit. Ctrl-C never cuts a tiling in two."""
     from icosian.cli import solving
     from icosian.core.solver import why_stopped
-    from icosian.tiles.answer import tiling_data
+    from icosian.tiles.answer import solution_of
     from icosian.tiles.solve import make_answer, make_solver
     from icosian.tiles.write import JSON_START, TilingWriter, json_end, json_item
     from icosian.tiles.write.text import board_text
@@ -110,7 +110,7 @@ def _list_all(
         answer = make_answer(puzzle, solver, "interrupt" if is_interrupted else why_stopped(solver))
         print(json_end(answer) if as_json else "", end="")
         text = None if quiet or as_json else _summary(answer, drawn=False)
-        save = partial(writer.save, answer, tiling_data(answer))
+        save = partial(writer.save, answer, solution_of(answer))
         solving.deliver(answer, text, paths, save, as_json=False)
 
 
@@ -130,8 +130,6 @@ def _summary(answer: "Tiling", *, drawn: bool) -> str:
         listed = " ".join(str(tile + 1) for tile in known) or "none"
         lines.append(line("centres", f"{listed} so far" if answer.centres is None else listed))
     lines += quality_lines(answer, "")
-    if answer.reason:
-        lines.append(line("reason", answer.reason))
     if drawn and answer.placements:
         lines += ["", board_text(data_of(answer.puzzle), answer.placements), ""]
     return "\n".join(lines)

@@ -7,7 +7,7 @@ from typer import Option
 
 from icosian.cli import options
 from icosian.cli import places as flags
-from icosian.cli.options import READING, column
+from icosian.cli.options import READING, Limits, column
 from icosian.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -156,6 +156,7 @@ def tour(
         places = flags.on_roads(places, roads, by=measure, threads=threads, quiet=quiet, **travel)
     check_units(shown_in, data_of(places).distance_unit)
     solving.warn(data_of(places).warnings)
+    limits = Limits(time_limit=time_limit, work_limit=work_limit, seed=seed, threads=threads)
     answer = solving.solve(
         lambda progress: shortest_tour(
             places,
@@ -166,11 +167,8 @@ def tour(
             initial=initial,
             search_only=search_only,
             proof=proof is not None,
-            time_limit=time_limit,
-            work_limit=work_limit,
-            seed=seed,
-            threads=threads,
             progress=progress,
+            **limits,
         ),
         unit=places.unit,
         units=shown_in,
@@ -206,8 +204,6 @@ def _summary(answer: "Tour", units: str | None) -> str:
     from icosian.tours.write.figures import arrival_texts, further_facts, value_name
 
     lines = [flags.places_line(answer.places), *quality_lines(answer, value_name(answer), units)]
-    if answer.reason:
-        lines.append(line("reason", answer.reason))
     if answer.order:
         places, solution = data_of(answer.places), solution_of(answer)
         lines += [line(*fact) for fact in further_facts(answer, solution, units).items()]

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from icosian.cli import networks, options
+from icosian.cli.options import Limits
 from icosian.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -50,17 +51,9 @@ def trail(
     shown_in = units.value if units else None
     network = networks.read(file, out or [], shown_in, map_rules=map_rules, **reading, **columns)
     solver = partial(fewest_trails) if fewest else partial(euler_trail, closed=closed, start=start)
+    limits = Limits(time_limit=time_limit, work_limit=work_limit, seed=seed, threads=threads)
     answer = solving.solve(
-        lambda progress: solver(
-            network,
-            time_limit=time_limit,
-            work_limit=work_limit,
-            seed=seed,
-            threads=threads,
-            progress=progress,
-        ),
-        unit=None,
-        quiet=quiet,
+        lambda progress: solver(network, progress=progress, **limits), unit=None, quiet=quiet
     )
     solving.warn(answer.warnings)
     text = None if quiet or as_json else _summary(answer, shown_in)
@@ -77,7 +70,6 @@ def _summary(answer: "Trails", units: str | None) -> str:
     network, walks = data_of(answer.network), walks_of(answer)
     lines = [networks.edges_line(network), *quality_lines(answer, "trails")]
     if answer.reason:
-        lines.append(line("reason", answer.reason))
         is_disconnected = answer.witness is not None and answer.witness["kind"] == "edges"
         other = "" if is_disconnected else ", and `icosian route` may repeat edges"
         lines.append(line("", f"--fewest gives several trails{other}"))

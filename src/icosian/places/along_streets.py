@@ -18,7 +18,7 @@ from icosian.places.model import PlacesData, check_count, make_places
 from icosian.streets.access import check_mode
 from icosian.streets.graph import StreetGraph
 from icosian.streets.map import MAP_RULES, PUBLIC, StreetMap, Traffic
-from icosian.streets.paths import TURN_COSTS, Router, StreetPaths
+from icosian.streets.paths import TURN_DELAYS, Router, StreetPaths
 from icosian.streets.snap import SAME, Segments, Snaps, cut_at, snap_to_one_piece
 from icosian.streets.speeds import USUAL_KMH
 
@@ -93,7 +93,7 @@ def along_streets(
     used = snap_to_one_piece(graph, degrees, nearest)
     graph, junctions = cut_at(graph, used)
 
-    router = Router(graph, travel.by, None if street_map.rules == 1 else TURN_COSTS[travel.mode])
+    router = Router(graph, travel.by, None if street_map.rules == 1 else TURN_DELAYS[travel.mode])
     junctions, stop_of = np.unique(junctions, return_inverse=True)
     choices = router.approaches(junctions)
     approaches = [approach for some in choices for approach in some]

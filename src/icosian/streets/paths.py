@@ -30,17 +30,17 @@ MID_STREET_U_TURN = 1
 ENTERING = {PUBLIC: 0, DESTINATION: 2, PRIVATE: 8}
 
 
-class TurnCosts(NamedTuple):
+class TurnDelays(NamedTuple):
     """The seconds that a turn takes at a junction of three streets or more."""
 
     by_angle: Sequence[float]  # For 0, 45, 90, 135 and 180 degrees.
     u_turn: float  # More for going back along the same street, also where there is no junction.
 
 
-TURN_COSTS = {
-    "drive": TurnCosts((0, 0.9, 4.7, 8.2, 8.5), 20),
-    "bike": TurnCosts((0, 0.5, 2, 4, 5), 5),
-    "walk": TurnCosts((0, 0, 0, 0, 0), 0),
+TURN_DELAYS = {
+    "drive": TurnDelays((0, 0.9, 4.7, 8.2, 8.5), 20),
+    "bike": TurnDelays((0, 0.5, 2, 4, 5), 5),
+    "walk": TurnDelays((0, 0, 0, 0, 0), 0),
 }
 
 
@@ -63,10 +63,10 @@ class Approach(NamedTuple):
 
 
 class Router:
-    """`turn_costs` is None for a map without times, on which one may also turn round anywhere."""
+    """`turn_delays` is None for a map without times, on which one may also turn round anywhere."""
 
-    def __init__(self, graph: StreetGraph, by: str, turn_costs: TurnCosts | None) -> None:
-        self.graph, self.by, self._turn_costs = graph, by, turn_costs
+    def __init__(self, graph: StreetGraph, by: str, turn_delays: TurnDelays | None) -> None:
+        self.graph, self.by, self._turn_delays = graph, by, turn_delays
         turns, self._ends = graph.turns, graph.step_ends()
         self._is_junction = np.bincount(self._ends) > 2
         self._bearings = graph.lines.bearings()
@@ -88,7 +88,7 @@ class Router:
         access = graph.access.ravel()
         entering = np.array([ENTERING[level] for level in sorted(ENTERING)], dtype=np.uint8)
         self._penalties = entering[access[after]] * (access[after] > access[before])
-        if turn_costs is not None:
+        if turn_delays is not None:
             has_way_on = (np.diff(turns.starts) > 1) & ~self._is_junction[self._ends[turns.steps]]
             self._penalties[(before ^ 1 == after) & has_way_on[sources]] += MID_STREET_U_TURN
         # No best path passes a state twice.
@@ -150,7 +150,7 @@ class Router:
     def leg(self, steps: Indices, point: Floats) -> Leg:
         """The leg that makes these steps from this point."""
         graph, seconds = self.graph, None
-        if self._turn_costs is not None:
+        if self._turn_delays is not None:
             turning = self._turn_seconds(steps[:-1], steps[1:])
             seconds = float(graph.seconds.ravel()[steps].sum() + turning.sum())
         line = graph.lines.along(steps // 2, steps % 2 == 0).joined()
@@ -165,12 +165,12 @@ class Router:
         return self._nodes[stop.departures], self._step_costs[steps], penalties
 
     def _turn_seconds(self, before: Indices, after: Indices) -> Floats:
-        assert self._turn_costs is not None
+        assert self._turn_delays is not None
         # Both bearings point away from the junction, so going straight on they differ by 180.
         angles = np.abs((self._bearings[after] - self._bearings[before ^ 1]) % 360 - 180)
-        turning = np.interp(np.nan_to_num(angles), range(0, 181, 45), self._turn_costs.by_angle)
+        turning = np.interp(np.nan_to_num(angles), range(0, 181, 45), self._turn_delays.by_angle)
         seconds: Floats = turning * self._is_junction[self._ends[before]]
-        seconds[before ^ 1 == after] += self._turn_costs.u_turn
+        seconds[before ^ 1 == after] += self._turn_delays.u_turn
         return seconds
 
     def _each(

@@ -12,8 +12,8 @@ from icosian.core.problem import data_of, wrap
 from icosian.core.solver import REPORT_EVERY, ProgressCallback, run_solver, why_stopped
 from icosian.files.text import FilePath
 from icosian.tiles.answer import Tiling, make_tiling
-from icosian.tiles.engine import TileSolver
 from icosian.tiles.engine.make import PlantedTiling, make_unique, most_labels
+from icosian.tiles.engine.solver import TileSolver
 from icosian.tiles.model import Question
 from icosian.tiles.model.board import SHAPES, SQUARE, make_board, usual_sides
 from icosian.tiles.problem import Puzzle
@@ -263,7 +263,7 @@ def make_puzzle(
     """
     if time_limit is None and work_limit is None:
         time_limit = MAKING_SECONDS
-    budget = Budget(time_limit=time_limit, work_limit=work_limit, seed=seed, threads=threads)
+    budget = Budget(time_limit, work_limit, seed, threads)
     budget.threads = 1  # With more, the second solution that is found would depend on how many.
     if labels is not None:
         labels = whole_argument("labels", labels, least=1, most=most_labels(halves))
@@ -318,9 +318,7 @@ def make_solver(
     threads: int | None,
 ) -> TileSolver:
     """Check the arguments, and start the clock."""
-    budget = Budget(
-        time_limit=time_limit, work_limit=work_limit, seed=seed, threads=threads, runs_to_end=True
-    )
+    budget = Budget(time_limit, work_limit, seed, threads, runs_to_end=True)
     if not isinstance(puzzle, Puzzle):
         kind = type(puzzle).__name__
         raise InputError(f"expected a Puzzle, not {kind}: make one with Puzzle or read_puzzle")
