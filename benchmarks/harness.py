@@ -19,8 +19,7 @@ COMMAND = Path(sys.executable).with_name("icosian")
 _MEASURE = """
 import resource, subprocess, sys
 status = subprocess.run(sys.argv[1:]).returncode
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
-sys.exit(status not in (0, 1, 3))  # These are answers.
+print(status, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
 
 Part = Callable[[Path, int], Iterator[Sequence[object]]]
@@ -32,12 +31,15 @@ class Run(NamedTuple):
     megabytes: float
 
 
-def run_measured(command: Sequence[object]) -> Run:
-    """Run a command that prints one line of JSON, or nothing."""
+def run_measured(command: Sequence[object], allowed: Sequence[int] = (0, 1, 3)) -> Run:
+    """Run a command that prints one line of JSON, or nothing, and ends with an allowed status."""
     started = time.perf_counter()
     printed = subprocess.check_output([sys.executable, "-c", _MEASURE, *map(str, command)])
     seconds = time.perf_counter() - started
-    *answer, kilobytes = printed.splitlines()  # in bytes on macOS
+    *answer, last = printed.splitlines()
+    status, kilobytes = last.split()  # in bytes on macOS
+    if int(status) not in allowed:
+        sys.exit(f"{command[0]} ended with status {int(status)}")
     return Run(json.loads(answer[0]) if answer else {}, seconds, int(kilobytes) / 1000)
 
 

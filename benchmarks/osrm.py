@@ -4,7 +4,6 @@ import os
 import shutil
 from pathlib import Path
 
-import numpy as np
 from harness import Run, run_measured, scratch
 
 PYTHON = os.environ.get("OSRM_PYTHON")
@@ -12,22 +11,27 @@ PYTHON = os.environ.get("OSRM_PYTHON")
 _TABLE = """
 import json, pathlib, subprocess, sys
 import osrm
-roads, stops, profile = sys.argv[1:]
+roads, stops = sys.argv[1:]
 def run(*step):
     subprocess.run([sys.executable, "-m", "osrm", *step], check=True, capture_output=True)
-run("extract", "-p", pathlib.Path(osrm.__file__).parent / f"share/profiles/{profile}.lua", roads)
+run("extract", "-p", pathlib.Path(osrm.__file__).parent / "share/profiles/car.lua", roads)
 graph = str(next(pathlib.Path(roads).parent.glob("*.properties")).with_suffix(""))
 run("contract", graph)
 rows = [tuple(map(float, line.split(","))) for line in open(stops).readlines()[1:]]
 table = osrm.OSRM(graph).Table(osrm.TableParameters(coordinates=rows))
-print(json.dumps({"durations": [list(row) for row in table["durations"]]}))
+points = [list(source["location"]) for source in table["sources"]]
+print(json.dumps({"durations": [list(row) for row in table["durations"]], "points": points}))
 """
 
 
-def table(roads: Path, stops: Path, profile: str = "car") -> tuple[np.ndarray, Run]:
-    """The seconds between stops in a file of lon,lat, after extracting and contracting the map."""
+def table(roads: Path, stops: Path, seconds: float = 0) -> Run:
+    """Extract, contract, and give the `durations` by car between the stops in a file of lon,lat.
+
+    The answer also has the `points` that they are snapped to. After any `seconds`, it is empty.
+    """
     (folder := scratch() / "osrm").mkdir(exist_ok=True)
     # -I keeps this file from being imported in place of the package.
-    run = run_measured([PYTHON, "-I", "-c", _TABLE, shutil.copy(roads, folder), stops, profile])
+    command = [PYTHON, "-I", "-c", _TABLE, shutil.copy(roads, folder), stops]
+    run = run_measured(["timeout", seconds, *command], allowed=(0, 124))
     shutil.rmtree(folder)
-    return np.array(run.answer["durations"], dtype=float), run
+    return run

@@ -5,8 +5,9 @@ which OSRM's columns are empty. Run nothing else meanwhile.
 """
 
 import json
+from collections import defaultdict
 from collections.abc import Iterator
-from itertools import compress, product
+from itertools import product
 from pathlib import Path
 from statistics import median
 
@@ -18,6 +19,7 @@ from harness import COMMAND, Run, main, run_measured, scratch
 
 import icosian
 from icosian.core.problem import data_of
+from icosian.geo.sphere import metres_between
 
 TOWNS = {"north-bayreuth": "north-bayreuth.osm.gz", "Helsinki": "Helsinki.osm.pbf"}
 FAULTS = ("banned turn", "barrier", "wrong way")
@@ -108,38 +110,51 @@ def routes(data: Path, runs: int) -> Iterator[list[object]]:
 
 
 def times(data: Path, runs: int) -> Iterator[list[object]]:
-    """The quickest tour by car, in minutes, and what it takes on OSRM's times."""
+    """The quickest tour by car on OSRM's times: how much more than the best, and our own estimate.
 
-    def row(name: str, roads: Path, stops: Path, theirs: np.ndarray) -> list[object]:
-        ours = icosian.shortest_tour(
-            icosian.along_roads(icosian.read_places(stops), roads, by="time")
-        )
+    Each seed has 100 stops, less those that OSRM cannot link. OSRM also stops on motorways, in
+    tunnels and on streets that the border cuts off, so a second row has only the stops that both
+    take to the same point.
+    """
+
+    def compared(roads: Path, lonlat: np.ndarray, theirs: np.ndarray) -> tuple[float, float]:
+        places = icosian.Places.from_latlon(lonlat[:, ::-1])
+        ours = icosian.shortest_tour(icosian.along_roads(places, roads, by="time"))
         best = icosian.shortest_tour(icosian.Places.from_matrix(theirs)).value
         driven = theirs[ours.order, np.roll(ours.order, -1)].sum()
-        minutes = (f"{seconds / 60:.1f}" for seconds in (ours.value, driven, best))
-        return [name, *minutes, f"{driven / best - 1:.2%}", f"{ours.value / driven - 1:+.1%}"]
+        return driven / best - 1, ours.value / driven - 1
 
-    yield [
-        "Stops",
-        "Our time",
-        "On OSRM's",
-        "OSRM's best",
-        "Our order costs more",
-        "Our time is off",
-    ]
+    def row(name: str, counts: list[int], found: list[tuple[float, float]]) -> list[object]:
+        columns = [
+            map(str, counts),
+            *(map("{:+.1%}".format, one) for one in zip(*found, strict=True)),
+        ]
+        return [name, *map(", ".join, columns)]
+
+    yield ["Stops", "How many", "Our order costs", "Our time is"]
     theirs = np.array(json.loads((data / "fleet/meals_osrm.json").read_bytes())["durations"])
+    meals = data_of(icosian.read_places(data / "fleet/meals.csv")).array[:, ::-1]
     yield row(
-        "meals.csv", data / "streets" / TOWNS["north-bayreuth"], data / "fleet/meals.csv", theirs
+        "meals.csv", [100], [compared(data / "streets" / TOWNS["north-bayreuth"], meals, theirs)]
     )
-    for (name, file), seed in product(TOWNS.items() if osrm.PYTHON else (), range(runs)):
-        stops = stops_on(roads := data / "streets" / file, 100, seed)
-        # OSRM finds no way to or from some stops near the map's border. Those are left out.
-        theirs = osrm.table(roads, stops)[0]
-        is_linked = np.isfinite(theirs + theirs.T)
-        kept = is_linked[np.argmax(is_linked.sum(axis=1))]
-        header, *lines = stops.read_text().splitlines()
-        stops.write_text("\n".join([header, *compress(lines, kept)]))
-        yield row(f"{name}, {kept.sum()} stops", roads, stops, theirs[np.ix_(kept, kept)])
+    for name, file in TOWNS.items() if osrm.PYTHON else ():
+        roads, found = data / "streets" / file, defaultdict(list)
+        for seed in range(runs):
+            answer = osrm.table(roads, stops := stops_on(roads, 100, seed)).answer
+            theirs, lonlat = (
+                np.array(answer["durations"], float),
+                np.loadtxt(stops, skiprows=1, delimiter=","),
+            )
+            is_linked = np.isfinite(theirs + theirs.T)
+            linked = is_linked[np.argmax(is_linked.sum(axis=1))]
+            ours = data_of(icosian.along_roads(icosian.read_places(stops), roads)).roads.points
+            agreed = linked & (metres_between(ours, np.array(answer["points"])) < 0.5)
+            for kind, kept in (("any", linked), ("snapped alike", agreed)):
+                found[kind].append(
+                    (kept.sum(), compared(roads, lonlat[kept], theirs[kept][:, kept]))
+                )
+        for kind, results in found.items():
+            yield row(f"{name}, {kind}", *map(list, zip(*results, strict=True)))
 
 
 def tables(data: Path, runs: int) -> Iterator[list[object]]:
@@ -154,10 +169,13 @@ def tables(data: Path, runs: int) -> Iterator[list[object]]:
         stops = stops_near(points, 1000, 0)
         flags = ["--roads", roads, "--by", "time", "--quiet", "--out", scratch() / "costs.csv"]
         ours = [run_measured([COMMAND, "matrix", stops, *flags]) for _ in range(repeats)]
-        theirs = [osrm.table(roads, stops)[1] for _ in range(repeats if osrm.PYTHON else 0)]
+        limit = max(30, 1.2 * ours[0].seconds)
+        theirs = [osrm.table(roads, stops, limit) for _ in range(repeats if osrm.PYTHON else 0)]
         cells = []
         for done in filter(None, (ours, theirs)):
             cells += [f"{median(run.seconds for run in done):.1f}", f"{done[0].megabytes:.0f}"]
+        if theirs and not theirs[0].answer:
+            cells[2:] = [f"stopped after {limit:.0f}", ""]
         yield [name, *cells]
 
 

@@ -1,6 +1,7 @@
 """Paths under random turn restrictions, against a search that remembers its last points."""
 
 import heapq
+import json
 from dataclasses import replace
 from itertools import groupby, pairwise, permutations
 
@@ -8,7 +9,7 @@ import numpy as np
 import pytest
 from street_maps import metres_of, network_of
 
-from icosian import Places
+from icosian import Places, along_roads
 from icosian.core.limits import Budget
 from icosian.core.problem import data_of
 from icosian.places.along_streets import Travel, along_streets
@@ -195,3 +196,20 @@ def test_a_stop_is_not_taken_to_where_one_cannot_stop():
     places = on_map(replace(street_map, traffic=in_tunnel), [(0.8, 0.1), EAST])
     assert places.roads.points[0] / DEGREE == pytest.approx([0, 0.1], abs=1e-6)
     assert places.array[0, 1] < 0.3
+
+
+@pytest.mark.parametrize("clockwise", [False, True])
+def test_the_turn_across_the_traffic_takes_longer(file, clockwise):
+    ring = [(6, 0), (7, -1), (8, 0), (7, 1), (6, 0)][:: -1 if clockwise else 1]
+    lines = [([(-2, 0), (0, 0), (6, 0)], {}), ([(0, 2), (0, 0), (0, -2)], {})]
+    features = [
+        {
+            "properties": {"highway": "residential", **tags},
+            "geometry": {"type": "LineString", "coordinates": (np.array(line) * DEGREE).tolist()},
+        }
+        for line, tags in [*lines, (ring, {"junction": "roundabout"})]
+    ]
+    roads = file(json.dumps({"type": "FeatureCollection", "features": features}))
+    stops = Places.from_latlon(np.array([(0, -2), (2, 0), (-2, 0)]) * DEGREE)
+    _, left, right = data_of(along_roads(stops, roads, by="time")).array[0]
+    assert right - left == pytest.approx(4.4 if clockwise else -4.4)

@@ -93,7 +93,9 @@ def along_streets(
     used = snap_to_one_piece(graph, degrees, nearest)
     graph, junctions = cut_at(graph, used)
 
-    router = Router(graph, travel.by, None if street_map.rules == 1 else TURN_DELAYS[travel.mode])
+    delays = TURN_DELAYS[travel.mode]
+    delays = delays.mirrored() if street_map.keeps_left else delays
+    router = Router(graph, travel.by, None if street_map.rules == 1 else delays)
     junctions, stop_of = np.unique(junctions, return_inverse=True)
     choices = router.approaches(junctions)
     approaches = [approach for some in choices for approach in some]
@@ -205,7 +207,7 @@ def _map_digest(street_map: StreetMap, travel: Travel, obey_oneway: bool) -> str
     if street_map.rules > 1:
         digest.update(f"{street_map.rules} {street_map.banned} {travel.by}".encode())
         if travel.by == "time":
-            digest.update(f" {travel.mode} {travel.speed}".encode())
+            digest.update(f" {travel.mode} {travel.speed} {street_map.keeps_left}".encode())
         if (traffic := street_map.traffic) is not None:
             digest.update(traffic.access.tobytes() + traffic.can_stop.tobytes())
             if travel.by == "time":  # A ferry's speed is measured, so its last digits are left out.

@@ -46,6 +46,7 @@ class WayRule:
     speeds: tuple[float, float] = (0, 0)  # km/h. Rules 1 know none.
     can_stop: bool = True
     is_square: bool = False
+    is_roundabout: bool = False
     is_ferry: bool = False
     seconds: float = 0  # How long a ferry takes, if it says.
 
@@ -101,6 +102,7 @@ class StreetMap:
     rules: int = MAP_RULES
     traffic: Traffic | None = None  # None for a file without tags, and under rules 1.
     banned: Banned = ()
+    keeps_left: bool = False  # Whether traffic does, which is told from the roundabouts.
     warnings: tuple[str, ...] = ()
     source: MapSource | None = None
     # The node of each further junction at a barrier, such as 7 for "7#2".

@@ -8,7 +8,7 @@ road is to reach a stop on it.
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,14 +33,18 @@ ENTERING = {PUBLIC: 0, DESTINATION: 2, PRIVATE: 8}
 class TurnDelays(NamedTuple):
     """The seconds that a turn takes at a junction of three streets or more."""
 
-    by_angle: Sequence[float]  # For 0, 45, 90, 135 and 180 degrees.
+    by_angle: Sequence[float]  # For every 45 degrees from 180 to the left to 180 to the right.
     u_turn: float  # More for going back along the same street, also where there is no junction.
 
+    def mirrored(self) -> Self:
+        return self._replace(by_angle=self.by_angle[::-1])
 
+
+# Where traffic keeps right, so that a left turn crosses it.
 TURN_DELAYS = {
-    "drive": TurnDelays((0, 0.9, 4.7, 8.2, 8.5), 20),
-    "bike": TurnDelays((0, 0.5, 2, 4, 5), 5),
-    "walk": TurnDelays((0, 0, 0, 0, 0), 0),
+    "drive": TurnDelays((9.5, 9.2, 6.5, 1.4, 0, 0.2, 2.1, 6.7, 7.5), 20),
+    "bike": TurnDelays((5, 5, 3, 0.5, 0, 0, 1, 3, 5), 5),
+    "walk": TurnDelays((0,) * 9, 0),
 }
 
 
@@ -167,8 +171,9 @@ class Router:
     def _turn_seconds(self, before: Indices, after: Indices) -> Floats:
         assert self._turn_delays is not None
         # Both bearings point away from the junction, so going straight on they differ by 180.
-        angles = np.abs((self._bearings[after] - self._bearings[before ^ 1]) % 360 - 180)
-        turning = np.interp(np.nan_to_num(angles), range(0, 181, 45), self._turn_delays.by_angle)
+        angles = np.nan_to_num((self._bearings[after] - self._bearings[before ^ 1]) % 360 - 180)
+        angles[before ^ 1 == after] = 180
+        turning = np.interp(angles, range(-180, 181, 45), self._turn_delays.by_angle)
         seconds: Floats = turning * self._is_junction[self._ends[before]]
         seconds[before ^ 1 == after] += self._turn_delays.u_turn
         return seconds

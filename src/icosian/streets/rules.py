@@ -72,6 +72,7 @@ class Rules:
             speeds=(speed_ahead, speed_back),
             can_stop=speeds.can_stop(tags),
             is_square=tags.get("area") == "yes",
+            is_roundabout=tags.get("junction") == "roundabout",
         )
         if not access.is_ferry(tags):
             return rule

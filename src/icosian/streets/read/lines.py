@@ -103,10 +103,21 @@ def make_street_map(
         digest="",
         rules=options.rules,
         traffic=None if delays is None or options.rules == 1 else _traffic(ways, lengths, delays),
+        keeps_left=_runs_clockwise(lines, ways),
         is_measured=is_measured,
         ways=ways,
         origin=origin,
     )
+
+
+def _runs_clockwise(lines: Polylines, ways: Sequence[Way]) -> bool:
+    """Whether the map's roundabouts bend more to the right than to the left."""
+    senses = np.array([way.rule.is_roundabout and way.rule.oneway for way in ways], dtype=np.int8)
+    arcs = lines.chosen(senses != 0)
+    owners = np.repeat(np.flatnonzero(senses), np.diff(arcs.starts))
+    east, north = np.diff(arcs.points, axis=0).T
+    rightward = np.sign(north[:-1] * east[1:] - east[:-1] * north[1:]) * senses[owners[1:-1]]
+    return bool(rightward[owners[:-2] == owners[2:]].sum() > 0)
 
 
 def _renumbered(ends: NDArray[Any]) -> tuple[Indices, NDArray[Any]]:
