@@ -100,7 +100,7 @@ class RouteStates:
         return nodes[order], turns.targets[order]
 
     def missing_arcs(self) -> csr_array:
-        """A matrix with an entry where a usable state starts at the end of another, but cannot follow."""
+        """An entry wherever a usable state starts at the end of another, but cannot follow it."""
         real = np.flatnonzero(self.is_usable & (self.turns.steps >= 0))
         shape = len(self), self._size
         meeting = _matrix(real, self.ends[real], shape) @ _matrix(real, self.origins[real], shape).T
