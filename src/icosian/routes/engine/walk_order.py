@@ -19,7 +19,7 @@ from icosian.routes.engine.reorder import TraversalOrder
 from icosian.routes.model import NetworkData, PostmanInstance, TraversalCounts, Walks, step_ends
 
 
-class TurnCosts:
+class TurnPreferences:
     """What the kernels need to know of a network to price a turn."""
 
     def __init__(self, network: NetworkData) -> None:
@@ -55,7 +55,7 @@ def reordered(
     pairs = np.array(list(banned), dtype=np.int32).reshape(-1, 2)
     bans = csr_array((np.ones(len(pairs)), (pairs[:, 0], pairs[:, 1])), shape=(rest + 1, rest + 1))
     successors = np.roll(np.arange(len(steps), dtype=np.int32), -1)
-    order = TurnCosts(network).order(steps, successors, steps % (rest + 1), bans, seed=0)
+    order = TurnPreferences(network).order(steps, successors, steps % (rest + 1), bans, seed=0)
     order.remove_faults(reordering_steps(len(steps)), u_turns=True)
     order.straighten(reordering_steps(len(steps)) // 4)
     steps = steps[order.in_order()]

@@ -17,7 +17,7 @@ from icosian.routes.engine.route_solver import (
 from icosian.routes.engine.search import PostmanSearch
 from icosian.routes.engine.turns.search import LegalSearch
 from icosian.routes.engine.turns.states import RouteStates
-from icosian.routes.engine.walk_order import TurnCosts, route_walk
+from icosian.routes.engine.walk_order import TurnPreferences, route_walk
 from icosian.routes.model import NetworkSolution, TraversalCounts, Walks, total_length
 
 SEARCH_SHARE = 0.3  # The part of the work that the search gets while branch and cut runs.
@@ -46,7 +46,7 @@ class LegalRouteSolver(RouteSolver):
         search = self._search = LegalSearch(
             states,
             scale.costs,
-            TurnCosts(network),
+            TurnPreferences(network),
             relaxed,
             meter,
             self.budget.seed,

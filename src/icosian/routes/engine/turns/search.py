@@ -12,7 +12,7 @@ from icosian.routes.engine.reorder import TraversalOrder
 from icosian.routes.engine.search import PostmanSearch
 from icosian.routes.engine.turns.paths import LegalPaths
 from icosian.routes.engine.turns.states import RouteStates
-from icosian.routes.engine.walk_order import TurnCosts, reordering_steps
+from icosian.routes.engine.walk_order import TurnPreferences, reordering_steps
 
 STEPS_PER_STATE = 20  # The work of one trial, besides what the kernels count themselves.
 COST_BITS = 54  # The sum of all states' costs has at most so many, as the flow requires.
@@ -34,7 +34,7 @@ class LegalSearch:
         self,
         states: RouteStates,
         costs: Integers,
-        turn_costs: TurnCosts,
+        preferences: TurnPreferences,
         relaxed: PostmanSearch,
         meter: Meter,
         seed: int,
@@ -42,7 +42,7 @@ class LegalSearch:
     ) -> None:
         self.best: Indices | None = None
         self.cost: float = math.inf
-        self._states, self._turn_costs, self._relaxed = states, turn_costs, relaxed
+        self._states, self._preferences, self._relaxed = states, preferences, relaxed
         self._meter, self._on_best, self._random = meter, on_best, np.random.default_rng(seed)
         self._costs = np.append(costs, 0)[states.edges]
         bits = math.frexp(self._costs.sum(dtype=float))[1]
@@ -150,7 +150,7 @@ class LegalSearch:
 
     def _order(self, passes: Indices, successors: Indices) -> TraversalOrder:
         steps, seed = self._states.turns.steps[passes], int(self._random.integers(2**62))
-        return self._turn_costs.order(steps, successors, passes, self._bans, seed)
+        return self._preferences.order(steps, successors, passes, self._bans, seed)
 
     def _repair(self, passes: Indices, successors: Indices) -> Indices | None:
         """A legal route along the required edges, in about the order of these cycles."""
