@@ -98,7 +98,9 @@ class Audit:
             choices += [Segment(b, a, way, not forward) for a, b, way, forward in choices]
             if choices:
                 last = min(choices, key=lambda one: self._misfit(one, here, there))
-                yield last
+                # A move that is on no way crosses a square, which a car never does.
+                if self.mode == "drive" or self._misfit(last, here, there)[0] < 10:
+                    yield last
 
     def _misfit(self, segment: Segment, here: Point, there: Point) -> tuple[int, bool]:
         """How much longer the segment gets by this move. Of equal ones, a legal one is taken."""
