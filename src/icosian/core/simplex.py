@@ -17,6 +17,7 @@ from icosian.core.meter import Meter
 ROWS_PER_STEP = 2  # An iteration takes about as long as this many rows' worth of steps.
 STEPS_PER_SOLVE, STEPS_PER_ENTRY = 20_000, 4  # to set up one solve
 ENDLESS = 2**31 - 1  # iterations
+DUAL, PRIMAL = 1, 4  # HiGHS's numbers for the two simplex methods
 
 Limits = Floats | Integers | Flags
 
@@ -73,9 +74,17 @@ class Simplex:
         self._highs.changeColsBounds(len(columns), columns, 1.0 * lower, 1.0 * upper)
 
     def solve(
-        self, meter: Meter, *, iterations: int = ENDLESS, enough: float = math.inf
+        self,
+        meter: Meter,
+        *,
+        iterations: int = ENDLESS,
+        enough: float = math.inf,
+        primal: bool = False,
     ) -> Outcome:
-        """Run the dual simplex method to its end, to one of these limits, or to the meter's."""
+        """Run the dual simplex method to its end, to one of these limits, or to the meter's.
+
+        The `primal` method is quicker where only columns were added since the last solve.
+        """
         highs, counted = self._highs, 0
         steps = 1 + highs.getNumRow() // ROWS_PER_STEP
 
@@ -89,6 +98,7 @@ class Simplex:
             event.interrupt(meter.is_spent)
 
         highs.setOptionValue("simplex_iteration_limit", iterations)
+        highs.setOptionValue("simplex_strategy", PRIMAL if primal else DUAL)
         highs.setOptionValue("objective_bound", enough)
         highs.cbSimplexInterrupt.subscribe(look_at_meter)
         try:

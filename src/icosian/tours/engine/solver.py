@@ -142,6 +142,7 @@ class TourSolver:
         self, search: TourSearch, searched: SiteMapping, prover: TourProver, proved: SiteMapping
     ) -> None:
         costs, make_proof = proved.space.costs, prover.proof
+        search.awaits_guide = prover.will_guide
         with TimeSlices(self.budget, search, searched.to_sites(self.cycle), prover) as slices:
             self._raise_bound(costs.true_bound(prover.bound), make_proof)
             # A bound at the cutoff is the most that these integer costs can prove.
@@ -150,6 +151,9 @@ class TourSolver:
                 if (found := slices.run_next()) is not None:
                     self._offer(proved.to_places(found))
                     search.absorb(searched.to_sites(proved.to_places(found)))
+                if (guide := prover.guide) is not None and guide is not search.guide:
+                    search.follow(guide)
+                search.awaits_guide &= prover.will_guide
                 if search.length < before or found is not None:
                     self._offer(searched.to_places(search.best))
                     prover.set_best_tour(proved.to_sites(self.cycle))

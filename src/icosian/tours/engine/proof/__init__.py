@@ -3,21 +3,28 @@
 1. Every site has two edges, which cost at least as much as its two cheapest.
 2. The Held-Karp bound. Penalties are found on a sparse graph, where that is quick. What counts is
    only the bound that they give on the complete graph; an edge that it needs joins the sparse one.
+   On a clustered matrix this stage runs until it converges, and gives the next a warm start.
 3. Branch and cut closes the rest of the gap, unless there are too many sites.
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from functools import partial
-from itertools import count
+from itertools import chain, count, repeat
 
 import numpy as np
 
-from icosian.core.arrays import Indices, Integers
+from icosian.core.arrays import Floats, Indices, Integers
 from icosian.core.limits import Budget
 from icosian.core.meter import Clock, Meter
-from icosian.tours.engine.proof import certificate
-from icosian.tours.engine.proof.ascent import HeldKarpAscent, OneTreeGraph
+from icosian.tours.engine.proof import certificate, warm_start
+from icosian.tours.engine.proof.arborescence import ArborescenceGraph
+from icosian.tours.engine.proof.ascent import (
+    HeldKarpAscent,
+    OneTreeGraph,
+    Preconditioner,
+    SparseRelaxation,
+)
 from icosian.tours.engine.proof.boruvka import complete_one_tree
 from icosian.tours.engine.proof.branching import TourBranchAndCut
 from icosian.tours.engine.space.candidates import CandidateLists, find_candidates
@@ -38,6 +45,10 @@ LONGEST_CLIMB = 100
 # A stalled ascent starts again, until an attempt closes less than this part of the gap.
 WORTHWHILE = 0.01
 LEAST_ATTEMPTS = 3
+# On a clustered matrix, climbs between pricings take this many steps, and the last repeats.
+# From the last on, the ascent ends when a climb closes less than the part CONVERGED of the gap.
+MATRIX_CLIMBS = 30, 60, 120, 240
+CONVERGED = 0.03
 # Kernels are given this many steps at a time, after which a time slice can end.
 STEPS_AT_ONCE = 100_000
 FREE_STEPS = 3_000_000  # Steps that `prove_few` may take, whatever the limits.
@@ -61,6 +72,11 @@ class TourProver:
         self.bound = 0
         self.finished = False
         self.better_tour: Indices | None = None  # if the last time slice found one
+        # On a clustered matrix, `guide` will have the edges of the ascent's 1-trees, and each one's
+        # share of those. Whether a large matrix is clustered shows only in the first steps.
+        self.will_guide = warm_start.is_large_matrix(space)
+        self.guide: tuple[Indices, Floats] | None = None
+        self._is_directed = False  # whether the ascent uses arborescences
         self._space, self._with_proof = space, with_proof
         self._known = space.length(tour), tour
         self._is_stopped = False
@@ -104,20 +120,39 @@ class TourProver:
         size = self._space.size
         self._price(np.zeros(size, dtype=np.int64))
         yield
+        preconditioner = self._choose_preconditioner(candidates) if self.will_guide else None
+        self.will_guide = preconditioner is not None
+        if self.will_guide and self._space.costs.tsp.is_one_way:
+            self._is_directed, self._total_discount = True, 0  # Arborescences have no pins.
         tails, heads, _ = candidates.edges()
         # With a tour among its edges, the sparse graph's bound cannot rise for ever.
         edges = [np.c_[tails, heads], _tour_edges(self._known[1]), self._tree]
         if self._space.dummy >= 0:
             edges.append(np.c_[np.full(size - 1, self._space.dummy), np.arange(1, size)])
-        self._edges = _distinct_edges(np.vstack(edges))
+        graph = self._graph(np.vstack(edges))
         yield
-        ascent = HeldKarpAscent(self._graph(self._edges), self._space.costs.max_cost)
+        ascent = HeldKarpAscent(graph, self._space.costs.max_cost, preconditioner)
+        if self.will_guide:
+            start = yield from self._converge(ascent, graph)
+            if self.bound < self.cutoff:
+                yield from self._branch(candidates, start)
+            return
         if size > MOST_SITES_TO_CUT:
             yield from self._ascend(ascent)
             return
         yield from self._climb(ascent, int(STEPS_PER_SITE * size))
         if self.bound < self.cutoff:
             yield from self._branch(candidates)
+
+    def _choose_preconditioner(self, candidates: CandidateLists) -> Preconditioner | None:
+        """The preconditioner for a large matrix, or None if it has no clusters."""
+        space, tree = self._space, self._tree
+        if (is_dummy := warm_start.dummy_sites(space)).any():  # Keep it from linking all places.
+            found = complete_one_tree(space, is_dummy * np.int64(space.costs.max_cost), self._meter)
+            tree = tree if found is None else found[1]
+        if not warm_start.is_clustered(space, candidates, tree):
+            return None
+        return warm_start.laplacian(space, candidates, tree)
 
     def _ascend(self, ascent: HeldKarpAscent) -> Iterator[None]:
         """Run the ascent until it stalls, and restart it for as long as that is worthwhile."""
@@ -136,29 +171,71 @@ class TourProver:
     def _climb(self, ascent: HeldKarpAscent, most_steps: float) -> Iterator[None]:
         """Ascend on the sparse graph, and add the edges that pricing shows it to lack."""
         while not ascent.stalled and self.bound < self.cutoff and ascent.steps < most_steps:
-            until = ascent.steps + min(FIRST_CLIMB + ascent.steps // 2, LONGEST_CLIMB)
-            while ascent.steps < until and ascent.best < self._enough:
-                meter = Meter(self._meter.clock, STEPS_AT_ONCE, math.inf)
-                ascent.climb(meter, until, self._target - self._total_discount, self._enough)
-                self._meter.add(meter.steps)
-                yield
+            yield from self._step(ascent, min(FIRST_CLIMB + ascent.steps // 2, LONGEST_CLIMB))
             reached = self._price(ascent.best_penalties())
             yield
             if reached - self._total_discount < ascent.best:
-                self._edges = _distinct_edges(np.vstack([self._edges, self._tree]))
-                ascent.move_to(self._graph(self._edges))
+                ascent.move_to(self._graph(np.vstack([self._edges, self._tree])))
 
-    def _branch(self, candidates: CandidateLists) -> Iterator[None]:
+    def _converge(
+        self, ascent: HeldKarpAscent, graph: SparseRelaxation
+    ) -> Generator[None, None, warm_start.WarmStart | None]:
+        """Ascend with a preconditioner until the bound settles, or proves the tour.
+
+        Its long strides can exploit the edges that the sparse graph lacks. So each climb starts
+        from the penalties that have done best on the complete graph.
+        """
+        space, most = self._space, 2 * self._space.costs.max_cost
+        mean, best = warm_start.MeanTree(space), -math.inf
+        for climbs, steps in enumerate(chain(MATRIX_CLIMBS, repeat(MATRIX_CLIMBS[-1])), 1):
+            before = ascent.best
+            yield from self._step(ascent, steps)
+            chosen = ascent.best_penalties()
+            penalties = graph.site_penalties(chosen).clip(-most, most)
+            if (reached := self._price(penalties)) > best:
+                best, kept, dual = reached, chosen, (penalties, self._tree)
+            mean.add(self._edges, graph.edge_uses())
+            support = mean.support()
+            if climbs >= len(MATRIX_CLIMBS) - 1:
+                self.guide = support
+            yield
+            if self.bound >= self.cutoff:
+                return None
+            gain, gap = ascent.best - before, self._target - self.bound
+            if climbs >= len(MATRIX_CLIMBS) and gain <= CONVERGED * gap:
+                break
+            graph = self._graph(np.vstack([self._edges, self._tree]))
+            ascent.move_to(graph, kept)
+        return warm_start.WarmStart(*support, certificate.one_tree_sets(space, *dual))
+
+    def _step(self, ascent: HeldKarpAscent, steps: int) -> Iterator[None]:
+        until = ascent.steps + steps
+        while ascent.steps < until and ascent.best < self._enough:
+            meter = Meter(self._meter.clock, STEPS_AT_ONCE, math.inf)
+            ascent.climb(meter, until, self._target - self._total_discount, self._enough)
+            self._meter.add(meter.steps)
+            yield
+
+    def _branch(
+        self, candidates: CandidateLists, start: warm_start.WarmStart | None = None
+    ) -> Iterator[None]:
         tour = self._known[1]
         tails, heads, _ = candidates.cheapest(CORE_NEIGHBOURS).edges()
-        core = _distinct_edges(np.vstack([np.c_[tails, heads], _tour_edges(tour), self._tree]))
+        likely = np.c_[tails, heads] if start is None else start.edges
+        core = _distinct_edges(np.vstack([likely, _tour_edges(tour), self._tree]))
         potentials = np.where(candidates.sites[:, 0] >= 0, candidates.costs[:, 0] // 2, 0)
         if (dummy := self._space.dummy) >= 0:
             potentials[dummy] = -potentials.max()
             # Edges are listed by their earlier end, and the dummy has too many, so it goes last.
             tour = np.roll(tour, -1 - int(np.argmax(tour == dummy)))
         search = TourBranchAndCut(
-            self._space, tour, core, potentials, self._meter, with_proof=self._with_proof
+            self._space,
+            tour,
+            core,
+            potentials,
+            self._meter,
+            with_proof=self._with_proof,
+            start=start,
         )
         while not search.finished:
             search.step(self._known[0])
@@ -201,8 +278,14 @@ class TourProver:
         self._take(bound, partial(certificate.from_one_tree, self._space, penalties, self._tree))
         return bound
 
-    def _graph(self, edges: Indices) -> OneTreeGraph:
+    def _graph(self, edges: Indices) -> SparseRelaxation:
+        """Make these the edges of the sparse graph."""
+        if self._is_directed:
+            edges = warm_start.arcs_among(self._space, edges, self._known[1])
+        self._edges = edges = _distinct_edges(edges)
         costs = self._space.between(edges[:, 0].copy(), edges[:, 1].copy())
+        if self._is_directed:
+            return ArborescenceGraph(self._space.size, edges, costs)
         discounts = self._pin_discount * self._space.are_pinned(edges)
         return OneTreeGraph(self._space.size, edges, costs - discounts)
 

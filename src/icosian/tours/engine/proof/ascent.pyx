@@ -4,6 +4,10 @@ A site with more than two edges in the 1-tree needs a higher penalty. Following 
 alone zigzags, and stalls on clustered input, where whole clusters must move together. So each
 step starts from the best penalties so far, and follows a running mean over many trees.
 
+That is still slow on roads. The best penalties at the two ends of a long dead end differ by its
+whole length, but only those two sites have a wrong degree. A `Preconditioner` spreads each step
+over the sites between them.
+
 Floating point only chooses the penalties. Any choice gives a true bound, in integers.
 """
 
@@ -32,20 +36,33 @@ cdef struct CostArc:  # an edge, seen from one of its ends
     int edge
 
 
-cdef class OneTreeGraph:
+cdef class SparseRelaxation:
+    """A sparse graph, which gives a bound and a 1-tree for any penalties."""
+
+    cdef int64_t one_tree(self, const int64_t* penalties) noexcept nogil:
+        return UNREACHABLE
+
+    def site_penalties(self, penalties):
+        """The penalty of each site of the space, given those that the ascent chooses."""
+        return penalties
+
+    def edge_uses(self):
+        """For each edge, how many of the 1-trees so far had it."""
+        return np.array(self.uses)
+
+
+cdef class OneTreeGraph(SparseRelaxation):
     """A sparse graph, whose cheapest 1-trees are found by Prim's method in O(m log n).
 
     Their weight bounds only the tours that keep to its edges. `boruvka.pyx` defines 1-trees.
     """
 
-    cdef int size
     cdef const int[:, ::1] ends   # of each edge
     cdef const int64_t[::1] costs
     cdef vector[int] first_arc    # site s has the arcs from first_arc[s] up to first_arc[s + 1]
     cdef vector[CostArc] arcs
 
     # The last 1-tree.
-    cdef vector[int] degree
     cdef vector[int] parent_edge  # of each site but the root, site 1
     cdef int edges_at_zero[2]
 
@@ -55,6 +72,8 @@ cdef class OneTreeGraph:
 
     def __init__(self, int size, const int[:, ::1] ends, const int64_t[::1] costs):
         self.size, self.ends, self.costs = size, ends, costs
+        self.steps_per_tree = ends.shape[0] + 4 * size
+        self.uses = np.zeros(ends.shape[0], dtype=np.int64)
         with nogil:
             self.parent_edge.resize(size)
             self.entries.resize(size)
@@ -89,6 +108,7 @@ cdef class OneTreeGraph:
         for index in range(self.size):
             edge = self.tree_edge(index)
             bound += self.costs[edge]
+            self.uses[edge] += 1
             self.degree[self.ends[edge, 0]] += 1
             self.degree[self.ends[edge, 1]] += 1
         for site in range(self.size):
@@ -138,29 +158,74 @@ cdef class OneTreeGraph:
         return self.edges_at_zero[index] if index < 2 else self.parent_edge[index]
 
 
+cdef class Preconditioner:
+    """Solves linear systems in a symmetric, positive definite matrix, given its SuperLU factors.
+
+    Their rows must be in the same order as their columns, so that U is a diagonal times L'.
+    """
+
+    cdef const int[::1] ranks, starts, rows
+    cdef const double[::1] entries, diagonal
+    cdef vector[double] ranked
+
+    def __init__(self, factors):
+        below = factors.L
+        below.setdiag(0)
+        below.eliminate_zeros()
+        self.starts, self.rows, self.entries = below.indptr, below.indices, below.data
+        self.ranks, self.diagonal = factors.perm_c.copy(), factors.U.diagonal()
+        self.ranked.resize(self.ranks.shape[0])
+
+    cdef void solve(self, double* values) noexcept nogil:
+        cdef double* ranked = self.ranked.data()
+        cdef int size = self.ranked.size(), site, column, index
+        cdef double value
+        for site in range(size):
+            ranked[self.ranks[site]] = values[site]
+        for column in range(size):
+            value = ranked[column]
+            for index in range(self.starts[column], self.starts[column + 1]):
+                ranked[self.rows[index]] -= self.entries[index] * value
+        for column in range(size - 1, -1, -1):
+            value = ranked[column] / self.diagonal[column]
+            for index in range(self.starts[column], self.starts[column + 1]):
+                value -= self.entries[index] * ranked[self.rows[index]]
+            ranked[column] = value
+        for site in range(size):
+            values[site] = ranked[self.ranks[site]]
+
+
 cdef class HeldKarpAscent:
     """Starts from zero penalties. No edge, on this graph or a later one, costs above `max_cost`."""
 
-    cdef OneTreeGraph graph
+    cdef SparseRelaxation graph
+    cdef Preconditioner preconditioner  # or None
     cdef readonly int64_t best      # the highest bound on the graph so far
     cdef readonly int steps
     cdef vector[int64_t] penalties  # those that gave `best`
     cdef vector[int64_t] trial
-    cdef vector[double] direction   # a running mean of each site's degree, less two
+    cdef vector[double] mean_excess  # a running mean of each site's degree, less two
+    cdef vector[double] direction   # the same, preconditioned
+    cdef vector[double] newest      # the last tree's excess, preconditioned
     cdef int64_t largest_penalty
     cdef double step_factor         # how far a step goes, as a part of the way to the target
 
-    def __init__(self, OneTreeGraph graph not None, int64_t max_cost):
+    def __init__(
+        self, SparseRelaxation graph not None, int64_t max_cost, Preconditioner preconditioner=None
+    ):
         cdef int site
+        self.preconditioner = preconditioner
         self.graph, self.step_factor = graph, FIRST_FACTOR
         self.largest_penalty = 2 * max_cost
         self.penalties.resize(graph.size)
         self.trial.resize(graph.size)
-        self.direction.resize(graph.size)
+        self.newest.resize(graph.size)
         with nogil:
             self.best = graph.one_tree(self.penalties.data())
             for site in range(graph.size):
-                self.direction[site] = graph.degree[site] - 2
+                self.mean_excess.push_back(graph.degree[site] - 2)
+            self.precondition()
+            self.direction = self.newest
 
     @property
     def stalled(self):
@@ -170,8 +235,10 @@ cdef class HeldKarpAscent:
         """Take long steps again, keeping the penalties and the direction."""
         self.step_factor = FIRST_FACTOR
 
-    def move_to(self, OneTreeGraph graph not None):
-        """Go on with other edges between the same sites."""
+    def move_to(self, SparseRelaxation graph not None, const int64_t[::1] penalties=None):
+        """Go on with other edges between the same sites, and from `penalties` if they are given."""
+        if penalties is not None:
+            self.penalties.assign(&penalties[0], &penalties[0] + graph.size)
         self.graph = graph
         with nogil:
             self.best = self.graph.one_tree(self.penalties.data())
@@ -184,7 +251,7 @@ cdef class HeldKarpAscent:
         with nogil:
             while self.steps < until and self.best < enough:
                 self.step(target)
-                if meter.spend(self.steps_per_tree()):
+                if meter.spend(self.steps_per_step()):
                     break
 
     def best_penalties(self):
@@ -195,7 +262,7 @@ cdef class HeldKarpAscent:
         cdef int64_t limit = self.largest_penalty, bound
         cdef double norm = 0, stride, move, agreement
         for site in range(self.graph.size):
-            norm += self.direction[site] * self.direction[site]
+            norm += self.mean_excess[site] * self.direction[site]
         stride = self.step_factor * (target - self.best) / max(norm, 1e-12)
         for site in range(self.graph.size):
             move = min(max(stride * self.direction[site], -<double>limit), <double>limit)
@@ -219,15 +286,27 @@ cdef class HeldKarpAscent:
         cdef double agreement = 0, excess_norm = 0, excess, share
         cdef double most = min(max(MEMORY / self.steps, LEAST_SHARE), 0.5)
         cdef int site
+        self.precondition()
         for site in range(self.graph.size):
             excess = self.graph.degree[site] - 2
             agreement += excess * self.direction[site]
-            excess_norm += excess * excess
+            excess_norm += excess * self.newest[site]
         share = (norm - agreement) / max(norm - 2 * agreement + excess_norm, 1e-12)
         share = min(max(share, most / 10), most)
         for site in range(self.graph.size):
-            self.direction[site] += share * (self.graph.degree[site] - 2 - self.direction[site])
+            excess = self.graph.degree[site] - 2
+            self.mean_excess[site] += share * (excess - self.mean_excess[site])
+            self.direction[site] += share * (self.newest[site] - self.direction[site])
         return agreement
 
-    cdef int64_t steps_per_tree(self) noexcept nogil:
-        return self.graph.arcs.size() // 2 + 4 * self.graph.size
+    cdef void precondition(self) noexcept nogil:
+        cdef int site
+        for site in range(self.graph.size):
+            self.newest[site] = self.graph.degree[site] - 2
+        if self.preconditioner is not None:
+            self.preconditioner.solve(self.newest.data())
+
+    cdef int64_t steps_per_step(self) noexcept nogil:
+        if self.preconditioner is None:
+            return self.graph.steps_per_tree
+        return self.graph.steps_per_tree + self.preconditioner.rows.shape[0] // 8

@@ -13,8 +13,10 @@ from icosian.core.meter import Meter
 from icosian.core.simplex import Outcome
 from icosian.tours.engine.proof.cuts import TourSeparator
 from icosian.tours.engine.proof.cuts.pool import TourCutPool
+from icosian.tours.engine.proof.cuts.support import SupportGraph
 from icosian.tours.engine.proof.edges import Fixed, RemainingEdges, TourDuals
-from icosian.tours.engine.proof.relaxation import CoreLp, LpSnapshot
+from icosian.tours.engine.proof.relaxation import OLDEST_EDGE, CoreLp, LpSnapshot
+from icosian.tours.engine.proof.warm_start import WarmStart
 from icosian.tours.engine.search.fragments import TourFragments
 from icosian.tours.engine.space.kdtree import SiteSpace
 
@@ -30,6 +32,10 @@ NARROWER = 0.7
 # at each branch.
 KNOWN, FRESH = 3, 5
 ITERATIONS = 50
+NEARLY_TIGHT = 0.1  # A set of a warm start becomes a row if its slack there is below this.
+# At the root of a warm start, edges come and go quickly. Pricing goes on after each round until it
+# holds the bound back by less than the part WARM_LAG of the gap.
+WARM_OLDEST_EDGE, WARM_LAG = 1, 0.05
 
 
 @dataclass(eq=False)
@@ -48,7 +54,7 @@ class TourBranchAndCut:
     """Seeks a tour that is shorter than `tour`. The tree is kept only `with_proof`.
 
     `core` has the edges that the linear program starts with, as rows of two sites. No edge costs
-    less than the sum of its ends' `potentials`.
+    less than the sum of its ends' `potentials`. A warm `start` gives the first cuts.
     """
 
     def __init__(
@@ -60,6 +66,7 @@ class TourBranchAndCut:
         meter: Meter,
         *,
         with_proof: bool,
+        start: WarmStart | None = None,
     ) -> None:
         self.finished = False
         self.better_tour: Indices | None = None  # if the last step found one
@@ -76,7 +83,13 @@ class TourBranchAndCut:
         )
         stops = np.argsort(tour).astype(np.int32)
         self._program.add_edges(np.unique(self.edges.joining(*stops[core].T)))
-        self._separator = TourSeparator(self.pool, meter)
+        self._is_warm = start is not None
+        if start is not None:
+            cuts = np.unique(self.pool.add_sets(stops[sites] for sites in start.sets))
+            tails, heads = stops[start.edges].T.copy()
+            graph = SupportGraph(space.size, tails, heads, start.values)
+            self._program.add_cuts(cuts[self.pool.slacks(cuts, graph, meter) < NEARLY_TIGHT])
+        self._separator = TourSeparator(self.pool, meter, is_warm=self._is_warm)
         self._current = self.root
         self._open: list[tuple[int, int, TourSubproblem]] = []
         self._narrowed_gap = math.inf
@@ -135,6 +148,7 @@ class TourBranchAndCut:
         """Add edges and cuts until that gains little. Returns the solution to branch on, if any."""
         program = self._program
         rounds, least_gain = ROOT_PATIENCE if subproblem is self.root else BRANCH_PATIENCE
+        is_warm = self._is_warm and subproblem is self.root
         objectives: list[float] = []
         while solved := (yield from self._solve(subproblem)):
             binding, wanted = solved
@@ -158,12 +172,31 @@ class TourBranchAndCut:
             yield
             if not len(cuts) and not len(wanted):
                 return values
-            program.age(values)
+            program.age(values, WARM_OLDEST_EDGE if is_warm else OLDEST_EDGE)
             if subproblem is self.root and self._narrow():
                 program.fix(subproblem.fixed)
-            program.add_edges(wanted[self.edges.are_left(wanted)])
+            added = program.add_edges(wanted[self.edges.are_left(wanted)])
+            if added and is_warm:
+                yield from self._complete_core()
             program.add_cuts(cuts)
         return None
+
+    def _complete_core(self) -> Iterator[None]:
+        """Solve the root again with its new edges, and add more until its duals prove its value.
+
+        Where many edges tie, new cuts move the duals so far that they prove nothing. The primal
+        method mends that in a few iterations, where the dual one would nearly start again.
+        """
+        program, root = self._program, self.root
+        while (yield from program.solve(math.inf, primal=True)) is Outcome.OPTIMAL:
+            duals = program.duals(ray=False)
+            if duals is None or (priced := self.edges.price(duals, root.fixed)) is None:
+                return
+            if priced.bound > root.bound:
+                root.bound, root.duals = priced.bound, duals
+            lag, gap = program.objective - priced.bound, self._cutoff - program.objective
+            if lag <= WARM_LAG * gap or not program.add_edges(priced.wanted):
+                return
 
     def _solve(
         self, subproblem: TourSubproblem

@@ -89,6 +89,13 @@ def from_one_tree(space: SiteSpace, penalties: Integers, tree: Indices) -> Steps
     return np.array(order, dtype=np.int32), [*cuts, line]
 
 
+def one_tree_sets(space: SiteSpace, penalties: Integers, tree: Indices) -> list[Indices]:
+    """The sets of three or more sites, inside and outside, that the duals of a 1-tree weigh."""
+    order, lines = from_one_tree(space, penalties, tree)
+    sets = (order[slice(*line["sets"][0])] for line in lines[:-1])
+    return [sites for sites in sets if 2 < len(sites) < space.size - 2]
+
+
 def from_branching(search: TourBranchAndCut, bound: int) -> Steps:
     return search.edges.sites, list(_BranchingLines(search).lines(bound))
 

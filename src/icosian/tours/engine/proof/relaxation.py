@@ -110,12 +110,15 @@ class CoreLp:
     def are_free(self) -> Flags:
         return self._lower < self._upper
 
-    def solve(self, enough: float) -> Generator[None, None, Outcome]:
+    def solve(self, enough: float, *, primal: bool = False) -> Generator[None, None, Outcome]:
         """Solve to the end, or until the objective passes `enough`."""
         iterations = WORK_AT_ONCE // (self._size + len(self.cuts))
         while True:
             outcome = self._simplex.solve(
-                self._meter, iterations=iterations, enough=(enough - self._paid) / self._unit
+                self._meter,
+                iterations=iterations,
+                enough=(enough - self._paid) / self._unit,
+                primal=primal,
             )
             yield
             if outcome is not Outcome.PAUSED:
@@ -162,7 +165,7 @@ class CoreLp:
         potentials = (0 if ray else self._potentials) - self._pool.small_loads(cuts, whole)
         return TourDuals(np.rint(sites).astype(np.int64) + potentials, cuts, whole, ray)
 
-    def age(self, values: Floats) -> None:
+    def age(self, values: Floats, oldest_edge: int = OLDEST_EDGE) -> None:
         """Drop the cuts and edges that have long been idle. The solution stays optimal."""
         basic_edges, idle_rows = self._simplex.basic()
         idle_cuts = idle_rows[self._size :]
@@ -174,7 +177,7 @@ class CoreLp:
         if spare > 0:
             costs = self._simplex.reduced_costs() * self.are_free
             costly = costs > max(np.partition(costs, -spare)[-spare], 0)
-            old_edges |= costly & (self._edge_ages > OLDEST_EDGE)
+            old_edges |= costly & (self._edge_ages > oldest_edge)
         self._drop(old_edges, self._cut_ages > OLDEST_CUT)
 
     def save(self) -> LpSnapshot:

@@ -45,6 +45,8 @@ def improve(search: TourSearch, given: Indices) -> Stage:
         yield from descend(search)
     descent = max(search.spent, 1e-9)
     search.offer(given)
+    while search.awaits_guide:
+        yield from run_kicks(search, FEW_KICKS)
     if size <= MOST_SITES:
         yield from _populations(search, INITIAL_EFFORT * descent * effort_ratio(size))
     while True:

@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from icosian.core.arrays import Indices
+from icosian.core.arrays import Floats, Indices
 from icosian.core.meter import Clock, Meter
 from icosian.tours.engine.search.kicks import ChainedLinKernighan
 from icosian.tours.engine.search.lin_kernighan import LinKernighan
 from icosian.tours.engine.search.partition_crossover import cross
 from icosian.tours.engine.search.tour import ArrayTour
-from icosian.tours.engine.space.candidates import CandidateLists
+from icosian.tours.engine.space.candidates import CandidateLists, guided_candidates
 from icosian.tours.engine.space.kdtree import SiteSpace
 
 # What one thread does in a time slice, given its number, how many threads take part, and its meter.
@@ -41,6 +41,14 @@ class TourSearch:
         self.threads = threads  # the most that take part in a time slice
         self.random = np.random.default_rng(seed)
         self.spent = self.left = 0.0
+        self.awaits_guide = False  # whether populations should wait for a call of `follow`
+        self.guide: tuple[Indices, Floats] | None = None
+        self._nearest = candidates
+
+    def follow(self, guide: tuple[Indices, Floats]) -> None:
+        """Take the candidates from a fractional tour, given as its edges and their values."""
+        self.guide, self.awaits_guide = guide, False
+        self.candidates = guided_candidates(self.space, self._nearest, *guide)
 
     def seeds(self) -> list[int]:
         """A new seed for each thread."""

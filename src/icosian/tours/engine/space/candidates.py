@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from icosian.core.arrays import Indices, Integers
+from icosian.core.arrays import Floats, Indices, Integers
 from icosian.core.meter import Clock
 from icosian.tours.engine.space.kdtree import SiteSpace
 from icosian.tours.engine.space.nearest import nearest_sites
@@ -12,6 +12,8 @@ from icosian.tours.engine.space.nearest import nearest_sites
 # More candidates find more moves, and make each step of the search slower by their square.
 NEAREST = 5
 PER_QUADRANT = 2
+GUIDED = 8  # in a row that is chosen by a fractional tour
+PADDING_COST = 2**62
 
 
 class CandidateLists(NamedTuple):
@@ -39,6 +41,26 @@ def find_candidates(
     """The candidates of every site, or None if the clock ran out."""
     rows = nearest_sites(space, nearest, per_quadrant, clock)
     return None if rows is None else CandidateLists(*rows)
+
+
+def guided_candidates(
+    space: SiteSpace, others: CandidateLists, edges: Indices, values: Floats
+) -> CandidateLists:
+    """Each site's edges of most value in a fractional tour, and then its cheapest `others`."""
+    edges = edges[np.argsort(-values, kind="stable")]
+    edges = edges[~space.are_pinned(edges)]
+    arcs = np.vstack(
+        [np.c_[edges, edges[:, ::-1]].reshape(-1, 2), np.column_stack(others.edges()[:2])]
+    )
+    firsts = np.unique(arcs[:, 0].astype(np.int64) * space.size + arcs[:, 1], return_index=True)[1]
+    tails, heads = arcs[firsts[np.lexsort((firsts, arcs[firsts, 0]))]].T.copy()
+    ranks = np.arange(len(tails)) - np.searchsorted(tails, tails)
+    tails, heads, ranks = (column[ranks < GUIDED] for column in (tails, heads, ranks))
+    sites = np.full((space.size, GUIDED), -1, dtype=np.int32)
+    costs = np.full(sites.shape, PADDING_COST, dtype=np.int64)
+    sites[tails, ranks], costs[tails, ranks] = heads, space.between(tails, heads)
+    order = np.argsort(costs, axis=1, kind="stable")
+    return CandidateLists(np.take_along_axis(sites, order, axis=1), np.sort(costs, axis=1))
 
 
 def with_dummy(space: SiteSpace, candidates: CandidateLists) -> tuple[SiteSpace, CandidateLists]:

@@ -20,8 +20,8 @@ from icosian.tours.engine.proof.cuts.support import (
 EPSILON = 1e-6
 VIOLATED = -1e-3  # A cut is added only if its slack is below this.
 # One round adds up to LEAST_CUTS cuts, plus CUTS_PER_SITE for each site. More cuts mean fewer
-# rounds, but longer solves.
-LEAST_CUTS, CUTS_PER_SITE = 30, 0.1
+# rounds, but longer solves. After a warm start nearly all are combs, which slow a solve more.
+LEAST_CUTS, CUTS_PER_SITE, WARM_CUTS_PER_SITE = 30, 0.1, 0.03
 # A cut that has not been binding for this many rounds is no longer looked at.
 OLDEST = 400
 # Each round seeks combs in up to MOST_GRAPHS graphs that are shrunk at random. The other two are
@@ -31,10 +31,12 @@ SHARES, WIDEST = (0, 0.8), (2, 2.4)
 
 
 class TourSeparator:
-    def __init__(self, pool: TourCutPool, meter: Meter) -> None:
+    def __init__(self, pool: TourCutPool, meter: Meter, *, is_warm: bool = False) -> None:
         self._pool, self._meter = pool, meter
         self._random = np.random.default_rng(0)
-        self._most_cuts = LEAST_CUTS + int(CUTS_PER_SITE * pool.size)
+        self._most_cuts = LEAST_CUTS + int(
+            (WARM_CUTS_PER_SITE if is_warm else CUTS_PER_SITE) * pool.size
+        )
         self._ages = np.zeros(0, dtype=np.int64)  # of each cut in the pool
 
     def find(self, graph: SupportGraph, binding: Indices) -> Indices:

@@ -54,6 +54,21 @@ cdef class TourCutPool:
                 cut[0] = self.gather(shrunk, groups, True)
                 self.insert(cut)
 
+    def add_sets(self, sets):
+        """Add a subtour cut for each array of sites, and return their numbers."""
+        cdef Cut cut = Cut(1)
+        numbers = []
+        for sites in sets:
+            is_in = np.zeros(self.size + 2, dtype=np.int32)
+            is_in[sites + 1] = 1
+            if 2 * len(sites) + is_in[1] > self.size:  # as in `gather`
+                is_in[1:self.size + 1] ^= 1
+            cut[0].clear()
+            for begin, end in np.flatnonzero(np.diff(is_in)).reshape(-1, 2).tolist():
+                cut[0].push_back(SiteRun(begin, end))
+            numbers.append(self.insert(cut))
+        return np.array(numbers, dtype=np.int32)
+
     def adopt(self, TourCutPool other not None, const int[::1] numbers):
         """Add another pool's cuts, and return the numbers that they have here."""
         return np.array([self.insert(other.cuts[number]) for number in numbers], dtype=np.int32)

@@ -1,0 +1,107 @@
+"""What the ascent on a large matrix needs, and what it leaves for the stages that follow.
+
+Road distances are nearly those of a tree, and a matrix has no quadrants to link its clusters. So
+nearest neighbours are poor candidates, and cutting would need many rounds to find the subtours that
+matter. An ascent that runs until it converges finds both the edges and the sets.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csc_array, csr_array, diags_array
+
+from icosian.core.arrays import Flags, Floats, Indices, Integers
+from icosian.places.metrics import Metric
+from icosian.tours.engine.proof.ascent import Preconditioner
+from icosian.tours.engine.space.candidates import CandidateLists
+from icosian.tours.engine.space.kdtree import SiteSpace
+
+# With fewer places, branch and cut is as quick alone. With more, factoring can take seconds.
+FEWEST_PLACES, MOST_PLACES = 200, 5000
+# A matrix counts as clustered if each place's cheapest edge adds up to at most this part of a
+# spanning tree. Otherwise few subtours matter, and the linear program is quicker without help.
+CLUSTERED = 0.9
+NEIGHBOURS = 3  # of each site, in the preconditioner's network
+LEAST_RESISTANCE = 0.1  # of an edge, where an average one has 1
+LEAK = 1e-3  # A site is tied to the ground by this part of its conductance.
+FADE = 0.3  # The 1-trees of a climb count this much less after each later climb.
+RARE = 0.003  # An edge that is in a smaller share of the 1-trees is taken to be unused.
+
+
+class WarmStart(NamedTuple):
+    """Nearly a solution of the subtour relaxation, and the sets of sites that its duals weigh."""
+
+    edges: Indices
+    values: Floats
+    sets: list[Indices]
+
+
+def is_large_matrix(space: SiteSpace) -> bool:
+    return space.costs.metric is Metric.MATRIX and FEWEST_PLACES <= _places(space) <= MOST_PLACES
+
+
+def dummy_sites(space: SiteSpace) -> Flags:
+    """The sites of an open trip's dummy, whose free edges say nothing of what is near."""
+    is_dummy: Flags = space.places() % _places(space) == len(space.costs.tsp.places)
+    return is_dummy
+
+
+def is_clustered(space: SiteSpace, candidates: CandidateLists, tree: Indices) -> bool:
+    is_dummy, size = dummy_sites(space), _places(space)
+    cheapest = candidates.costs.min(axis=1, where=~is_dummy[candidates.sites], initial=2**62)
+    total = cheapest[:size][~is_dummy[:size]].sum()
+    return bool(total <= CLUSTERED * space.between(*tree.T.copy()).sum())
+
+
+def laplacian(space: SiteSpace, candidates: CandidateLists, tree: Indices) -> Preconditioner:
+    """The Laplacian of a network of near places, in which an edge's resistance is its cost.
+
+    Excess degrees are fed in as currents, and penalties follow the voltages. They then change
+    little across a cheap edge, and move together in a cluster or beyond a bridge.
+    """
+    from scipy.sparse.linalg import splu
+
+    size, (tails, heads, _) = _places(space), candidates.cheapest(NEIGHBOURS).edges()
+    tails, heads = np.r_[tails, tree[:, 0]], np.r_[heads, tree[:, 1]]
+    costs = space.between(tails, heads)
+    average = max(costs[-len(tree) :].sum() / size, 1)
+    is_dummy, tails, heads = dummy_sites(space)[:size], tails % size, heads % size
+    is_link = (tails != heads) & ~is_dummy[tails] & ~is_dummy[heads]
+    conductances = is_link / (costs / average + LEAST_RESISTANCE)
+    network = csc_array((conductances, (tails, heads)), shape=(size, size))
+    network = (network + network.T).tocsc()
+    totals = network.sum(axis=0)
+    matrix = (diags_array(np.where(totals > 0, totals * (1 + LEAK), 1)) - network).tocsc()
+    options = {"SymmetricMode": True}
+    return Preconditioner(splu(matrix, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options=options))
+
+
+def arcs_among(space: SiteSpace, edges: Indices, tour: Indices) -> Indices:
+    """The edges that lead from one place to another, and a ring by which each reaches all."""
+    size = _places(space)
+    tails, heads, ring = edges.min(axis=1), edges.max(axis=1), tour[tour < size]
+    is_arc = (tails < size) & (heads >= size) & (heads != tails + size)
+    return np.vstack([edges[is_arc], np.c_[ring, np.roll(ring, -1) + size]])
+
+
+class MeanTree:
+    """The mean of the ascent's 1-trees, which tends to a solution of the subtour relaxation."""
+
+    def __init__(self, space: SiteSpace) -> None:
+        self._space = space
+        self._uses = csr_array((space.size, space.size))
+
+    def add(self, edges: Indices, uses: Integers) -> None:
+        self._uses = FADE * self._uses + csr_array((uses, edges.T), shape=self._uses.shape)
+
+    def support(self) -> tuple[Indices, Floats]:
+        """Its edges, with the pins, and their values."""
+        uses, pins = self._uses.tocoo(), self._space.pins
+        edges = np.c_[uses.row, uses.col].astype(np.int32)
+        values = uses.data * (_places(self._space) / uses.data.sum())
+        kept = (values > RARE) & ~self._space.are_pinned(edges)
+        return np.vstack([edges[kept], pins]), np.r_[values[kept], np.ones(len(pins))]
+
+
+def _places(space: SiteSpace) -> int:
+    return space.size // 2 if space.costs.tsp.is_one_way else space.size
