@@ -95,10 +95,11 @@ def test_every_doubtful_address_is_named_and_none_is_guessed(tmp_path, file):
         assert fault in text
 
 
-def test_a_town_that_the_map_cannot_confirm_is_warned_of(tmp_path, file):
-    table = file("Address;Town\n1 High Street;Oxford\n")
+@pytest.mark.parametrize("row", ["1 High Street;Oxford", "Wiesenstraße 1;Bad Bindlach"])
+def test_a_town_that_the_map_cannot_confirm_is_warned_of(tmp_path, file, row):
+    table = file(f"Address;Town\n{row}\n")
     [warning] = data_of(read_places(table, addresses_from=write(tmp_path, TOWN))).warnings
-    assert "no town or postcode to confirm '1 High Street, Oxford' (line 2)" in warning
+    assert f"no town or postcode to confirm '{row.replace(';', ', ')}' (line 2)" in warning
 
 
 def test_a_table_with_coordinates_needs_no_map(file):

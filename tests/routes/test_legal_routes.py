@@ -42,16 +42,21 @@ def random_bans(seed, edges, count):
     return sorted(banned)
 
 
-def needless_u_turns(edges, banned):
-    """The edges must have at most one one-way edge from any vertex to another."""
-    steps, found = open_steps(edges), []
-    for step, (here, there) in steps.items():
-        exits = [one for one in steps if steps[one][0] == there and (step, one) not in banned]
-        for back in exits:
-            is_other_side = edges[step // 2][3] and edges[back // 2][3] and here != there
-            if len(exits) > 1 and (back == step ^ 1 or (is_other_side and steps[back][1] == here)):
-                found.append((step, back))
-    return found
+def needless_u_turns(edges, banned, last):
+    """The steps that turn round after the `last` ones, if there is another way on.
+
+    The edges must have at most one one-way edge from any vertex to another.
+    """
+    steps, step = open_steps(edges), last[-1]
+    here, there = steps[step]
+    exits = [one for one in steps if steps[one][0] == there and is_legal([*last, one], banned)]
+    is_one_side = edges[step // 2][3] and here != there
+    return [
+        back
+        for back in exits
+        if len(exits) > 1
+        and (back == step ^ 1 or (is_one_side and edges[back // 2][3] and steps[back][1] == here))
+    ]
 
 
 def is_legal(steps, banned):
@@ -60,7 +65,7 @@ def is_legal(steps, banned):
     )
 
 
-def shortest_legal(edges, banned, start=None, end=None, open=False):
+def shortest_legal(edges, banned, start=None, end=None, open=False, u_turns="allow"):
     """Dijkstra's method over the last steps that matter, and the edges that are still to walk."""
     is_closed = start == end if end is not None else not open
     is_circuit, steps = is_closed and start is None, open_steps(edges)
@@ -82,9 +87,14 @@ def shortest_legal(edges, banned, start=None, end=None, open=False):
         is_at_end = here == start if is_closed else end in (None, here)
         if last and not left and (last == home if is_circuit else is_at_end):
             return cost
+        needless = needless_u_turns(edges, banned, last) if last and u_turns != "allow" else []
         for step, (tail, _) in steps.items():
             endings = [(*last[at:], step) for at in range(len(last) + 1)]
-            if here in (None, tail) and not any(one in banned for one in endings):
+            if (
+                here in (None, tail)
+                and step not in needless
+                and not any(one in banned for one in endings)
+            ):
                 kept = next(one for one in endings if one in beginnings)
                 entry = cost + edges[step // 2][2], home, kept, left & ~(1 << step // 2)
                 heapq.heappush(queue, entry)
@@ -123,9 +133,7 @@ def assert_matches_brute_force(seed, u_turns, **kind):
     network = with_bans(network_of(edges), banned)
     route = postman_route(network, u_turns=u_turns, work_limit=20_000, **ends)
     check(network, route)
-    if u_turns == "dead-ends":
-        banned += needless_u_turns(edges, banned)
-    best = shortest_legal(edges, banned, **ends)
+    best = shortest_legal(edges, banned, u_turns=u_turns, **ends)
     if best is None:
         assert route.status in ("infeasible", "unknown"), seed
     else:
@@ -140,6 +148,13 @@ def assert_matches_brute_force(seed, u_turns, **kind):
 def test_small_routes_are_legal_and_match_brute_force(kind, u_turns):
     statuses = [assert_matches_brute_force(seed, u_turns, **KINDS[kind]) for seed in range(60)]
     assert statuses.count("optimal") + statuses.count("infeasible") >= 57
+
+
+def test_a_longer_ban_can_make_a_dead_end():
+    network = with_bans(network_of([(n, n + 1, 1, False, n < 2) for n in range(3)]), [(0, 2, 4)])
+    route = postman_route(network, u_turns="dead-ends", start=0)
+    assert (route.status, route.value) == ("optimal", 4)
+    check(network, route)
 
 
 def town(side=12, **kind):

@@ -176,6 +176,11 @@ def test_a_limited_street_reaches_a_stop_and_is_no_short_cut(level, stops, is_us
     assert (places.array[[0, 1], [1, 0]] < 1).tolist() == [is_used] * 2
 
 
+def test_a_banned_turn_at_a_stop_excuses_no_private_short_cut():
+    street_map = map_of(BLOCK, [(D, A, B)], access=[PRIVATE] + [PUBLIC] * 5)
+    assert (on_map(street_map, [A, B]).array[[0, 1], [1, 0]] > 1).all()
+
+
 def test_a_stop_at_a_junction_excuses_no_banned_turn():
     places = on_map(map_of(BLOCK, [(WEST, A, B)]), [WEST, A, EAST])
     assert D in driven(places, [0, 1, 2])

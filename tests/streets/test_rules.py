@@ -10,7 +10,7 @@ from matplotlib.path import Path as Outline
 from osm_maps import as_xml, elements, tags_of, write
 
 import icosian
-from icosian import InputError, Network, read_network
+from icosian import InputError, Network, Places, along_roads, read_network
 from icosian.core.problem import data_of
 from icosian.files.document import Document
 from icosian.streets.map import DESTINATION, PRIVATE, PUBLIC, MapOptions
@@ -206,6 +206,8 @@ def banned_nodes(found):
         ("w45:from n5:via w45:to", "no_u_turn", {45: (4, 5, 6), 56: None}, "454 656"),
         ("w45:from n5:via w56:to", "only_straight_on", {56: "access=private"}, "452 454 458"),
         ("w45:from n5:via w56:to", "only_straight_on", {52: "oneway=-1"}, "454 458"),
+        ("w45:from w56:via w63:to", "only_left_turn", {56: "access=no"}, "452 454 458"),
+        ("w45:from n5:via w56:to", "only_straight_on", {65: (6, 5)}, "452 454 458"),
         ("w45:from n5:via w99:to", "no_left_turn", {}, ""),
         ("w99:from n5:via w52:to", "only_left_turn", {}, ""),
         ("w45:from n5:via w99:to", "only_left_turn", {}, None),
@@ -260,7 +262,22 @@ def test_whom_a_restriction_binds(tmp_path, tags, bound, warned):
 def test_a_restriction_holds_through_a_private_gate(tmp_path):
     relation = ("w45:from w56:via w63:to", "restriction=no_left_turn")
     found = elements(CROSS, ARMS, [relation], tagged={6: "barrier=gate access=private"})
-    assert banned_nodes(streets(write(tmp_path, found), for_stops=True)) == "45663"
+    assert "45663" in banned_nodes(streets(write(tmp_path, found), for_stops=True)).split()
+    assert streets(write(tmp_path, found)).banned == ()
+
+
+@pytest.mark.parametrize("level", ["private", "destination"])
+def test_turning_round_in_a_gate_excuses_no_banned_turn(tmp_path, level):
+    relation = ("w45:from n5:via w52:to", "restriction=no_left_turn")
+    found = elements(CROSS, ARMS, [relation], tagged={5: f"barrier=gate access={level}"})
+    stops = Places.from_latlon([(0.001, 0), (0.002, 0.001)])
+    km = data_of(along_roads(stops, write(tmp_path, found))).array
+    assert km[0, 1] == pytest.approx(2 * km[1, 0], rel=0.01)  # It turns round a street further on.
+
+
+def test_a_ban_on_turning_against_a_one_way_rule_leaves_the_other_turn(tmp_path):
+    ways = {45: ARMS[45], 28: ((2, 5, 8), f"{ROAD} oneway=yes")}
+    found = elements(CROSS, ways, [("w45:from n5:via w28:to", "restriction=no_left_turn")])
     assert streets(write(tmp_path, found)).banned == ()
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from icosian.core.arrays import Flags, Floats, Integers, is_real
 from icosian.core.errors import InputError, argument, arguments, excerpt
@@ -99,8 +100,8 @@ def along_streets(
     junctions, stop_of = np.unique(junctions, return_inverse=True)
     choices = router.approaches(junctions)
     approaches = [approach for some in choices for approach in some]
-    costs = router.matrix(approaches, budget, progress)
-    chosen = _best_approaches(costs, [len(some) for some in choices])
+    costs, penalties = router.matrix(approaches, budget, progress)
+    chosen = _best_approaches(costs, penalties, [len(some) for some in choices])
     np.fill_diagonal(costs, 0)
 
     warnings = [f"{map_name}: {told}" for told in (*street_map.warnings, *unit_warnings)]
@@ -170,16 +171,20 @@ def _street_graph(
     )
 
 
-def _best_approaches(costs: Floats, counts: list[int]) -> Integers:
-    """For each stop, which has so many rows of the costs: the one that is nearest to the others."""
+def _best_approaches(costs: Floats, penalties: NDArray[np.uint8], counts: list[int]) -> Integers:
+    """For each stop, which has so many rows: that of least penalty to the others, and then cost."""
     starts = np.cumsum([0, *counts[:-1]])
+
+    def totals(table: NDArray[Any], stop: int) -> NDArray[np.float32]:
+        own = slice(starts[stop], starts[stop] + counts[stop])
+        both = [np.minimum.reduceat(one, starts, 1) for one in (table[own], table[:, own].T)]
+        # Rounded, so that the last digit of a measured length cannot decide.
+        return np.asarray(np.delete(both, stop, axis=2).sum(axis=(0, 2)), dtype=np.float32)
+
     chosen = starts.copy()
     for stop in np.flatnonzero(np.array(counts) > 1).tolist():
-        own = slice(starts[stop], starts[stop] + counts[stop])
-        there, back = (np.minimum.reduceat(one, starts, 1) for one in (costs[own], costs[:, own].T))
-        # Rounded, so that the last digit of a measured length cannot decide.
-        totals = np.delete(there + back, stop, axis=1).sum(axis=1).astype(np.float32)
-        chosen[stop] += np.argmin(totals)
+        cost = totals(costs, stop)
+        chosen[stop] += np.lexsort([cost, totals(penalties, stop), np.isinf(cost)])[0]
     return chosen
 
 

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from difflib import get_close_matches
 from functools import cache
-from itertools import combinations
+from itertools import combinations, groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -74,7 +74,7 @@ class House(NamedTuple):
 class Lookup(NamedTuple):
     position: tuple[float, float] | None  # Latitude and longitude, if it is at exactly one place.
     fault: str = ""  # If not: why not.
-    is_unconfirmed: bool = False  # Whether it names a town or postcode, and the map gives none.
+    is_unconfirmed: bool = False  # Whether it names a town or postcode that the map does not give.
 
 
 class AddressBook:
@@ -105,7 +105,8 @@ class AddressBook:
     def find(self, address: str) -> Lookup:
         """The street and the number may come in either order, and before a postcode and a town."""
         words = _words(address)[:_MOST_WORDS]
-        houses, rest = self._named(words)
+        houses, parts = self._named(words)
+        rest = [word for part in parts for word in part]
         if not houses:
             return Lookup(None, f"is not in the map{self._hint(words)}")
         runs = _runs(rest)
@@ -115,12 +116,16 @@ class AddressBook:
             return Lookup(None, f"is not in the map, which has {known}")
         places = _places([one for one, score in zip(houses, scores, strict=True) if score == best])
         if len(places) == 1:
-            return Lookup(places[0].middle, is_unconfirmed=bool(rest) and best == 0)
+            # A town must be a whole part, or York would confirm New York.
+            names = {_joined([word for word in part if word.isalpha()]) for part in parts}
+            has_town = not names.isdisjoint(map(self._key, places[0].towns))
+            is_confirmed = has_town or self._key(places[0].postcode) in runs
+            return Lookup(places[0].middle, is_unconfirmed=bool(rest) and not is_confirmed)
         where = ["{} at {},{}".format(excerpt(str(house)), *house.middle) for house in places]
         return Lookup(None, f"is at {len(places)} places ({some_of(where, most=3)})")
 
-    def _named(self, words: list[str]) -> tuple[list[House], list[str]]:
-        """The houses with a street and number that the words have, and the words after those.
+    def _named(self, words: list[str]) -> tuple[list[House], list[list[str]]]:
+        """The houses with a street and number that the words have, and the parts after those.
 
         Those must end at a comma or before a town or postcode, so that 5 is not taken for 5 a.
         """
@@ -130,7 +135,8 @@ class AddressBook:
                     rest = words[stop:]
                     heads = {_joined(rest[:count]) for count in range(1, len(rest) + 1)}
                     if not rest or rest[0] in _BREAKS or heads & (self._towns | self._postcodes):
-                        return houses, [word for word in rest if word not in _BREAKS]
+                        parts = groupby(rest, _BREAKS.__contains__)
+                        return houses, [list(part) for is_break, part in parts if not is_break]
         return [], []
 
     def _agreement(self, house: House, rest: list[str], runs: set[str]) -> int:

@@ -10,7 +10,7 @@ label improves within one such key is simply taken again, so the result is still
 import numpy as np
 
 cimport cython
-from libc.math cimport INFINITY
+from libc.math cimport INFINITY, round
 from libc.stdint cimport INT64_MAX, int64_t, uint8_t
 from libcpp.vector cimport vector
 
@@ -57,14 +57,20 @@ cdef class Dijkstra:
             self.labels[self.goal_nodes[entry]].first_goal = entry
 
     def to_all(self, const int[::1] nodes, const double[::1] costs, const uint8_t[::1] penalties):
-        """The cost to each goal, or inf, from these nodes with what it takes to get to them."""
-        cdef double[::1] found = np.full(self.reached.size(), np.inf)
+        """From these nodes, with what it takes to get to them: each goal's cost and penalty.
+
+        Both are inf for a goal that cannot be reached.
+        """
+        cdef double[:, ::1] found = np.full((2, self.reached.size()), np.inf)
+        cdef Label label
         cdef int goal
         with nogil:
             self.search(nodes, costs, penalties, -1)
-            for goal in range(found.shape[0]):
+            for goal in range(found.shape[1]):
                 if self.reached[goal] >= 0:
-                    found[goal] = self.labels[self.reached[goal]].cost
+                    label = self.labels[self.reached[goal]]
+                    found[0, goal] = label.cost
+                    found[1, goal] = round((label.key - label.cost) / self.weight)
         return np.asarray(found)
 
     def path(

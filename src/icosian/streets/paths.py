@@ -127,18 +127,23 @@ class Router:
 
     def matrix(
         self, stops: Sequence[Approach], budget: Budget, progress: ProgressCallback | None
-    ) -> Floats:
-        """The cost from each stop to each other, or inf. That to itself is of a round trip."""
+    ) -> tuple[Floats, NDArray[np.uint8]]:
+        """The cost from each stop to each other, or inf, and the penalty of that path, up to 255.
+
+        The path from a stop to itself is a round trip.
+        """
         costs, due = np.empty((len(stops), len(stops))), 0.0
+        penalties = np.empty(costs.shape, dtype=np.uint8)
 
         def search(dijkstra: Dijkstra, row: int) -> None:
-            costs[row] = dijkstra.to_all(*self._start(stops[row]))
+            costs[row], points = dijkstra.to_all(*self._start(stops[row]))
+            penalties[row] = points.clip(max=255)
 
         for done, _ in enumerate(self._each(search, len(stops), stops, budget), 1):
             if progress is not None and (budget.clock.seconds >= due or done == len(stops)):
                 progress(Progress(budget.clock.seconds, None, None, fraction=done / len(stops)))
                 due = budget.clock.seconds + REPORT_EVERY
-        return costs
+        return costs, penalties
 
     def paths(
         self, stops: Sequence[Approach], pairs: Sequence[tuple[int, int]], budget: Budget

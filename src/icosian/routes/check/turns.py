@@ -44,10 +44,19 @@ def check_u_turns(network: NetworkData, walk: Walks, is_open: Flags, *, is_circu
     for step in np.flatnonzero(is_open).tolist():
         exits[origins[step]].append(step)
     banned = set(network.banned)
+    lengths = {len(sequence) - 1 for sequence in banned}
+
+    def may_follow(at: int, step: int) -> bool:
+        return not any(
+            (*(steps[earlier % len(steps)] for earlier in range(at - length, at)), step) in banned
+            for length in lengths
+            if is_circuit or length <= at
+        )
+
     for at in range(0 if is_circuit else 1, len(steps)):
         before, step = steps[at - 1], steps[at]
         if step == backs[before] and any(
-            other != step and (before, other) not in banned for other in exits[origins[step]]
+            other != step and may_follow(at, other) for other in exits[origins[step]]
         ):
             turn = _turn_text(network, (before, step))
             raise CheckError(f"step {at} makes a U-turn where there is another way on: {turn}")

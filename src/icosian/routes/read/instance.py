@@ -84,10 +84,10 @@ def _legal_turns(network: NetworkData, kept: Flags, u_turns: str) -> TurnGraph |
     turns = TurnGraph.of(len(network.vertices), network.tails, network.heads, is_open, banned)
     if u_turns == "allow":
         return turns
-    before = turns.steps[turns.sources()]
-    is_u_turn = turns.steps[turns.targets] == network.steps_back[before]
-    has_way_on = np.bincount(turns.sources()[~is_u_turn], minlength=len(turns)) > 0
-    return turns.only(~(is_u_turn & has_way_on[before]))
+    sources = turns.sources()
+    is_u_turn = turns.steps[turns.targets] == network.steps_back[turns.steps[sources]]
+    has_way_on = np.bincount(sources[~is_u_turn], minlength=len(turns)) > 0
+    return turns.only(~(is_u_turn & has_way_on[sources]))
 
 
 def _round_trip(

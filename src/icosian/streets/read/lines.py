@@ -222,8 +222,14 @@ def _with_gates(street_map: StreetMap, steps: Integers, levels: list[int | None]
 
 
 def _through_gates(banned: Banned, origins: Indices, gates: Mapping[int, int]) -> Banned:
-    """The sequences with the steps through any gates on them, and without those that are cut."""
-    found = []
+    """The sequences with the steps through any gates on them, and without those that are cut.
+
+    Where one passes a gate, turning round in the gate is banned too, as that would get round it.
+    """
+    passed = {origins[step] for steps in banned for step in steps[1:]}
+    passed |= {origins[gate] for gate in gates.values() if origins[gate ^ 1] in passed}
+    guarded = [gate for gate in gates.values() if origins[gate] in passed]
+    found: list[tuple[int, ...]] = [(one, one ^ 1) for gate in guarded for one in (gate, gate ^ 1)]
     for steps in banned:
         whole = [steps[0]]
         for before, after in pairwise(steps):

@@ -99,7 +99,10 @@ class _Junctions:
             paths = list(islice(self._along(arrivals, set(vias)), _MOST_PATHS))
             if len(paths) == _MOST_PATHS:
                 return None
-            paths = [path for path in paths if {*map(self.way, path[1:])} == {*vias}]
+            if shut := [way for way in vias if way not in self.steps]:
+                tos = shut  # The mode must follow it as far as it can.
+            else:
+                paths = [path for path in paths if {*map(self.way, path[1:])} == {*vias}]
         else:
             paths = [(step,) for step in arrivals if self.end(step) in via_nodes]
             ways = [way for way in (*froms, *tos) if way in self.nodes]
@@ -128,16 +131,15 @@ class _Junctions:
         ]
         if not paths:
             return None
-        paths = [path for path in paths if self.is_open[list(path)].all()]
+        if not (open_paths := self._open(paths)):
+            return []
         if not any(way in self.steps for way in tos):  # The one exit is shut to this mode.
-            if len(paths) > 1:
-                return None
-            return [ban for path in paths for ban in self._others(path, [(*path, -1)])]
+            return list(self._others(open_paths[0], open_paths)) if len(open_paths) == 1 else None
         turns = [
             (*path, step)
             for path in paths
             for step in self.leaving[self.end(path[-1])]
-            if self.way(step) in tos and self.is_open[step]
+            if self.way(step) in tos
         ]
         if turn == "u_turn" and (back := [one for one in turns if one[1] == one[0] ^ 1]):
             turns = back
@@ -145,19 +147,28 @@ class _Junctions:
             turns = [one for one in turns if self._fits(one, _ANGLES[turn])]
             if not turns:
                 return None
+        turns = self._open(turns)
         if not is_only:
             return turns
-        if paths and not turns:
+        if not turns:
             return None  # It commands a turn against a one-way rule.
         return [ban for one in turns for ban in self._others(one[:-1], turns)]
+
+    def _open(self, paths: list[Steps]) -> list[Steps]:
+        return [path for path in paths if self.is_open[list(path)].all()]
 
     def _others(self, path: Steps, allowed: list[Steps]) -> Iterator[Steps]:
         """Each way of leaving the path, at any junction on it, that no allowed sequence takes."""
         for count in range(1, len(path) + 1):
+            onward = [one[count] for one in allowed if one[count:] and one[:count] == path[:count]]
             for step in self.leaving[self.end(path[count - 1])]:
-                leaving = (*path[:count], step)
-                if self.is_open[step] and all(one[: count + 1] != leaving for one in allowed):
-                    yield leaving
+                if self.is_open[step] and not any(self._is_same(step, one) for one in onward):
+                    yield (*path[:count], step)
+
+    def _is_same(self, step: int, other: int) -> bool:
+        """Whether two steps from one junction are one street, as when two ways overlap."""
+        lines = (self.map.lines.line(one // 2)[:: -1 if one % 2 else 1] for one in (step, other))
+        return self.end(step) == self.end(other) and np.array_equal(*lines)
 
     def _fits(self, steps: Steps, angle: int) -> bool:
         first_and_last = np.array([steps[0], steps[-1]], dtype=np.int32)
