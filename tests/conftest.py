@@ -42,6 +42,14 @@ def pytest_sessionstart(session):
         pytest.exit(f"These kernels are stale; `make test` rebuilds them: {', '.join(stale)}", 4)
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A test that starts the command is slow, without having to say so."""
+    for item in items:
+        if "run" in getattr(item, "fixturenames", ()):
+            item.add_marker("slow")
+
+
 @pytest.fixture
 def find_stale():
     return stale_kernels

@@ -97,6 +97,7 @@ def pacific():
     return shortest_tour(Places.from_latlon(list(PACIFIC.values()), names=PACIFIC))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("status", [None, 403], ids=["offline", "refused"])
 def test_without_tiles_the_tour_crosses_the_pacific_over_coasts(show, requests, status):
     page = show(pacific(), status)

@@ -38,6 +38,7 @@ def outcome(solver):
     return answer.to_dict() | {"seconds": None}
 
 
+@pytest.mark.slow
 def test_solves_in_several_threads_give_what_each_gives_alone():
     with ThreadPoolExecutor(6) as threads:
         together = list(threads.map(outcome, solvers()))

@@ -97,9 +97,9 @@ def test_a_line_that_was_cut_off_is_done_again(kept, file, tmp_path, threads):
     ("problem", "options", "cause"),
     [
         ("tours", {}, "not among the problems"),
-        ("tour", {"disjoint": True}, "cannot take 'disjoint'"),
-        ("tour", {"time_limit": -1}, "time limit"),
-        ("tour", {"jobs": 0}, "number of jobs"),
+        ("tour", {"disjoint": True}, "cannot take `disjoint`"),
+        ("tour", {"time_limit": -1}, "time_limit"),
+        ("tour", {"jobs": 0}, "`jobs` must be"),
         ("tour", {"results": "notes.txt"}, "line 1: this is not a line that icosian batch wrote"),
     ],
 )

@@ -74,6 +74,7 @@ def cluster(tmp_path):
         yield Cluster(stack, tmp_path)
 
 
+@pytest.mark.slow
 def test_a_batch_loses_no_file_and_writes_none_twice(cluster, tmp_path):
     paths = [tmp_path / f"{number}.csv" for number in range(24)]
     for seed, path in enumerate(paths):
@@ -86,6 +87,7 @@ def test_a_batch_loses_no_file_and_writes_none_twice(cluster, tmp_path):
         assert line["value"] == pytest.approx(shortest_tour(read_places(line["file"])).value)
 
 
+@pytest.mark.slow
 def test_a_count_loses_no_job_and_adds_none_twice(cluster, tmp_path):
     puzzle = planted("6x6", 4, 1, labels=4, rim="edge")
     puzzle.save(tmp_path / "puzzle.txt")

@@ -34,6 +34,7 @@ def table_of(labels, *, want, x=None, columns=None):
     return Scene.from_table(table, label="kind", want=want, columns=columns)
 
 
+@pytest.mark.slow
 def test_thousands_of_grids_agree_with_classic_topcraft():
     rng = np.random.default_rng(0)
     for _ in range(2000):
@@ -111,6 +112,7 @@ def test_branching_alone_finds_and_proves_the_optimum(seed, monkeypatch):
     assert proved(scene, work_limit=10**7).value == round(best.fun)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("axes", [2, 3, 12])
 @pytest.mark.parametrize("work", [0, 30, 2000, 30_000])
 def test_any_work_limit_gives_the_same_valid_cover_twice(axes, work):

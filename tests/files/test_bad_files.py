@@ -130,6 +130,7 @@ def packed_lines(*lines):
     return gzip.compress("\n".join(map(json.dumps, lines)).encode())
 
 
+@pytest.mark.slow
 def test_a_proof_that_unpacks_to_gigabytes(file):
     proof = (STORED / "proved-sphere.proof").read_bytes() + ANY_READER["8 GB in gzip"][0]
     assert "larger than the limit" in refusal(check_proof, file(proof)).cause

@@ -46,6 +46,7 @@ def damage(document, rng):
         document[key] = deepcopy(rng.choice(VALUES))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sample", SAMPLES)
 def test_a_damaged_file_is_read_or_refused(file, sample):
     (read, text), rng, refusals = SAMPLES[sample], random.Random(sample), []
@@ -59,6 +60,7 @@ def test_a_damaged_file_is_read_or_refused(file, sample):
     assert all(error.file == str(path) and "\n" not in error.cause for error in refusals)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stored", ANSWERS, ids=lambda path: path.stem)
 def test_a_damaged_answer_or_proof_gets_no_lie_accepted(file, capsys, stored):
     true, rng, refused = json.loads(stored.read_text()), random.Random(stored.stem), 0

@@ -131,6 +131,7 @@ def test_tour_check_and_batch(tmp_path, file, run):
     assert run("check", table, "tour.json", "--roads", moved).returncode == 0
 
 
+@pytest.mark.slow
 def test_real_addresses(data, file):
     path, meals = data / "streets" / "north-bayreuth.osm.gz", data / "fleet" / "meals.csv"
     with meals.open(encoding="utf-8") as opened:

@@ -105,6 +105,7 @@ def test_what_is_wrong_or_unsupported_is_refused(file, text, message):
         read_places(file(text))
 
 
+@pytest.mark.slow
 def test_every_published_instance_reads(data, optima):
     for name in optima:
         assert str(len(read_places(data / f"tsplib/{name}.tsp"))) in name

@@ -65,6 +65,7 @@ def test_a_longer_route_cannot_pass_as_optimal():
         check(LOLLIPOP, claims, strict=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["depths", "potentials"])
 def test_no_duals_prove_more_than_the_optimum(kind):
     tried = 0

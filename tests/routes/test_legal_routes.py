@@ -143,6 +143,7 @@ def assert_matches_brute_force(seed, u_turns, **kind):
     return route.status
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("u_turns", ["allow", "dead-ends"])
 @pytest.mark.parametrize("kind", KINDS)
 def test_small_routes_are_legal_and_match_brute_force(kind, u_turns):
@@ -334,6 +335,7 @@ def test_the_command_takes_the_rules(map_file, run):
         assert answer["options"].get("map_rules", 1) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("directed", [False, True])
 def test_a_real_town_is_driven_legally_and_nearly_optimally(data, directed):
     path = data / "streets" / "Helsinki.osm.pbf"

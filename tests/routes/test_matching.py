@@ -33,6 +33,7 @@ def connected_case(seed, size, lengths):
     return edges, graph, np.array([edge[2] for edge in edges], np.int64), odd
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("lengths", ["whole", "ties and zeros", "huge"])
 def test_joins_cost_what_networkx_finds(lengths):
     for seed in range(1000):

@@ -219,6 +219,7 @@ def test_two_formats_of_one_town_agree(data, one, other, mode):
     assert postman_route(ours).value == pytest.approx(postman_route(theirs).value, abs=0.01)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["Helsinki.osm.pbf", "campo-grande.osm.gz"])
 def test_extracts_that_lack_nodes(data, name):
     network = read_network(data / "streets" / name)

@@ -36,6 +36,7 @@ def some_ends(seed, edges):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("lengths", LENGTHS)
 @pytest.mark.parametrize("kind", KINDS)
 def test_small_routes_are_proved_and_match_brute_force(kind, lengths):
@@ -208,6 +209,7 @@ def test_a_route_survives_pickling():
     assert pickle.loads(pickle.dumps(route)).to_dict() == route.to_dict()
 
 
+@pytest.mark.slow
 def test_rural_bounds_and_routes_enclose_the_published_optima(data):
     with (data / "rural" / "optima.csv").open() as file:
         optima = {row["name"]: int(row["optimum"]) for row in csv.DictReader(file)}

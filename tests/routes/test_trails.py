@@ -8,6 +8,7 @@ from networks import has_trail, least_trail_count, network_of, random_edges
 from icosian import Network, check, classic, euler_trail, fewest_trails
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("oneway", [0, 0.5, 1])
 def test_a_trail_is_found_just_when_brute_force_finds_one(oneway):
     found = 0
@@ -21,6 +22,7 @@ def test_a_trail_is_found_just_when_brute_force_finds_one(oneway):
     assert 100 < found < 500
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("oneway", [0, 0.5, 1])
 def test_the_fewest_trails_match_brute_force(oneway):
     for seed in range(300):
@@ -30,6 +32,7 @@ def test_the_fewest_trails_match_brute_force(oneway):
         assert (answer.status, answer.value) == ("optimal", least_trail_count(edges)), seed
 
 
+@pytest.mark.slow
 def test_trails_agree_with_classic():
     for seed in range(500):
         rng = random.Random(seed)

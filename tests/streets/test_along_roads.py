@@ -68,6 +68,7 @@ def assert_as_plain(places, streets, stops, *, measured=True):
             assert metres_of(path) / 1000 == pytest.approx(costs[a, b], rel=1e-5, abs=1e-6)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("region", REGIONS)
 @pytest.mark.parametrize("own_lengths", [False, True])
 def test_random_maps_agree_with_networkx(region, own_lengths, monkeypatch):

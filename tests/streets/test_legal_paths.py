@@ -110,6 +110,7 @@ def driven(places, order):
     return filled
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(60))
 def test_legs_are_the_shortest_and_any_order_of_them_is_legal(seed):
     rng = np.random.default_rng(seed)

@@ -45,6 +45,7 @@ def loose():
     return planted("5x5", 4, 1, labels=3, rim="edge")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("sides", "board"), SMALL_BOARDS + LARGER_BOARDS)
 def test_jobs_count_as_plain_enumeration_does(sides, board, monkeypatch):
     monkeypatch.setattr(tile_jobs, "MOST_REPEATED", 1000)  # so that even these are split

@@ -41,6 +41,7 @@ def agrees_with_enumeration(puzzle):
         icosian.check(puzzle, centres)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("sides", "board"), SMALL_BOARDS + LARGER_BOARDS)
 def test_every_question_agrees_with_enumeration(sides, board):
     for seed in range(10 if (sides, board) in SMALL_BOARDS else 3):
@@ -63,6 +64,7 @@ def test_solutions_that_are_their_own_rotated_copies(puzzle):
     agrees_with_enumeration(puzzle)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("sides", "board"), SMALL_BOARDS)
 def test_sets_that_are_their_own_mirror_image_or_relabelling(sides, board):
     rng, size, tried = random.Random(board), len(cells_of(board, sides)), 0

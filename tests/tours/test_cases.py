@@ -63,6 +63,7 @@ def test_large_whole_costs_stay_exact(data, factor):
     assert tour.bound <= tour.value == 108_159 * factor
 
 
+@pytest.mark.slow
 def test_published_optima_up_to_200_places(data, optima):
     solved = 0
     for name, optimum in optima.items():
@@ -78,6 +79,7 @@ def test_published_optima_up_to_200_places(data, optima):
     assert solved > 40
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["att532", "gr666", "si535", "lu980", "dsj1000", "pr1002"])
 def test_larger_published_optima_lie_between_bound_and_value(data, optima, name):
     tour = shortest_tour(read_places(data / f"tsplib/{name}.tsp"), work_limit=60_000, threads=2)

@@ -58,6 +58,7 @@ def assert_exact(places, start):
     return [line.get("step") for line in proof]
 
 
+@pytest.mark.slow
 @every_kind
 def test_the_prover_alone_agrees_with_dynamic_programming(kind):
     for seed in range(90):
@@ -108,6 +109,7 @@ def test_every_cut_holds_for_a_published_optimal_tour(data, optima, name):
     assert space.costs.true_bound(search.bound) <= optima[name]
 
 
+@pytest.mark.slow
 @every_kind
 def test_every_way_of_solving_has_a_proof(kind):
     for n in (1, 2, 3, 4, 9, 16, 17, 60):
@@ -117,6 +119,7 @@ def test_every_way_of_solving_has_a_proof(kind):
         assert check(places, tour).unverified == () or tour.value >= 1e30
 
 
+@pytest.mark.slow
 @every_kind
 @pytest.mark.parametrize("most_to_cut", [0, 1000])
 def test_a_bound_cut_short_has_a_proof(kind, most_to_cut, monkeypatch):

@@ -94,6 +94,7 @@ def test_regions_keep_one_tour_and_shorten_it(kind, threads):
     assert search.length < first
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("work", [3_000, 60_000])
 def test_a_solve_by_regions_repeats_and_comes_close(monkeypatch, work):
     places = make("plane", 1200, 0)
@@ -109,6 +110,7 @@ def test_a_solve_by_regions_repeats_and_comes_close(monkeypatch, work):
     assert one.value < 1.03 * whole.value
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["pr1002", "d1291", "u1817"])
 def test_published_optima_are_all_but_reached(data, optima, name):
     places = read_places(data / "tsplib" / f"{name}.tsp")

@@ -65,6 +65,7 @@ def test_agrees_with_classic_travel():
         assert math.floor(tour.value + 0.5) == icosian.classic.travel(radius, cities.tolist())
 
 
+@pytest.mark.slow
 @every_kind
 @pytest.mark.parametrize("search", ["on", "off"])
 def test_the_engine_for_large_inputs_is_exact_on_small_ones(kind, search, monkeypatch):
@@ -79,6 +80,7 @@ def test_the_engine_for_large_inputs_is_exact_on_small_ones(kind, search, monkey
         assert_shortest(places, tour, by_subsets(full_matrix(places)))
 
 
+@pytest.mark.slow
 @every_kind
 def test_a_bound_cut_short_is_never_above_the_optimum(kind, monkeypatch):
     for seed in range(3):
@@ -92,6 +94,7 @@ def test_a_bound_cut_short_is_never_above_the_optimum(kind, monkeypatch):
                 assert tour.status == "feasible" or tour.value <= optimum * (1 + 1e-6)
 
 
+@pytest.mark.slow
 @every_kind
 def test_larger_inputs_get_a_valid_tour_near_its_bound(kind):
     places = make(kind, 300, 0)

@@ -53,6 +53,7 @@ def petersen(n):
     return matrix(graph(2 * n, [*ring(n), *((i, n + i) for i in range(n)), *inner]))
 
 
+@pytest.mark.slow
 @every_cost
 def test_few_places_agree_with_brute_force(costs):
     for seed, shape in enumerate(SHAPES):
@@ -60,6 +61,7 @@ def test_few_places_agree_with_brute_force(costs):
             assert_exact(*make_trip(costs, shape, n, seed))
 
 
+@pytest.mark.slow
 @every_cost
 def test_the_search_and_the_prover_agree_with_brute_force(costs, monkeypatch):
     monkeypatch.setattr(subsets, "MOST_PLACES", 4)
@@ -85,6 +87,7 @@ def test_bounds_from_one_trees_alone_hold_and_have_proofs(costs, monkeypatch):
             assert tour.gap < 0.5 or tour.value <= 1
 
 
+@pytest.mark.slow
 @every_cost
 def test_sixty_places_are_proved_in_every_shape(costs):
     for seed, shape in enumerate(SHAPES):
@@ -273,6 +276,7 @@ def test_a_position_far_from_every_place_gets_a_warning_or_is_refused():
         shortest_tour(TOWNS, start=(1.0, 0.0))
 
 
+@pytest.mark.slow
 def test_published_one_way_optima(data):
     with (data / "atsp" / "optima.csv").open() as file:
         for row in csv.DictReader(file):

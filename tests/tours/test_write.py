@@ -107,6 +107,7 @@ def test_json_is_the_answer(tmp_path):
     assert json.loads((tmp_path / "tour.json").read_text()) == tour.to_dict()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["line", "poles and date line", "town", "tied matrix", "GEO"])
 @pytest.mark.parametrize("n", [1, 2, 12])
 def test_the_picture_shows_the_start(kind, n, tmp_path):
