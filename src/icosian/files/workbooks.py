@@ -81,7 +81,7 @@ def _choose(book: "CalamineWorkbook", name: str | None) -> tuple["CalamineSheet"
         if (index := column_called(book.sheet_names, name)) is None:
             known = some_of(list(map(excerpt, book.sheet_names)))
             raise InputError(
-                f"no sheet is called {excerpt(name)}; {argument('sheet')} can be {known}"
+                f"no sheet is called {excerpt(name)}: choose among {known} with {argument('sheet')}"
             )
         return book.get_sheet_by_index(index), []
     shown = (
