@@ -24,6 +24,7 @@ def cover(wanted, forbidden):
     return icosian.fewest_boxes(icosian.Scene(wanted, forbidden))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "solve",
     [tour, lambda: icosian.postman_route(PATH), tiling, lambda: cover([(0, 0)], [(1, 1)])],

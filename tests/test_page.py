@@ -203,6 +203,7 @@ def test_trails_and_the_smallest_answers_open(show):
     assert not len(painted(show(postman_route(Network.from_edges([])))))
 
 
+@pytest.mark.slow
 def test_ten_thousand_stops_move_without_being_painted_again(show):
     places = Places.from_latlon(np.random.default_rng(0).uniform(0, 20, (10_000, 2)))
     page = show(shortest_tour(places, search_only=True, work_limit=1, threads=1))

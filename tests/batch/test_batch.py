@@ -170,6 +170,7 @@ def has_ended(process):
         return True
 
 
+@pytest.mark.slow
 def test_a_file_that_kills_its_worker_twice_fails_alone(stuck, tmp_path):
     (first := busy_worker(stuck)).kill()
     busy_worker(stuck, but=first).kill()
@@ -179,6 +180,7 @@ def test_a_file_that_kills_its_worker_twice_fails_alone(stuck, tmp_path):
     assert "b.txt: a worker failed" in lines[1]["error"]
 
 
+@pytest.mark.slow
 def test_ctrl_c_keeps_what_is_done_and_ends_the_workers(stuck, tmp_path):
     worker = busy_worker(stuck)
     os.killpg(stuck.pid, signal.SIGINT)
@@ -188,6 +190,7 @@ def test_ctrl_c_keeps_what_is_done_and_ends_the_workers(stuck, tmp_path):
     assert has_ended(worker)
 
 
+@pytest.mark.slow
 def test_no_worker_outlives_a_batch_that_is_killed(stuck):
     worker = busy_worker(stuck)
     stuck.kill()

@@ -103,6 +103,7 @@ def test_any_weights_give_the_bound_that_they_define_and_never_exceed_the_optimu
             assert bound == max(defined, min(optimum, 2)) <= optimum
 
 
+@pytest.mark.slow
 def test_any_crossings_that_are_accepted_never_exceed_the_optimum():
     rng, accepted = np.random.default_rng(0), 0
     for _ in range(150):

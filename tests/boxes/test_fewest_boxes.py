@@ -46,6 +46,7 @@ def test_thousands_of_grids_agree_with_classic_topcraft():
         assert cover.value == cover.bound == topcraft(lines), lines
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("axes", SIZES)
 def test_tied_points_agree_with_brute_force(axes):
     for seed in range(50):
@@ -83,6 +84,7 @@ def test_grown_boxes_and_their_bound_are_right_without_the_list(axes, monkeypatc
         check(scene, cover, strict=True)
 
 
+@pytest.mark.slow
 def test_masks_agree_with_brute_force():
     rng = np.random.default_rng(0)
     for _ in range(150):
@@ -124,6 +126,7 @@ def test_any_work_limit_gives_the_same_valid_cover_twice(axes, work):
     check(scene, cover, strict=True)
 
 
+@pytest.mark.slow
 def test_a_large_cover_is_searched_with_boxes_dropped(monkeypatch):
     monkeypatch.setattr(setcover, "LARGE", 0)
     scene = mixed(0, 1000)
@@ -349,6 +352,7 @@ def test_known_optima(data, name, options, value):
     check(scene, cover, strict=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "want", "most"), [("iris", "versicolor", 3), ("breast_cancer", "malignant", 11)]
 )

@@ -74,6 +74,7 @@ def flower_centres(pieces):
     return [i for i in range(7) if completes(pieces[i], [], set(range(7)) - {i})]
 
 
+@pytest.mark.slow
 def test_hexagons_agrees_with_laying_the_pieces_out():
     rng, found = random.Random(3), 0
     all_pieces = ["".join(p) for p in permutations("123456")]

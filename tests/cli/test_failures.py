@@ -43,6 +43,7 @@ def test_an_unusable_output_is_refused_before_the_input_is_read(
     assert sorted(path.name for path in tmp_path.iterdir()) == ["folder.json", "pipe.json"]
 
 
+@pytest.mark.slow
 def test_a_full_disk_leaves_the_old_file_whole(file, tmp_path):
     old = file("old", "tour.csv")
     result = subprocess.run(
@@ -67,6 +68,7 @@ def test_an_interrupted_write_leaves_the_old_file_whole(file, tmp_path):
     assert (old.read_text(), list(tmp_path.iterdir())) == ("old", [old])
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
 @pytest.mark.parametrize("command", [["classic", "domino"], ["trail"]])
 def test_standard_output_that_is_full_is_an_error(command):
@@ -77,6 +79,7 @@ def test_standard_output_that_is_full_is_an_error(command):
     assert (result.returncode, result.stderr.count(b"\n")) == (2, 1)
 
 
+@pytest.mark.slow
 def test_a_reader_that_leaves_ends_a_listing_quietly(tmp_path):
     planted("6x6", 4, 0, labels=3).save(tmp_path / "loose.txt")
     command = [COMMAND, "tiles", tmp_path / "loose.txt", "--all"]

@@ -38,12 +38,14 @@ def assert_alike(file, sample, save):
     assert outcome(read, file(save(text), "saved")) == outcome(read, file(text))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", SAVED)
 @pytest.mark.parametrize("sample", SAMPLES)
 def test_any_file_as_an_editor_saves_it(file, sample, how):
     assert_alike(file, sample, SAVED[how])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", EXPORTED)
 @pytest.mark.parametrize("sample", TABLES)
 def test_rows_as_a_spreadsheet_exports_them(file, sample, how):
@@ -85,6 +87,7 @@ def test_a_chosen_encoding_holds_for_graphml(file):
     assert read_network(file(text.encode("cp1252")), encoding="cp1252").vertices == ("Köln", "b")
 
 
+@pytest.mark.slow
 def test_the_separator_is_found_beside_long_cells_and_in_wide_rows(file):
     shape = ", ".join(["1.5 2.5"] * 5000)
     assert len(read_places(file("shape;x;y\n" + f'"{shape}";1,5;2\n' * 5))) == 5

@@ -163,6 +163,7 @@ def town(side=12, **kind):
     return with_bans(network_of(edges), random_bans(0, edges, side * 4))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("u_turns", ["allow", "dead-ends"])
 @pytest.mark.parametrize("kind", [{}, {"oneway": 0.3}, {"required": 0.4}])
 def test_a_search_that_is_cut_short_is_legal_and_repeatable(kind, u_turns):
@@ -237,6 +238,7 @@ def test_an_unknown_rule_for_u_turns_is_refused():
         postman_route(TRIANGLE, u_turns="never")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("oneway", [0, 0.5, 1])
 def test_trails_are_legal_and_optimal_only_if_no_ban_has_cut_them(oneway):
     for seed in range(60):

@@ -58,6 +58,7 @@ def test_small_routes_are_proved_and_match_brute_force(kind, lengths):
             assert route.value <= best * (1 + 1e-6), seed
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(12))
 def test_scattered_streets_are_proved_and_match_brute_force(seed):
     edges = grid_edges(seed, 6, oneway=0.8 * (seed % 2), required=0)
@@ -96,6 +97,7 @@ def test_a_search_that_is_cut_short_is_valid_and_repeatable(kind):
         assert route.stopped == ("done" if route.status == "optimal" else "work")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", [{}, {"oneway": 0.8}, {"required": 0.4}])
 def test_with_no_time_a_large_answer_is_still_true(kind):
     network = network_of(grid_edges(2, 150, **kind))

@@ -42,6 +42,7 @@ def test_trails_agree_with_classic():
         assert (answer.trails is None) == (classic.domino(pieces) is None), seed
 
 
+@pytest.mark.slow
 def test_a_long_trail_needs_no_recursion():
     network = Network.from_edges(
         [(n, (n + step) % 50_000) for n in range(50_000) for step in (1, 7)]

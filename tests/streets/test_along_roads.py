@@ -88,6 +88,7 @@ def test_random_maps_agree_with_networkx(region, own_lengths, monkeypatch):
             assert_as_plain(walked, both_ways, stops, measured=not own_lengths)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "mode"),
     [

@@ -120,6 +120,7 @@ def test_centres_agree_with_classic_hexagons():
     assert sizes >= {0, 1, 2}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("sides", "board", "rules"),
     [
@@ -218,6 +219,7 @@ def test_puzzles_and_answers_pickle_and_do_not_change():
         puzzle.rim = "1"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "rules", "count", "labelled"),
     [

@@ -56,6 +56,7 @@ def test_one_cycle_has_one_start_and_direction():
     assert order[1] < order[-1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("factor", [1000, 10**9])
 def test_large_whole_costs_stay_exact(data, factor):
     costs = full_matrix(read_places(data / "tsplib/pr76.tsp")).astype(np.int64) * factor
@@ -86,6 +87,7 @@ def test_larger_published_optima_lie_between_bound_and_value(data, optima, name)
     assert 0.98 * optima[name] < tour.bound <= optima[name] <= tour.value < 1.01 * optima[name]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["tsplib/usa13509.tsp", "places/us_zipcodes.csv"])
 def test_large_inputs_give_a_valid_tour_in_a_second(data, name):
     places = read_places(data / name)

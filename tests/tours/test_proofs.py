@@ -67,6 +67,7 @@ def test_the_prover_alone_agrees_with_dynamic_programming(kind):
         assert_exact(make(kind, n, seed), start)
 
 
+@pytest.mark.slow
 def test_branching_is_exact_without_combs(monkeypatch):
     monkeypatch.setattr(TourSeparator, "_add_combs", lambda *arguments: None)
     steps = []
@@ -88,6 +89,7 @@ def test_huge_costs_that_differ_in_every_digit_are_proved_exactly():
         check(places, tour, strict=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["gr666", "pr1002"])
 def test_every_cut_holds_for_a_published_optimal_tour(data, optima, name):
     places = read_places(data / "tsplib" / f"{name}.tsp")

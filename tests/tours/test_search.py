@@ -37,6 +37,7 @@ def run(search, stage, steps=10**6):
         before = search.length
 
 
+@pytest.mark.slow
 @every_kind
 @pytest.mark.parametrize("most_cycles", [1, 6])
 def test_children_are_tours_with_their_true_lengths(kind, most_cycles):

@@ -33,6 +33,7 @@ def assert_shortest(places, tour, optimum):
     )
 
 
+@pytest.mark.slow
 @every_kind
 def test_small_inputs_agree_with_brute_force(kind):
     for n in range(1, 9):
@@ -116,6 +117,7 @@ def test_a_tour_planted_on_a_circle_is_found_and_proved():
     assert_shortest(places, shortest_tour(places), 4000 * math.sin(math.pi / 2000))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("threads", [1, 2, 5])
 def test_a_work_limit_repeats_even_beside_other_solves(threads):
     places = make("plane", 600, 0)

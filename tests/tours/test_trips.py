@@ -73,6 +73,7 @@ def test_the_search_and_the_prover_agree_with_brute_force(costs, monkeypatch):
             assert_exact(places, ends)
 
 
+@pytest.mark.slow
 @every_cost
 def test_bounds_from_one_trees_alone_hold_and_have_proofs(costs, monkeypatch):
     monkeypatch.setattr(subsets, "MOST_PLACES", 4)
@@ -105,6 +106,7 @@ def test_a_solve_with_no_time_still_keeps_to_its_trip(costs, shape):
         check(places, shortest_tour(places, **ends, **limit))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shape", SHAPES)
 def test_regions_keep_the_ends_and_the_fixed_edges(shape, monkeypatch):
     monkeypatch.setattr(schedule, "LARGE_REGION", 300)
@@ -127,6 +129,7 @@ def test_an_end_in_the_middle_of_a_line_is_reached_last():
     assert (tour.status, tour.value, tour.closed, tour.order[-1]) == ("optimal", 18, False, 2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [6, 600])
 def test_a_ring_is_the_only_tour_and_a_broken_one_has_none(size):
     shuffled = np.random.default_rng(0).permutation(size)

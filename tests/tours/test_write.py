@@ -248,6 +248,7 @@ def test_a_one_way_ring_is_drawn_as_a_ring(missing):
     assert sides.min() > 0.1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("n", [1, 2])
 def test_the_shortest_open_trips_have_every_format(n, tmp_path):
     tour = in_order(Places.from_latlon([(1, 2)] * n), closed=False)
