@@ -143,7 +143,7 @@ def test_a_sheet_is_chosen_and_check_remembers_it(file, run):
     assert shortest_tour(read_places(path, sheet="costs", matrix=True)).value == 3
     assert run("tour", path, "--sheet", "Costs", "--matrix", "--out", "tour.json").returncode == 0
     assert run("check", path, "tour.json").returncode == 0
-    with pytest.raises(InputError, match="no sheet is called 'Fares'.*'Stops'.*'Costs'"):
+    with pytest.raises(InputError, match="choose among 'Stops' and 'Costs'"):
         read_places(path, sheet="Fares")
 
 
