@@ -167,8 +167,8 @@ class _Junctions:
 
     def _is_same(self, step: int, other: int) -> bool:
         """Whether two steps from one junction are one street, as when two ways overlap."""
-        lines = (self.map.lines.line(one // 2)[:: -1 if one % 2 else 1] for one in (step, other))
-        return self.end(step) == self.end(other) and np.array_equal(*lines)
+        a, b = (self.map.lines.line(one // 2)[:: -1 if one % 2 else 1] for one in (step, other))
+        return self.end(step) == self.end(other) and np.array_equal(a, b)
 
     def _fits(self, steps: Steps, angle: int) -> bool:
         first_and_last = np.array([steps[0], steps[-1]], dtype=np.int32)
