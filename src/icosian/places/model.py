@@ -72,6 +72,12 @@ class PlacesData(ProblemData):
         return self.array if self.metric is Metric.SPHERE else self.positions
 
     @property
+    def points(self) -> Floats | None:
+        """A row of (lat, lon) or else of coordinates for each place, if they have either."""
+        flat = self.layout if self.metric is Metric.MATRIX else self.array
+        return flat if self.degrees is None else self.degrees
+
+    @property
     def has_durations(self) -> bool:
         """Whether it is known how long a leg takes."""
         if self.roads:

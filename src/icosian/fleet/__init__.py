@@ -1,0 +1,1 @@
+"""Fleets: trips for several vehicles or days, within loads and hours."""

@@ -1,0 +1,1 @@
+"""The search for plans, and the bound on them."""
