@@ -15,11 +15,11 @@ from icosian.core.problem import data_of
 from icosian.files.output import write_whole
 from icosian.geo.great_circles import best_centre, cut_open
 from icosian.geo.polylines import Polylines
+from icosian.places.geometry import estimated_points, is_on_earth
 from icosian.places.metrics import Metric
 from icosian.render.basemap import STREET
 from icosian.streets.paths import Leg
 from icosian.tours.write import FORMATS, refuse_unwritable
-from icosian.tours.write.geometry import estimated_points, is_on_earth
 
 NAMES = ["</script><b>&amp;", "]]>\x01\ufffe\ud800", "東京"]
 
@@ -242,7 +242,7 @@ def test_every_format_follows_the_roads(geography, saved):
 def test_a_one_way_ring_is_drawn_as_a_ring(missing):
     costs = np.where(np.roll(np.eye(12), 1, axis=1), 1, missing)
     np.fill_diagonal(costs, 0)
-    points = estimated_points(costs, np.arange(12))
+    points = estimated_points(costs, np.arange(11), np.arange(1, 12))
     sides = np.hypot(*(points - np.roll(points, 1, axis=0)).T)
     assert sides == pytest.approx(2 * np.sin(np.pi / 12) * np.hypot(*points.T))
     assert sides.min() > 0.1

@@ -6,8 +6,10 @@ import os
 import re
 import secrets
 import shutil
-from collections.abc import Collection, Iterable, Iterator, Sequence
+import unicodedata
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import chain, count
 from pathlib import Path
 
 from icosian.core.errors import InputError
@@ -15,6 +17,8 @@ from icosian.files.numbers import is_number
 from icosian.files.text import FilePath
 
 _NOT_TEXT = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+_DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)  # Windows keeps these names.
+LONGEST_FILE_NAME = 40  # characters, of up to four bytes each
 
 
 def output_format(path: FilePath, known: Collection[str] | None) -> str:
@@ -71,6 +75,33 @@ def _draft(path: FilePath) -> Iterator[tuple[Path, Path]]:
 
 def unwritable(path: FilePath, cause: str | None) -> InputError:
     return InputError(f"cannot be written: {cause}", file=os.fspath(path))
+
+
+def file_names(names: Sequence[str]) -> list[str]:
+    """The names as distinct parts of file names, which are safe on any system.
+
+    >>> file_names(["Van 1", "van/1", "../..", "Jürgen", "NUL"])
+    ['Van_1', 'van_1-2', '_', 'Jürgen', 'NUL_']
+    """
+
+    def safe(name: str) -> str:
+        name = unicodedata.normalize("NFC", name)
+        # Letters, their marks, digits and hyphens stay.
+        kept = (c if unicodedata.category(c)[0] in "LMN" or c == "-" else " " for c in name)
+        name = "_".join("".join(kept).split()).strip("-")[:LONGEST_FILE_NAME]
+        return f"{name}_" if not name or _DEVICE.fullmatch(name) else name
+
+    return distinct_names(map(safe, names), lambda name, copy: f"{name}-{copy}")
+
+
+def distinct_names(names: Iterable[str], numbered: Callable[[str, int], str]) -> list[str]:
+    """Each name that repeats an earlier one, in any case, is `numbered` from 2."""
+    taken: dict[str, str] = {}
+    for name in names:
+        choices = chain([name], (numbered(name, copy) for copy in count(2)))
+        free = next(choice for choice in choices if choice.casefold() not in taken)
+        taken[free.casefold()] = free
+    return list(taken.values())
 
 
 def csv_bytes(rows: Iterable[Sequence[object]]) -> bytes:

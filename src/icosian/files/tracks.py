@@ -1,7 +1,7 @@
 """Waypoints and tracks as GPX, GeoJSON and KML."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
@@ -15,7 +15,8 @@ from icosian.geo.polylines import Polylines
 
 GEO_FORMATS = (".geojson", ".gpx", ".kml")
 _LAST_GPX_LONGITUDE = 179.9999999  # Its schema allows -180, but not 180.
-_KML_BLUE = "ffb36816"  # opacity, blue, green, red
+_KML_BLUE = "#1668b3"
+_GPX_STYLE = "http://www.topografix.com/GPX/gpx_style/0/2"
 
 
 class Feature(NamedTuple):
@@ -25,6 +26,18 @@ class Feature(NamedTuple):
     properties: Mapping[str, object]
     points: Floats  # rows of (lon, lat); a waypoint has one
     description: str | None = None  # in our own words, as viewers may read it as HTML
+    colour: str | None = None  # like "#1668b3"
+    group: str | None = None  # a folder in KML, and a waypoint's type in GPX
+
+
+def sentence(facts: Iterable[tuple[str, str]]) -> str:
+    """A description from names and texts, of which the empty ones are left out.
+
+    >>> sentence([("arrival", "10:05"), ("wait", ""), ("load", "3")])
+    'Arrival 10:05; load 3.'
+    """
+    text = "; ".join(f"{name} {text}" for name, text in facts if text)
+    return f"{text[:1].upper()}{text[1:]}."
 
 
 def geo_bytes(
@@ -41,10 +54,15 @@ def _gpx(tracks: Sequence[Feature], waypoints: Sequence[Feature]) -> bytes:
     for waypoint, (lon, lat) in zip(waypoints, _positions(waypoints), strict=True):
         name, lon = plain_text(waypoint.name), min(lon, _LAST_GPX_LONGITUDE)
         point = GPXWaypoint(lat, lon, name=name, description=waypoint.description)
+        point.type = waypoint.group and plain_text(waypoint.group)
         document.waypoints.append(point)
     for track in tracks:
         written = GPXTrack(name=plain_text(track.name), description=track.description)
         document.tracks.append(written)
+        if track.colour:
+            document.nsmap["gpx_style"] = _GPX_STYLE
+            written.extensions.append(pen := Element(f"{{{_GPX_STYLE}}}line"))
+            SubElement(pen, f"{{{_GPX_STYLE}}}color").text = track.colour[1:]
         for part in _parts(track):
             points = [GPXTrackPoint(lat, min(lon, _LAST_GPX_LONGITUDE)) for lon, lat in part]
             written.segments.append(GPXTrackSegment(points))
@@ -58,7 +76,7 @@ def _geojson(tracks: Sequence[Feature], waypoints: Sequence[Feature]) -> bytes:
     features = [
         {
             "type": "Feature",
-            "properties": dict(feature.properties),
+            "properties": dict(feature.properties) | _simplestyle(feature, kind),
             "geometry": {"type": kind, "coordinates": coordinates},
         }
         for feature, (kind, coordinates) in zip([*waypoints, *tracks], shapes, strict=True)
@@ -66,16 +84,29 @@ def _geojson(tracks: Sequence[Feature], waypoints: Sequence[Feature]) -> bytes:
     return f"{json.dumps({'type': 'FeatureCollection', 'features': features})}\n".encode()
 
 
+def _simplestyle(feature: Feature, kind: str) -> dict[str, str]:
+    """The colour as Mapbox's simplestyle names it, unless a property already has that name."""
+    key = "marker-color" if kind == "Point" else "stroke"
+    return {key: feature.colour} if feature.colour and key not in feature.properties else {}
+
+
 def _kml(tracks: Sequence[Feature], waypoints: Sequence[Feature]) -> bytes:
     root = Element("kml", xmlns="http://www.opengis.net/kml/2.2")
     document = SubElement(root, "Document")
-    pen = SubElement(SubElement(document, "Style", id="track"), "LineStyle")
-    SubElement(pen, "color").text = _KML_BLUE
-    SubElement(pen, "width").text = "3"
+    features = [*tracks, *waypoints]
+    for colour in dict.fromkeys([None, *(feature.colour for feature in features)]):
+        _add_style(document, colour)
+    folders: dict[str | None, Element] = {None: document}
+    for group in dict.fromkeys(feature.group for feature in features if feature.group):
+        folders[group] = SubElement(document, "Folder")
+        SubElement(folders[group], "name").text = plain_text(group)
     for waypoint, point in zip(waypoints, _positions(waypoints), strict=True):
-        _add_coordinates(SubElement(_placemark(document, waypoint), "Point"), [point])
+        style = waypoint.colour and _style_name(waypoint.colour)
+        placemark = _placemark(folders[waypoint.group], waypoint, style)
+        _add_coordinates(SubElement(placemark, "Point"), [point])
     for track in tracks:
-        parts, holder = _parts(track), _placemark(document, track, style="#track")
+        holder = _placemark(folders[track.group], track, _style_name(track.colour))
+        parts = _parts(track)
         if len(parts) > 1:
             holder = SubElement(holder, "MultiGeometry")
         for part in parts:
@@ -86,12 +117,27 @@ def _kml(tracks: Sequence[Feature], waypoints: Sequence[Feature]) -> bytes:
     return bytes(ElementTree.tostring(root, encoding="UTF-8", xml_declaration=True) + b"\n")
 
 
-def _placemark(document: Element, feature: Feature, style: str | None = None) -> Element:
+def _style_name(colour: str | None) -> str:
+    return "track" if colour is None else f"colour-{colour[1:]}"
+
+
+def _add_style(document: Element, colour: str | None) -> None:
+    style = SubElement(document, "Style", id=_style_name(colour))
+    # KML's order is opacity, blue, green, red.
+    code = "ff" + bytes.fromhex((colour or _KML_BLUE)[1:])[::-1].hex()
+    if colour:
+        SubElement(SubElement(style, "IconStyle"), "color").text = code
+    pen = SubElement(style, "LineStyle")
+    SubElement(pen, "color").text = code
+    SubElement(pen, "width").text = "3"
+
+
+def _placemark(document: Element, feature: Feature, style: str | None) -> Element:
     """It has no description, as viewers read that as HTML."""
     placemark = SubElement(document, "Placemark")
     SubElement(placemark, "name").text = plain_text(feature.name)
     if style:
-        SubElement(placemark, "styleUrl").text = style
+        SubElement(placemark, "styleUrl").text = f"#{style}"
     data = SubElement(placemark, "ExtendedData")
     for key, value in feature.properties.items():
         if value is not None:

@@ -17,8 +17,9 @@ from icosian.core.arrays import Floats, Integers
 from icosian.core.wording import gap_text
 from icosian.files.output import plain_text
 from icosian.geo.units import quality_texts
+from icosian.render.colours import DISTINCT
 
-INK, ROUTE, START = "#22303c", "#1668b3", "#d1342f"
+INK, ROUTE, START = "#22303c", DISTINCT[0], "#d1342f"
 LONGEST_LABEL = 28
 # Where a label may stand beside its point, best first: its offset in points, and its alignment.
 _SPOTS = [
@@ -64,6 +65,17 @@ def fit_limits(axes: Axes, line: Floats, room: float = 0.03) -> None:
         xlim=(low[0] - margin[0], high[0] + margin[0]),
         ylim=(low[1] - margin[1], high[1] + margin[1]),
     )
+
+
+def draw_arrowhead(axes: Axes, leg: Floats, colour: str, size: float = 18) -> None:
+    """Halfway along the leg."""
+    travelled = np.cumsum(np.nan_to_num(np.hypot(*np.diff(leg, axis=0).T)))
+    if travelled.any():
+        middle = np.searchsorted(travelled, travelled[-1] / 2)
+        before, after = leg[middle], leg[middle + 1]
+        arrow = {"arrowstyle": "-|>", "color": colour, "shrinkA": 0, "shrinkB": 0}
+        arrow["mutation_scale"] = size
+        axes.annotate("", tuple(0.4 * before + 0.6 * after), tuple(before), arrowprops=arrow)
 
 
 def legend(axes: Axes) -> None:

@@ -15,13 +15,14 @@ from icosian.geo.polylines import Polylines
 from icosian.geo.units import quantity_text
 from icosian.render import basemap as maps
 from icosian.render import pictures
-from icosian.render.pictures import INK, ROUTE, START
+from icosian.render.colours import DISTINCT
+from icosian.render.pictures import INK, START
 from icosian.routes.model import NetworkData, Walks, positions, repeated_length
 from icosian.routes.write.cues import cue_starts
 from icosian.routes.write.layout import drawn_lines
 
 REPEATED, UNUSED = "#ffb23e", "#c3c9cf"
-TRAILS = [ROUTE, "#2f9e55", "#8e4fc2", "#c9770a", "#0f9fb0", "#c23f8c", "#7a5a3a", "#6f7d12"]
+TRAILS = DISTINCT[:8]
 MOST_NUMBERED = 200  # With up to this many steps, the picture shows the numbers of the cues.
 MOST_NAMED = 30  # With up to this many steps, it shows the names of the edges too.
 MOST_ARROWS = 20_000

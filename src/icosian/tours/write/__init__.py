@@ -11,24 +11,28 @@ from icosian.core.answer import Answer
 from icosian.core.errors import InputError
 from icosian.core.wording import counted
 from icosian.files.json import answer_json
-from icosian.files.output import csv_bytes, output_format, short, unwritable, write_whole
-from icosian.files.tables import Table
+from icosian.files.output import csv_bytes, output_format, short, write_whole
 from icosian.files.text import FilePath
-from icosian.files.tracks import GEO_FORMATS, Feature, geo_bytes
-from icosian.geo.units import METRES, check_units, quality_texts
-from icosian.places.metrics import Metric
+from icosian.files.tracks import GEO_FORMATS, Feature, geo_bytes, sentence
+from icosian.geo.units import check_units, quality_texts
+from icosian.places.geometry import require_degrees, stop_names, streets_around, surface_of
 from icosian.places.model import PlacesData
+from icosian.places.rows import distinct_headings, measure_columns, table_of, unused_heading
 from icosian.tours.model import Proof, TourSolution, exact
-from icosian.tours.write.figures import arrival_texts, further_facts, stop_details, value_name
-from icosian.tours.write.geometry import geometry_of, is_on_earth, stop_names, streets_around
+from icosian.tours.write.figures import (
+    arrival_texts,
+    further_facts,
+    geometry_of,
+    stop_details,
+    value_name,
+)
 
 FORMATS = (".csv", ".geojson", ".gpx", ".html", ".json", ".kml", ".png", ".svg", ".tour")
 
 
 def refuse_unwritable(places: PlacesData, path: FilePath) -> None:
     """Refuse a format that no tour of these places can be written in."""
-    if Path(path).suffix.lower() in GEO_FORMATS and places.degrees is None:
-        raise unwritable(path, "these places have no latitudes and longitudes")
+    require_degrees(places, path)
 
 
 def save(answer: Answer, solution: TourSolution, path: FilePath, units: str | None) -> None:
@@ -87,7 +91,7 @@ def _tsplib(answer: Answer, solution: TourSolution, name: str) -> bytes:
 def _geographic(answer: Answer, solution: TourSolution, extension: str, units: str | None) -> bytes:
     geometry, names = geometry_of(solution), stop_names(solution.places, solution.order)
     header, *rows = _itinerary(answer, solution, units)
-    keys, digits = _distinct(header), len(str(len(names)))
+    keys, digits = distinct_headings(header), len(str(len(names)))
     summary, descriptions = _descriptions(answer, solution, units)
     # Devices list waypoints by name, so the numbers are padded to sort in visiting order.
     waypoints = [
@@ -100,7 +104,7 @@ def _geographic(answer: Answer, solution: TourSolution, extension: str, units: s
     facts["status"] = answer.status.value
     if solution.places.has_durations or units:
         km, seconds = (None if one is None else [one] for one in solution.totals())
-        totals = _measure_columns(km, seconds, units)
+        totals = measure_columns(km, seconds, units)
         facts |= {heading: cells[0] for heading, cells in totals.items()}
     if geometry.note:
         facts["note"] = geometry.note
@@ -118,10 +122,6 @@ def _descriptions(
     whole = {value_name(answer): quality_texts(answer, units)[0]}
     details = stop_details(answer, solution, units)
 
-    def sentence(facts: Iterable[tuple[str, str]]) -> str:
-        text = "; ".join(f"{name} {text}" for name, text in facts if text)
-        return f"{text[:1].upper()}{text[1:]}."
-
     stops = [
         sentence(zip(details, row, strict=True)) for row in zip(*details.values(), strict=True)
     ]
@@ -137,7 +137,7 @@ def _map_page(answer: Answer, solution: TourSolution, units: str | None) -> byte
         title=f"{'Round trip' if closed else 'Trip'} through {counted(count, 'place')}",
         facts=quality | further_facts(answer, solution, units),
         note=geometry.note,
-        surface="earth" if is_on_earth(places) else "sphere" if geometry.on_sphere else "plane",
+        surface=surface_of(places),
         stops=geometry.stops,
         names=stop_names(places, solution.order),
         details=stop_details(answer, solution, units),
@@ -158,63 +158,19 @@ def _itinerary(
     At the end of an open trip, what is about the leg is None.
     """
     places, count = solution.places, len(solution.order)
-    table = places.table or _as_table(places)
+    table = table_of(places)
     costs = exact(solution.leg_costs(), places.is_whole)
     added: dict[str, Iterable[object]] = {
         "leg": map(short, costs),
         "total": map(short, accumulate(costs if solution.closed else [*costs, 0])),
     }
     if places.has_durations or units:
-        added |= _measure_columns(solution.distances(), solution.durations(), units)
+        added |= measure_columns(solution.distances(), solution.durations(), units)
     if times := arrival_texts(answer, solution):
         added["arrival"] = times[:count]
-    stop, *last = (_unused(heading, table.headings) for heading in ("stop", *added))
+    stop, *last = (unused_heading(one, table.headings, "tour_") for one in ("stop", *added))
     yield [stop, *table.headings, *last]
     for number, (place, *cells) in enumerate(
         zip_longest(solution.order.tolist(), *added.values()), 1
     ):
         yield [number, *table.rows[place], *cells]
-
-
-def _measure_columns(
-    km: Sequence[float] | None, seconds: Sequence[float] | None, units: str | None
-) -> dict[str, list[float]]:
-    """Those that are known, under headings that give their units."""
-    columns, unit = {}, units or "km"
-    if km is not None:
-        columns[f"distance_{unit}"] = [round(one * 1000 / METRES[unit], 4) for one in km]
-    if seconds is not None:
-        columns["duration_s"] = [round(one, 1) for one in seconds]
-    return columns
-
-
-def _as_table(places: PlacesData) -> Table:
-    """Rows for places that did not come from a table."""
-    points, degrees = places.array, places.degrees
-    if degrees is not None and places.metric is not Metric.GEO:  # GEO keeps its own notation.
-        points, axes = degrees, ["lat", "lon"]
-    else:
-        axes = [] if places.metric is Metric.MATRIX else ["x", "y", "z"][: points.shape[1]]
-    rows = [
-        (places.name_of(index), *(repr(value).removesuffix(".0") for value in row))
-        for index, row in enumerate(points[:, : len(axes)].tolist())
-    ]
-    return Table(("name", *axes), rows)
-
-
-def _unused(heading: str, taken: Sequence[str]) -> str:
-    """The heading, with a prefix if the user's table already has it."""
-    while heading in map(str.casefold, taken):
-        heading = f"tour_{heading}"
-    return heading
-
-
-def _distinct(headings: Sequence[object]) -> list[str]:
-    """The headings as distinct keys, so that no column is lost to a blank or repeated one."""
-    keys: list[str] = []
-    for number, heading in enumerate(headings):
-        key = str(heading) or f"column_{number}"
-        while key in keys:
-            key += "_"
-        keys.append(key)
-    return keys

@@ -1,10 +1,20 @@
-"""A tour's distances, durations and arrival times in words, for summaries, pictures and maps."""
+"""What summaries, pictures and maps show of a tour: its lines, distances and times."""
 
 from itertools import accumulate
 
 from icosian.core.answer import Answer
 from icosian.geo.units import parse_clock, quantity_text
+from icosian.places.geometry import Geometry, leg_lines, place_points
 from icosian.tours.model import TourSolution
+
+
+def geometry_of(solution: TourSolution) -> Geometry:
+    """Its stops are in visiting order, and the start is not repeated."""
+    places, order = solution.places, solution.order
+    points, note = place_points(places, order[:-1], order[1:])
+    ways = solution.legs.lines if places.roads and len(order) > 1 else None
+    legs = leg_lines(points, solution.stops, ways)
+    return Geometry(points[order], legs, places.degrees is not None, note)
 
 
 def value_name(answer: Answer) -> str:
