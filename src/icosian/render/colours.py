@@ -1,7 +1,9 @@
-"""Colours that tell lines apart. All are dark enough for white text, and none is the marks' red."""
+"""The colours of marks, and those that tell lines apart."""
 
 import colorsys
 
+RED = "#d1342f"
+# Each is dark enough for white text, and none is red.
 DISTINCT = (
     *("#1668b3", "#2f9e55", "#8e4fc2", "#c9770a", "#0f9fb0", "#c23f8c", "#7a5a3a", "#6f7d12"),
     *("#1d2f8f", "#0b5d3b", "#7d1148", "#6b7785", "#5b8def", "#a89500", "#e0679a", "#4b1d80"),

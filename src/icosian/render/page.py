@@ -23,10 +23,13 @@ from icosian.render import basemap as maps
 from icosian.render.pictures import INK, ROUTE, START
 
 Surface = Literal["earth", "sphere", "plane"]  # Only the Earth has coasts and map tiles.
+Role = Literal["depot", "stop", "missed"]
 Projection = Callable[[Floats], Floats]  # to the unit square, from its top left
 
 TILE_SERVER = "https://tile.openstreetmap.org"
-SCRIPTS = "camera lines chart room tiles sheet paint card gestures main"  # joined in this order
+SCRIPTS = (
+    "camera lines chart fleet room tiles sheet paint card gestures main"  # joined in this order
+)
 GRID = 2**32  # Positions are whole numbers of these to the side: a centimetre on the Earth.
 MOST_LATITUDE = 89  # Mercator's projection never reaches a pole.
 
@@ -38,6 +41,23 @@ class Band(NamedTuple):
     colour: str
     width: float
     lines: Polylines
+
+
+class Trip(NamedTuple):
+    """A walk that the legend names, and can show alone."""
+
+    name: str
+    facts: str
+    size: int  # how many of the chart's stops it has, each with a leg
+    is_round: bool  # whether the last leg leads back to the first stop
+
+
+class Fleet(NamedTuple):
+    """The walks as trips from depots. Stops after the last trip belong to none."""
+
+    trips: Sequence[Trip]
+    roles: Sequence[Role]  # of each stop
+    fades_depot_legs: bool
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,6 +77,7 @@ class Chart:
     colours: Sequence[str] = (ROUTE,)  # which the walks take in turn
     bands: Sequence[Band] = ()
     streets: Polylines | None = None  # shown where there are no map tiles
+    fleet: Fleet | None = None
 
 
 def quality_facts(answer: Answer, value_name: str, units: str | None = None) -> dict[str, str]:
@@ -129,7 +150,15 @@ def _data(chart: Chart) -> dict[str, object]:
         ],
         "streets": packed(chart.streets or Polylines.of([])),
         "coasts": {kind: _packed(Polylines.of(rings), project) for kind, rings in coasts.items()},
-    }
+    } | ({"fleet": _fleet_data(chart.fleet)} if chart.fleet else {})
+
+
+def _fleet_data(fleet: Fleet) -> dict[str, object]:
+    trips = [
+        {"name": plain_text(name), "facts": facts, "size": size, "isRound": is_round}
+        for name, facts, size, is_round in fleet.trips
+    ]
+    return {"trips": trips, "roles": list(fleet.roles), "fadesDepotLegs": fleet.fades_depot_legs}
 
 
 def _packed(lines: Polylines, project: Projection) -> dict[str, list[int]]:

@@ -17,9 +17,9 @@ from icosian.core.arrays import Floats, Integers
 from icosian.core.wording import gap_text
 from icosian.files.output import plain_text
 from icosian.geo.units import quality_texts
-from icosian.render.colours import DISTINCT
+from icosian.render.colours import DISTINCT, RED
 
-INK, ROUTE, START = "#22303c", DISTINCT[0], "#d1342f"
+INK, ROUTE, START = "#22303c", DISTINCT[0], RED
 LONGEST_LABEL = 28
 # Where a label may stand beside its point, best first: its offset in points, and its alignment.
 _SPOTS = [

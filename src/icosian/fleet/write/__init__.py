@@ -5,11 +5,15 @@ from pathlib import Path
 from icosian.core.answer import Answer
 from icosian.core.errors import InputError
 from icosian.files.json import answer_json
-from icosian.files.output import file_names, output_format, unwritable, write_whole
+from icosian.files.output import csv_bytes, file_names, output_format, unwritable, write_whole
 from icosian.files.text import FilePath
+from icosian.files.tracks import GEO_FORMATS
 from icosian.fleet.model.solution import FleetSolution
 from icosian.fleet.write.figures import amount, distance_unit
 from icosian.fleet.write.report import Report
+from icosian.fleet.write.rows import plan_rows
+from icosian.fleet.write.sheets import workbook
+from icosian.fleet.write.tracks import geographic
 from icosian.geo.units import check_units
 from icosian.places.geometry import require_degrees
 from icosian.places.model import PlacesData
@@ -60,6 +64,16 @@ def _content(report: Report, extension: str) -> bytes:
         return answer_json(report.answer).encode()
     if extension == ".sol":
         return _cvrplib(report.answer, report.solution)
+    if extension == ".csv":
+        return csv_bytes(plan_rows(report))
+    if extension == ".xlsx":
+        return workbook(report)
+    if extension in GEO_FORMATS:
+        return geographic(report, extension)
+    if extension == ".html":
+        from icosian.fleet.write.chart import page
+
+        return page(report)
     from icosian.fleet.write.draw import report_picture
 
     return report_picture(report, extension)

@@ -41,7 +41,8 @@ def report_picture(report: Report, extension: str) -> bytes:
     depots, left_out, stops = np.split(canvas.stops, np.cumsum([len(report.depots), len(missed)]))
     colours = [colour_of(number) for number in report.numbers for _ in plan[number].stops]
     if 0 < len(stops) <= MOST_DOTS:
-        axes.scatter(*stops.T, s=(3.2 * canvas.line_width) ** 2, c=colours, linewidths=0, zorder=3)
+        x, y = stops.T
+        axes.scatter(x, y, s=(3.2 * canvas.line_width) ** 2, c=colours, linewidths=0, zorder=3)
     [depot] = axes.plot(*depots.T, "s", color=INK, markersize=9, markeredgecolor="white", zorder=5)
     size = 7 if len(missed) <= MOST_LABELS else 3
     [cross] = axes.plot(*left_out.T, "x", color=START, ms=size, mew=size / 4, zorder=4)

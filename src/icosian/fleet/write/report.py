@@ -16,6 +16,7 @@ from icosian.fleet.model import FleetData
 from icosian.fleet.model.solution import FleetSolution, LeftOut
 from icosian.fleet.write import figures
 from icosian.geo.polylines import Polylines
+from icosian.geo.units import METRES
 from icosian.places.geometry import leg_lines, place_points, stop_names
 
 # With more trips than this, the legs from and to depots are drawn faintly, or they hide the rest.
@@ -64,6 +65,15 @@ class Report:
         stops = counted(sum(len(trip.stops) for trip in plan), "stop")
         missed = f", and {len(self.left_out):,} left out" if self.left_out else ""
         return f"{stops} in {counted(len(plan), 'trip')}{missed}"
+
+    @property
+    def facts(self) -> dict[str, str]:
+        """Those of the one trip, or else the plan's value and how good it is."""
+        from icosian.render.page import quality_facts
+
+        if self.only is not None:
+            return self.trip_facts(self.only)
+        return quality_facts(self.answer, figures.value_name(self.answer), self.units)
 
     def trip_title(self, number: int) -> str:
         return figures.vehicle_title(self.solution.trips[number].vehicle)
@@ -120,6 +130,31 @@ class Report:
     def has_times(self) -> bool:
         return figures.has_times(self.data)
 
+    @cached_property
+    def has_distances(self) -> bool:
+        places = self.data.places
+        is_measured = places.unit != "s" or places.distance_unit is not None
+        return self.data.lengths is not None or is_measured
+
+    @cached_property
+    def has_durations(self) -> bool:
+        """Whether a leg's duration is known, and is not simply its distance."""
+        return self.data.times is not None and self.data.times is not self.data.lengths
+
+    @cached_property
+    def shown_unit(self) -> str | None:
+        """The unit in which distances are written, if their own is known."""
+        return self.units or "km" if figures.distance_unit(self.data) in METRES else None
+
+    def converted(self, distance: float) -> float:
+        """In the `shown_unit`, if there is one."""
+        own = figures.distance_unit(self.data)
+        return (
+            distance * METRES[own] / METRES[self.shown_unit]
+            if own and self.shown_unit
+            else distance
+        )
+
     def _details(self, visit: Visit) -> dict[str, str]:
         data, details = self.data, {}
         leg = [(visit.distance, figures.distance_unit(data))]
@@ -129,8 +164,8 @@ class Report:
                 details["wait"] = figures.wait_text(data, visit.wait or 0)
             elif visit.departure is not None:
                 details["departure"] = data.time_text(visit.departure)
-            if data.times is not data.lengths:
-                leg.append((visit.duration, data.time_unit))
+        if self.has_durations:
+            leg.append((visit.duration, data.time_unit))
         if visit.kind == "stop":
             details |= self.needs(visit.place)
         if self.has_loads and visit.kind != "end":

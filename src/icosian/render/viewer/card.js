@@ -3,7 +3,7 @@
 const MOST_ON_CARD = 3; // stops
 
 /** The stop nearest to a pixel and any others in the same spot, if it is within `reach`. */
-function stopsAt(camera, { stops, aside }, x, y, reach) {
+function stopsAt(camera, { stops, aside, shown }, x, y, reach) {
   for (const { stop, point } of aside) {
     const [badgeX, badgeY] = camera.pixel(...point, x);
     if (Math.hypot(badgeX - x, badgeY - y) < reach) return [stop];
@@ -12,7 +12,7 @@ function stopsAt(camera, { stops, aside }, x, y, reach) {
   const [worldX, worldY] = [(x - dx) / scale, (y - dy) / scale];
   let least = (reach / scale) ** 2,
     found = [];
-  for (let stop = 0; stop < stops.x.length; stop++) {
+  for (const stop of shown) {
     let across = stops.x[stop] - worldX;
     if (camera.wraps) across -= Math.round(across);
     const square = across ** 2 + (stops.y[stop] - worldY) ** 2;
@@ -29,17 +29,15 @@ function element(tag, ...children) {
   return made;
 }
 
-function fillCard(card, { numbers, names, details }, stops) {
+function fillCard(card, { numbers, names, details, roles }, stops) {
   const entries = stops.slice(0, MOST_ON_CARD).flatMap((stop) => {
     const rows = Object.entries(details).filter(([, texts]) => texts[stop]);
     const cells = rows.flatMap(([label, texts]) => [
       element("dt", label),
       element("dd", texts[stop]),
     ]);
-    return [
-      element("b", `${numbers[stop]}. `, element("bdi", names[stop])),
-      element("dl", ...cells),
-    ];
+    const number = isMark(roles[stop]) ? "" : `${numbers[stop]}. `;
+    return [element("b", number, element("bdi", names[stop])), element("dl", ...cells)];
   });
   const more = stops.length - MOST_ON_CARD;
   card.replaceChildren(...entries, more > 0 ? `and ${more} more here` : "");

@@ -4,9 +4,9 @@ function unpack(data) {
   const lines = (packed) => new Lines(packed, data.grid);
   const [stops, legs] = [lines(data.stops), lines(data.legs)];
   const end = data.hasEnd ? data.names.length - 1 : -1;
-  const walks = describeWalks(data, legs);
+  const walks = data.fleet ? describeTrips(data) : describeWalks(data, legs);
   const lengths = Float64Array.from(legs.boxes, (box) => box.length).sort();
-  return {
+  const chart = {
     ...data,
     ...walks,
     stops,
@@ -20,10 +20,14 @@ function unpack(data) {
     usualLeg: lengths[lengths.length >> 1] || Infinity,
     aside: [], // the numbers that were last painted away from their stops
     byRank: ranked(walks.numbers, end),
+    shown: [...data.names.keys()], // the stops that can be chosen
+    faintLegs: [],
   };
+  if (data.fleet) selectTrip(chart, -1);
+  return chart;
 }
 
-/** Each stop's number, its colour, and the stop that its leg leads to or else -1. */
+/** Each stop's number, colour and role, and the stop that its leg leads to or else -1. */
 function describeWalks({ walks, names, palette }, legs) {
   const [numbers, colours, following] = [[], [], []];
   const legsByColour = new Map(palette.walks.map((colour) => [colour, []]));
@@ -38,7 +42,8 @@ function describeWalks({ walks, names, palette }, legs) {
       if (hasLeg) legsByColour.get(colour).push(stop);
     }
   });
-  return { numbers, colours, following, legsByColour };
+  const roles = numbers.map((number) => (number === 1 ? "start" : "stop"));
+  return { numbers, colours, following, roles, legsByColour };
 }
 
 /** The order in which stops get room for their numbers: starts and the end, then round numbers. */

@@ -91,9 +91,10 @@ function clicked(x, y, reach) {
 
 /** Pins the next stop or the previous one, and brings it into view. */
 function step(by) {
-  const count = chart.names.length;
+  const count = chart.shown.length;
   if (!count) return;
-  const stop = ((pinned.stops[0] ?? (by > 0 ? -1 : 0)) + by + count) % count;
+  const from = pinned.stops.length ? chart.shown.indexOf(pinned.stops[0]) : by > 0 ? -1 : 0;
+  const stop = chart.shown[(from + by + count) % count];
   const [x, y] = camera.pixel(chart.stops.x[stop], chart.stops.y[stop]);
   const [across, down] = [camera.width / 2 - x, camera.height / 2 - y];
   if (Math.abs(across) > 0.47 * camera.width || Math.abs(down) > 0.47 * camera.height) {
@@ -118,6 +119,35 @@ function addToLegend(label, colour, shape) {
   byId("legend").append(element("li", mark, label));
 }
 
+/** A button for each trip, which shows it alone, and then all again. */
+function addTripsToLegend() {
+  const buttons = chart.fleet.trips.map(({ name, facts }, trip) => {
+    const mark = Object.assign(element("i"), { className: "band" });
+    mark.style.background = chart.palette.walks[trip];
+    const button = Object.assign(element("button", mark, element("bdi", name)), { title: facts });
+    button.addEventListener("click", () => showTrip(chart.only === trip ? -1 : trip));
+    return button;
+  });
+  byId("legend").append(...buttons.map((button) => element("li", button)));
+}
+
+/** Shows one trip alone, with its figures. -1 shows all. */
+function showTrip(only) {
+  selectTrip(chart, only);
+  byId("legend")
+    .querySelectorAll("button")
+    .forEach((button, trip) => {
+      button.setAttribute("aria-current", trip === only);
+    });
+  const { name, facts } = chart.fleet.trips[only] ?? {};
+  byId("trip").hidden = only < 0;
+  if (only >= 0) byId("trip").replaceChildren(element("b", element("bdi", name)), ` ${facts}`);
+  pin({ stops: [] });
+  camera.frame = only < 0 ? chart.frame : frameOfTrip(chart, only);
+  isWhole = true;
+  resized();
+}
+
 const KEYS = {
   ArrowLeft: () => pan(KEY_STEP, 0),
   ArrowRight: () => pan(-KEY_STEP, 0),
@@ -126,7 +156,7 @@ const KEYS = {
   "+": () => zoom(2),
   "=": () => zoom(2),
   "-": () => zoom(1 / 2),
-  0: showAll,
+  0: () => (chart.only >= 0 ? showTrip(-1) : showAll()),
   n: () => step(1),
   p: () => step(-1),
   Escape: () => pin({ stops: [] }),
@@ -142,7 +172,10 @@ addEventListener("keydown", (event) => {
 });
 listenToGestures(byId("map"), camera, { moved, hovered, clicked });
 
-if (chart.names.length) addToLegend("start", chart.palette.start, "round");
+if (chart.roles.includes("start")) addToLegend("start", chart.palette.start, "round");
+if (chart.roles.includes("depot")) addToLegend("depot", chart.palette.ink, "square");
+if (chart.roles.includes("missed")) addToLegend("left out", chart.palette.start, "cross");
+if (chart.fleet?.trips.length > 1) addTripsToLegend();
 if (chart.hasEnd) addToLegend("end", chart.palette.ink, "square");
 for (const { label, colour } of chart.bands) addToLegend(label, colour, "band");
 if (chart.tiles) {

@@ -30,6 +30,11 @@ function paintRoute(pen, camera, chart) {
   for (const { lines, colour, width: times } of chart.bands) {
     for (const view of views) points += lines.stroke(pen, view, colour, times * width);
   }
+  pen.globalAlpha = chart.faintness ?? 1;
+  for (const [colour, lines] of chart.faintLegs) {
+    for (const view of views) points += legs.stroke(pen, view, colour, 0.7 * width, lines);
+  }
+  pen.globalAlpha = 1;
   for (const [colour, lines] of chart.legsByColour) {
     for (const view of views) points += legs.stroke(pen, view, colour, width, lines);
   }
@@ -45,8 +50,14 @@ function paintRoute(pen, camera, chart) {
     for (const view of views) legs.arrows(view, lines, place);
   }
   if (!isCrowded || (spots.length <= MOST_DOTS && usualLeg >= LEAST_DOTTED_LEG)) {
-    for (const { x, y } of spots) paintDot(pen, x, y, 0.6 + width, palette.ink);
+    for (const { stop, x, y } of spots) {
+      if (chart.fleet) paintDot(pen, x, y, 1.2 + width, chart.colours[stop]);
+      else paintDot(pen, x, y, 0.6 + width, palette.ink);
+    }
     points += spots.length;
+  }
+  for (const { stop, x, y } of spots) {
+    if (chart.roles[stop] === "missed") paintCross(pen, x, y, 3, palette.start);
   }
   for (const name of names) paintName(pen, name, palette.ink);
   for (const badge of [...badges, ...chart.aside].reverse()) paintBadge(pen, badge, chart);
@@ -56,6 +67,12 @@ function paintRoute(pen, camera, chart) {
 function paintChosen(pen, camera, chart, stops) {
   const { legs, palette } = chart;
   const lines = stops.filter((stop) => stop < legs.all.length);
+  // Among many trips, that of the stop stands out.
+  const trip = chart.fleet && stops.length === 1 ? chart.tripOf[stops[0]] : -1;
+  for (const view of trip >= 0 && chart.only < 0 && chart.fleet.fadesDepotLegs ? camera.views() : []) {
+    legs.stroke(pen, view, "white", 7, stopsOfTrip(chart, trip));
+    legs.stroke(pen, view, palette.walks[trip], 3, stopsOfTrip(chart, trip));
+  }
   for (const view of lines.length ? camera.views() : []) {
     legs.stroke(pen, view, "white", 8, lines);
     legs.stroke(pen, view, palette.ink, 4, lines);
@@ -84,13 +101,18 @@ function visibleStops(views, { stops, byRank }, among = byRank) {
   return spots;
 }
 
+/** Whether a stop with this role has a sign in place of a number. */
+const isMark = (role) => role === "depot" || role === "missed";
+
 const badgeWidth = (number) => Math.max(BADGE, 7 + 7 * String(number).length);
 
 function placeBadges(room, spots, chart, isCrowded) {
   return spots.filter(({ stop, x, y }) => {
     const width = badgeWidth(chart.numbers[stop]);
-    if (stop !== 0 && stop !== chart.end)
-      return room.claim(x, y, width, BADGE, isCrowded ? 170 : 2);
+    const isAlwaysShown = chart.fleet
+      ? chart.roles[stop] === "depot"
+      : stop === 0 || stop === chart.end;
+    if (!isAlwaysShown) return room.claim(x, y, width, BADGE, isCrowded ? 170 : 2);
     room.take(x, y, width, BADGE);
     return true;
   });
@@ -135,15 +157,19 @@ function paintName(pen, { text, x, y }, colour) {
   pen.fillText(text, x, y);
 }
 
-/** The stop's number: on red at a start, on a dark square at the end, and otherwise on white. */
-function paintBadge(pen, { stop, x, y }, { numbers, colours, end, palette }, isChosen = false) {
+/** The stop's number: on red at a start, on a dark square at the end, and otherwise on white or,
+ * in a fleet, on its trip's colour. */
+function paintBadge(pen, { stop, x, y }, chart, isChosen = false) {
+  const { numbers, colours, roles, end, palette } = chart;
+  if (isMark(roles[stop])) return paintMark(pen, x, y, roles[stop], palette);
   const width = badgeWidth(numbers[stop]);
   const isDark = stop === end || isChosen;
-  const fill = numbers[stop] === 1 ? palette.start : isDark ? palette.ink : null;
+  const usual = chart.fleet ? colours[stop] : null;
+  const fill = roles[stop] === "start" ? palette.start : isDark ? palette.ink : usual;
   Object.assign(pen, {
     fillStyle: fill ?? "white",
-    strokeStyle: fill ?? colours[stop],
-    lineWidth: 1.5,
+    strokeStyle: chart.fleet ? "white" : (fill ?? colours[stop]),
+    lineWidth: chart.fleet ? 1 : 1.5,
   });
   pen.beginPath();
   pen.roundRect(x - width / 2, y - BADGE / 2, width, BADGE, stop === end ? 0 : BADGE / 2);
@@ -152,6 +178,30 @@ function paintBadge(pen, { stop, x, y }, { numbers, colours, end, palette }, isC
   Object.assign(pen, { font: `11px ${FONT}`, textAlign: "center", textBaseline: "middle" });
   pen.fillStyle = fill ? "white" : palette.ink;
   pen.fillText(numbers[stop], x, y + 0.5);
+}
+
+/** A dark square for a depot, and a red cross for a stop that is left out. */
+function paintMark(pen, x, y, role, palette) {
+  if (role === "missed") {
+    paintDot(pen, x, y, BADGE / 2, "white");
+    paintCross(pen, x, y, 5.5, palette.start);
+    return;
+  }
+  Object.assign(pen, { fillStyle: palette.ink, strokeStyle: "white", lineWidth: 2 });
+  pen.beginPath();
+  pen.rect(x - BADGE / 2, y - BADGE / 2, BADGE, BADGE);
+  pen.fill();
+  pen.stroke();
+}
+
+function paintCross(pen, x, y, reach, colour) {
+  Object.assign(pen, { strokeStyle: colour, lineWidth: reach / 1.8, lineCap: "round" });
+  pen.beginPath();
+  for (const down of [-reach, reach]) {
+    pen.moveTo(x - reach, y - down);
+    pen.lineTo(x + reach, y + down);
+  }
+  pen.stroke();
 }
 
 function paintDot(pen, x, y, radius, colour) {

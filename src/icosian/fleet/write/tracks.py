@@ -1,0 +1,61 @@
+"""A plan as GPX, GeoJSON or KML: a track and waypoints for each vehicle."""
+
+import html
+import math
+
+from icosian.files.output import distinct_names
+from icosian.files.tracks import Feature, geo_bytes, sentence
+from icosian.fleet.write.figures import amount
+from icosian.fleet.write.report import Report
+from icosian.fleet.write.rows import few_digits, plan_rows, time_cell
+from icosian.places.rows import distinct_headings
+from icosian.render.colours import RED, colour_of
+
+LEFT_OUT = "Left out"
+
+
+def geographic(report: Report, extension: str) -> bytes:
+    (points, note), rows = report.layout, plan_rows(report)
+    keys = distinct_headings(next(rows))
+    columns = (dict(zip(keys, row, strict=True)) for row in rows)
+    titles = [LEFT_OUT, *map(report.trip_title, report.numbers)]
+    groups = distinct_names(titles, lambda name, copy: f"{name} ({copy})")[1:]
+    tracks, waypoints = [], []
+    for group, (number, visits) in zip(groups, report.visits.items(), strict=True):
+        colour, digits = colour_of(number), len(str(len(visits) - 1))
+        # Devices list waypoints by name, so the numbers are padded to sort in visiting order.
+        prefix = "" if report.only is not None else f"{report.solution.trips[number].vehicle}-"
+        for at, (visit, details) in enumerate(zip(visits, report.details(number), strict=True)):
+            name = f"{prefix}{at:0{digits}} {report.names[visit.place]}"
+            text = sentence(details.items()) if any(details.values()) else None
+            point = points[[visit.place]]
+            waypoints.append(Feature(name, next(columns), point, text, colour, group))
+        summary = " ".join(filter(None, [sentence(report.trip_facts(number).items()), note]))
+        properties = (
+            {"name": group} | _properties(report, number) | ({"note": note} if note else {})
+        )
+        line = report.lines(number).joined()
+        tracks.append(Feature(group, properties, line, summary, colour, group))
+    for stop, reason in report.left_out:
+        name = f"{LEFT_OUT}: {report.names[stop]}"
+        text = html.escape(reason, quote=False)  # It may quote a name.
+        waypoints.append(Feature(name, next(columns), points[[stop]], text, RED, LEFT_OUT))
+    return geo_bytes(extension, tracks, waypoints)
+
+
+def _properties(report: Report, number: int) -> dict[str, object]:
+    """A trip's figures, under keys like the headings of the CSV."""
+    data, trip, itinerary = report.data, report.solution.trips[number], report.solution.plan[number]
+    known: dict[str, object] = {"vehicle": trip.vehicle, "stops": len(trip.stops)}
+    if report.has_loads:
+        known["load"] = amount(trip.load)
+        if (capacity := data.vehicles[itinerary.vehicle].capacity) < math.inf:
+            known["capacity"] = amount(capacity)
+    known |= {"travel": few_digits(trip.travel), "unit": data.unit}
+    if report.shown_unit and trip.distance is not None:
+        known[f"distance_{report.shown_unit}"] = round(report.converted(trip.distance), 3)
+    if data.time_unit and data.times is not None:
+        known["duration_s"] = round(data.total(data.times, itinerary))
+    if report.has_times and trip.departure is not None and trip.end is not None:
+        known |= {"departure": time_cell(data, trip.departure), "end": time_cell(data, trip.end)}
+    return known
