@@ -1,4 +1,4 @@
-"""Tours, routes, tilings and boxes, with answers that say how good they are and can be checked.
+"""Tours, fleets, routes, tilings and boxes, with checkable answers that say how good they are.
 
 The public names are the ones listed here and those of `icosian.classic`. Each is imported on
 first use, so that commands which need no NumPy start without it.
@@ -24,11 +24,15 @@ if TYPE_CHECKING:
     from icosian.core.errors import WorkerError as WorkerError
     from icosian.core.solver import Interrupted as Interrupted
     from icosian.core.solver import Progress as Progress
+    from icosian.fleet.answer import FleetPlan as FleetPlan
+    from icosian.fleet.problem import FleetProblem as FleetProblem
+    from icosian.fleet.problem import read_fleet_problem as read_fleet_problem
+    from icosian.fleet.solve import plan_fleet as plan_fleet
     from icosian.places.problem import Places as Places
     from icosian.places.problem import read_places as read_places
     from icosian.places.problem import with_costs as with_costs
-    from icosian.problems import along_roads as along_roads
     from icosian.problems import check as check
+    from icosian.roads import along_roads as along_roads
     from icosian.routes.answer import Route as Route
     from icosian.routes.answer import Trails as Trails
     from icosian.routes.problem import Network as Network
@@ -58,8 +62,12 @@ _NAMES_BY_MODULE = {
     "core.claims": ["CheckReport"],
     "core.errors": ["CheckError", "InputError", "WorkerError"],
     "core.solver": ["Interrupted", "Progress"],
+    "fleet.answer": ["FleetPlan"],
+    "fleet.problem": ["FleetProblem", "read_fleet_problem"],
+    "fleet.solve": ["plan_fleet"],
     "places.problem": ["Places", "read_places", "with_costs"],
-    "problems": ["along_roads", "check"],
+    "problems": ["check"],
+    "roads": ["along_roads"],
     "routes.answer": ["Route", "Trails"],
     "routes.problem": ["Network", "read_network"],
     "routes.solve": ["euler_trail", "fewest_trails", "postman_route"],

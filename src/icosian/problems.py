@@ -1,35 +1,23 @@
-"""The one list of the kinds of problem, and the two public functions that span the families.
+"""The one list of the kinds of problem, and `check`, which spans the families.
 
 Functions are listed by name, so that a family is imported only when it is used.
 """
 
 import os
 from collections.abc import Iterable, Mapping
-from contextlib import nullcontext
-from dataclasses import dataclass, field, replace
-from functools import partial
+from dataclasses import dataclass, field
 from numbers import Real
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from icosian.core.answer import Answer
 from icosian.core.claims import CheckReport, require_answer
-from icosian.core.errors import CheckError, InputError, argument, excerpt, in_file
-from icosian.core.limits import Budget
-from icosian.core.problem import Problem, data_of, wrap
-from icosian.core.solver import ProgressCallback
+from icosian.core.errors import CheckError, InputError, argument, excerpt
+from icosian.core.problem import Problem, data_of
 from icosian.core.wording import some_of
 from icosian.files.graphs import is_networkx
 from icosian.files.json import read_answer
-from icosian.files.text import FilePath, display_name, read_bytes
-
-if TYPE_CHECKING:
-    from icosian.places.along_streets import Travel
-    from icosian.places.model import PlacesData
-    from icosian.places.problem import Places
-    from icosian.routes.model import NetworkData
-    from icosian.routes.problem import Network
-    from icosian.streets.map import StreetMap
+from icosian.files.text import FilePath
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,6 +40,8 @@ class ProblemKind:
     other_solvers: Mapping[str, str] = field(default_factory=dict)  # by the option that asks for it
     checker: str  # It takes the problem's data and the answer's JSON.
     cost_sources: Mapping[str, CostSource] = field(default_factory=dict)  # by the file's option
+    # The other files that the reader takes: what messages call each, by its option.
+    files: Mapping[str, str] = field(default_factory=dict)
 
 
 def _texts(*names: str) -> dict[str, type]:
@@ -60,6 +50,14 @@ def _texts(*names: str) -> dict[str, type]:
 
 _NETWORK = {"directed": bool, "map_rules": int}
 _NETWORK |= _texts("sheet", "mode", "source", "target", "length", "name")
+_PLACES = {"matrix": bool, "radius": Real}
+_PLACES |= _texts("sheet", "lat", "lon", "position", "x", "y", "z", "name", "address")
+_PLACES |= _texts("addresses_from", "by")
+# Each of these may be a number, text or a list, which the reader tests.
+_FLEET = dict.fromkeys(("vehicles", "capacity", "shift", "max_length", "depart"), object)
+_FLEET |= dict.fromkeys(
+    ("start", "end", "demand", "service", "earliest", "latest", "prize"), object
+)
 _COST_SOURCES = {
     "roads": CostSource(
         function="along_roads",
@@ -74,12 +72,19 @@ KINDS = {
     "tour": ProblemKind(
         problem_class="Places",
         reader="read_places",
-        read_with={"matrix": bool, "radius": Real}
-        | _texts("sheet", "lat", "lon", "position", "x", "y", "z", "name", "address")
-        | _texts("addresses_from", "by"),
+        read_with=_PLACES,
         solver="shortest_tour",
         checker="icosian.tours.check:check_tour",
         cost_sources=_COST_SOURCES,
+    ),
+    "fleet": ProblemKind(
+        problem_class="FleetProblem",
+        reader="read_fleet_problem",
+        read_with={**_PLACES, **_FLEET, "open": bool, "speed": Real, "map_rules": int}
+        | _texts("roads", "costs", "mode", "rounding"),
+        solver="plan_fleet",
+        checker="icosian.fleet.check:check_fleet",
+        files={"roads": "street file", "costs": "matrix", "vehicles": "table of vehicles"},
     ),
     "route": ProblemKind(
         problem_class="Network",
@@ -130,10 +135,11 @@ def check(
 
     Parameters
     ----------
-    problem : Places, Network, Puzzle, Scene or networkx.Graph
+    problem : Places, FleetProblem, Network, Puzzle, Scene or networkx.Graph
         The problem that was solved.
     answer : Answer, mapping, str or path-like
-        A solver's answer, its JSON as a dictionary, or the path of its JSON file.
+        A solver's answer, its JSON as a dictionary, or the path of its JSON file. For a fleet it
+        may also be the path of a .sol file, from any solver.
     proof : str or path-like, optional
         The file that proves a tour's bound. A tour that carries its own proof needs none.
     strict : bool, default False
@@ -169,7 +175,10 @@ def check(
         raise InputError(f"`problem` must be one of {known}, not {type(problem).__name__}")
     if proof is not None and "tour" not in kinds:
         raise InputError(f"{argument('proof')} is only for tours: other answers carry their proof")
-    if isinstance(answer, str | os.PathLike):
+    claims: Mapping[str, Any]
+    if "fleet" in kinds and is_sol(answer):
+        claims = resolve_name("icosian.fleet.read.plans:claims_of_sol")(data_of(problem), answer)
+    elif isinstance(answer, str | os.PathLike):
         claims = read_answer(answer)
     else:
         claims = require_answer(answer.to_dict() if isinstance(answer, Answer) else answer)
@@ -190,6 +199,11 @@ def check(
     return report
 
 
+def is_sol(answer: object) -> bool:
+    """Whether it is the path of a fleet's plan in CVRPLIB's format."""
+    return isinstance(answer, str | os.PathLike) and os.fspath(answer).lower().endswith(".sol")
+
+
 def stored_map_rules(claims: Mapping[str, Any]) -> int:
     """The rules by which an answer's map was read. One that names none was read by the first."""
     from icosian.streets.map import MAP_RULES
@@ -207,124 +221,3 @@ def _tour_proof(answer: object, path: FilePath | None) -> Iterable[Mapping[str, 
     from icosian.tours.read import read_proof
 
     return proof_of(answer) if path is None else read_proof(path)
-
-
-def along_roads(
-    places: "Places",
-    roads: "FilePath | Network | Any",
-    *,
-    mode: str = "drive",
-    by: str = "distance",
-    speed: float | None = None,
-    map_rules: int | None = None,
-    threads: int | None = None,
-    progress: ProgressCallback | None = None,
-) -> "Places":
-    """The same places, with the best legal paths along streets as their costs.
-
-    Each place is taken to the nearest street on which one can stop, within one part of the map in
-    which all can be both reached and left. It takes one run of Dijkstra's algorithm for each place.
-
-    Parameters
-    ----------
-    places : Places
-        Places with latitudes and longitudes.
-    roads : str, path-like, Network or networkx.Graph
-        A map, or any other network with latitudes and longitudes: a file that `read_network` reads,
-        what that returns, or a graph from OSMnx.
-    mode : {"walk", "bike", "drive"}, default "drive"
-        Whose streets, rules and speeds count.
-    by : {"distance", "time"}, default "distance"
-        Whether paths are the shortest, and cost km, or the quickest, and cost seconds.
-    speed : float, optional
-        A walker's or a rider's pace on an ordinary street, in km/h. By default, 5 or 15.
-    map_rules : {1, 2}, optional
-        The rules by which the map is read. By default, the newest.
-    threads : int, optional
-        The most threads to use. By default, one for each core.
-    progress : callable, optional
-        Called on the caller's thread with a `Progress`, whose `fraction` of the paths is found.
-
-    Returns
-    -------
-    Places
-
-    Raises
-    ------
-    InputError
-        If an option is not valid, the places or the roads have no latitudes and longitudes, or
-        every place is far from the map.
-
-    Examples
-    --------
-    >>> import icosian
-    >>> stops = icosian.read_places("examples/park_stops.csv")
-    >>> icosian.along_roads(stops, "examples/park.geojson", mode="walk", by="time").unit
-    's'
-    """
-    from icosian.places.along_streets import Travel, stop_degrees
-    from icosian.places.problem import Places, places_data
-    from icosian.streets.map import chosen_rules
-
-    data, threads = places_data(places), Budget.unlimited(threads).threads
-    stop_degrees(data)  # What is no fault of the map is refused before that is read.
-    travel, rules = Travel(mode=mode, by=by, speed=speed), chosen_rules(map_rules)
-    path = os.fspath(roads) if isinstance(roads, str | os.PathLike) else None
-    with in_file(display_name(path)) if path else nullcontext():
-        source = _road_source(roads, mode)
-        return wrap(Places, _along_roads(data, source, path, travel, threads, rules, progress))
-
-
-def _road_source(roads: Any, mode: str) -> "bytes | NetworkData":
-    """The content of the file, or the data of the network."""
-    from icosian.routes.problem import Network
-
-    if isinstance(roads, str | os.PathLike):
-        return read_bytes(roads)
-    if is_networkx(roads):
-        roads = Network.from_networkx(roads, mode=mode)
-    if not isinstance(roads, Network):
-        kind = type(roads).__name__
-        raise InputError(f"`roads` must be a file's path, a Network or an OSMnx graph, not {kind}")
-    return data_of(roads)
-
-
-def _along_roads(
-    places: "PlacesData",
-    source: "bytes | NetworkData",
-    path: str | None,
-    travel: "Travel",
-    threads: int,
-    rules: int,
-    progress: ProgressCallback | None = None,
-) -> "PlacesData":
-    from icosian.places.along_streets import along_streets
-
-    street_map = _street_map(source, travel.mode, rules)
-    name = "the roads" if path is None else display_name(path)
-    along = along_streets(places, street_map, travel, name, Budget.unlimited(threads), progress)
-    by_rules = partial(_along_roads, places, source, path, travel, threads)
-    return replace(along, options={**along.options, "roads": path}, by_map_rules=by_rules)
-
-
-def _street_map(source: "bytes | NetworkData", mode: str, rules: int) -> "StreetMap":
-    """A map's streets for reaching stops. Any other network is taken for streets as it is."""
-    from icosian.files.document import Document
-    from icosian.streets.map import MapOptions
-    from icosian.streets.read import read_map, read_source
-
-    options = MapOptions(mode=mode, traffic=mode, rules=rules, for_stops=True)
-    if isinstance(source, bytes):
-        if street_map := read_map(document := Document.of(source, None), options):
-            return street_map
-    elif source.source is not None and rules > 1:
-        options = replace(options, length=source.source.options.length)
-        return read_source(source.source._replace(options=options))
-
-    from icosian.routes.read import read_again, read_document
-    from icosian.routes.read.network import as_street_map
-    from icosian.routes.read.options import NetworkOptions
-
-    if isinstance(source, bytes):
-        source = read_document(document, NetworkOptions(mode=mode))
-    return replace(as_street_map(read_again(source, rules), mode), rules=rules)

@@ -20,6 +20,7 @@ from icosian.core.jobs import require_executor, result_of, run_jobs
 from icosian.core.limits import Budget, usable_cores, whole_argument
 from icosian.core.wording import some_of
 from icosian.files.text import FilePath, read_packed
+from icosian.fleet.read.vehicle_table import is_table_file
 from icosian.geo.units import parse_clock
 from icosian.problems import KINDS, public
 
@@ -27,6 +28,7 @@ Line = dict[str, Any]  # of the results
 
 # The options that name a file which all the inputs share.
 _SHARED_FILES = {"addresses_from", *(key for kind in KINDS.values() for key in kind.cost_sources)}
+_SHARED_FILES |= {key for kind in KINDS.values() for key in kind.files}
 _NOT_IN_A_BATCH = {"progress", "proof", "initial", "executor", "checkpoint"}
 
 
@@ -128,7 +130,7 @@ def solve_files(
 
     Parameters
     ----------
-    problem : {"tour", "route", "trail", "tiles", "boxes"}
+    problem : {"tour", "fleet", "route", "trail", "tiles", "boxes"}
         The kind of problem, by the name of its command.
     paths : path-like or iterable of path-like
         The files. A folder stands for the files in it that are not hidden.
@@ -166,11 +168,13 @@ def solve_files(
     require_executor(executor)
     options = {"threads": 1} | {key: value for key, value in options.items() if value is not None}
     shared = sorted(options.keys() & _SHARED_FILES)
+    if "vehicles" in shared and not is_table_file(options["vehicles"]):
+        shared.remove("vehicles")
     for key in shared:
         if not isinstance(options[key], str | os.PathLike):
             raise InputError(f"in a batch, {argument(key)} must be the path of a file")
         options[key] = str(Path(options[key]).absolute())  # A worker has its own folder.
-    if "depart" in options:
+    if problem == "tour" and "depart" in options:  # A fleet's may also be a plain number.
         options["depart"] = parse_clock(options["depart"], "depart").stored
     budget = Budget(  # It refuses bad limits once, and not for every file.
         time_limit=options.get("time_limit"),

@@ -11,9 +11,8 @@ from typing import Annotated, Any
 
 from typer import Argument, Option, Typer
 
-from icosian.cli import cluster, options, puzzles
+from icosian.cli import cluster, options, places, puzzles
 from icosian.cli.exits import Exit
-from icosian.core.errors import InputError
 
 # Flags that make sense for one input only, or that a batch has its own form of.
 _NOT_SHARED = {"file", "out", "as_json", "quiet", "threads", "scheduler"}
@@ -77,11 +76,7 @@ def _as_options(flags: dict[str, Any]) -> dict[str, Any]:
     }
     for end in ("start", "end"):
         if (row := given.pop(f"{end}_row", None)) is not None:
-            if end in given:
-                raise InputError(f"give --{end} or --{end}-row, not both")
-            if row < 1:
-                raise InputError(f"--{end}-row counts from 1, so it cannot be {row}")
-            given[end] = row - 1
+            given[end] = places.chosen_place(given.get(end), row, f"--{end}")
     if "speed" in given:
         from icosian.geo.units import parse_speed
 

@@ -10,7 +10,9 @@ from typer import Argument, Option
 
 from icosian.cli import options
 from icosian.cli.exits import Exit
-from icosian.core.errors import CheckError, InputError, excerpt
+from icosian.cli.fleet import Rounding
+from icosian.cli.places import Measure
+from icosian.core.errors import CheckError, InputError, argument, excerpt
 from icosian.files.text import STANDARD_INPUT, display_name
 
 if TYPE_CHECKING:
@@ -18,60 +20,78 @@ if TYPE_CHECKING:
     from icosian.problems import CostSource, ProblemKind
 
 
+def _for_sol(metavar: str | None) -> object:
+    panel = "For a .sol, which stores no options"
+    return Option(metavar=metavar, help="As for icosian fleet.", rich_help_panel=panel)
+
+
 def check(
     file: Annotated[str, Argument(metavar="FILE", help="The input that was solved.")],
-    answer: Annotated[str, Argument(metavar="ANSWER", help="Its answer, as JSON.")],
+    answer: Annotated[
+        str,
+        Argument(metavar="ANSWER", help="Its answer as JSON, or a fleet's plan as a .sol file."),
+    ],
     proof: Annotated[
         str | None, Option(metavar="FILE", help="The proof that icosian tour --proof wrote.")
     ] = None,
     roads: Annotated[
         str | None,
-        Option(metavar="FILE", help="A tour's street file, if it is not where the answer says."),
+        Option(metavar="FILE", help="The street file, if it is not where the answer says."),
     ] = None,
     costs: Annotated[
         str | None,
-        Option(metavar="MATRIX", help="A tour's matrix, if it is not where the answer says."),
+        Option(metavar="MATRIX", help="The matrix, if it is not where the answer says."),
+    ] = None,
+    vehicles: Annotated[
+        str | None,
+        Option(
+            metavar="N|FILE",
+            help="A fleet's table of vehicles, if it is not where the answer says. For a .sol, "
+            "also their number.",
+        ),
     ] = None,
     strict: Annotated[
         bool, Option("--strict", help="Also reject claims that cannot be verified.")
     ] = False,
     as_json: options.Json = False,
     encoding: options.Encoding = None,
+    rounding: Annotated[Rounding | None, _for_sol(None)] = None,
+    capacity: Annotated[str | None, _for_sol("Q")] = None,
+    demand: Annotated[str | None, _for_sol("COLUMN")] = None,
+    service: Annotated[str | None, _for_sol("COLUMN|TIME")] = None,
+    shift: Annotated[str | None, _for_sol("TIME")] = None,
+    max_length: Annotated[str | None, _for_sol("D")] = None,
+    depart: Annotated[str | None, _for_sol("CLOCK")] = None,
+    speed: Annotated[str | None, _for_sol("V")] = None,
+    by: Annotated[Measure | None, _for_sol(None)] = None,
 ) -> None:
     """Verify an answer, with no solver, and say which claims could not be verified."""
+    from icosian.cli.solving import warn
     from icosian.core.answer import JSON_FORMAT
-    from icosian.files.json import read_answer
-    from icosian.problems import KINDS, public, stored_map_rules
+    from icosian.core.problem import data_of
+    from icosian.problems import KINDS, is_sol, public
     from icosian.problems import check as verify
 
-    if [file, answer, proof, roads, costs].count(STANDARD_INPUT) > 1:
+    if [file, answer, proof, roads, costs, vehicles].count(STANDARD_INPUT) > 1:
         raise InputError(
             "only one of the input, the answer and the other files can be standard input"
         )
-    try:
-        claims = read_answer(answer)
-    except InputError as error:
-        if file.lower().endswith(".json") and not answer.lower().endswith(".json"):
-            error.cause += "; the input comes first, and then its answer"
-        raise
-    if (kind := str(claims["problem"])) not in KINDS:
-        raise InputError(f"{excerpt(kind)} is no known problem", file=display_name(answer))
-    source, costing = _stored_costing(claims, KINDS[kind], {"roads": roads, "costs": costs}, answer)
-    reading = _reading_options(claims, KINDS[kind].read_with, answer)
-    reading = {key: value for key, value in reading.items() if key not in costing}
-    given: dict[str, Any] = {"encoding": encoding} if encoding else {}
-    if "map_rules" in KINDS[kind].read_with:
-        given["map_rules"] = stored_map_rules(claims)
-    if "addresses_from" in reading:
-        given["addresses_from"] = _address_map(claims["options"], roads, answer)
-    try:
-        problem = public(KINDS[kind].reader)(file, **reading | given)
-    except InputError as error:
-        error.cause += f" (it was read as by icosian {kind}, which the answer is from)"
-        raise
-    if source is not None:
-        rules = {"map_rules": stored_map_rules(claims)} if "map_rules" in source.read_with else {}
-        problem = public(source.function)(problem, **costing | rules)
+    moved = {"roads": roads, "costs": costs, "vehicles": vehicles}
+    rules = {"rounding": rounding and rounding.value, "capacity": capacity, "demand": demand}
+    rules |= {"service": service, "shift": shift, "max_length": max_length, "depart": depart}
+    rules |= {"speed": speed, "by": by and by.value}
+    claims: Claims | str
+    if is_sol(answer):
+        problem = public("read_fleet_problem")(file, encoding=encoding, **moved, **rules)
+        warn(problem.warnings)
+        claims, kind = answer, "fleet"
+        stored = {key: data_of(problem).options.get(key) for key in KINDS[kind].read_with}
+    else:
+        if flag := next((name for name, value in rules.items() if value is not None), None):
+            raise InputError(f"{argument(flag)} is for a .sol: an answer stores its own options")
+        claims = _read_claims(file, answer)
+        kind = str(claims["problem"])
+        problem, stored = _read_again(file, claims, moved, encoding, answer)
     verified, unverified, reason = [], [], None
     try:
         report = verify(problem, claims, proof=proof, strict=strict)
@@ -95,11 +115,62 @@ def check(
             cause = "the answer carries no proof" if proof is None else "the proof gives less"
             hint = ": see --proof" if kind == "tour" and proof is None else ""
             print(f"not verified  {', '.join(unverified)} ({cause}{hint})")
-    stated = [f"{key} {excerpt(value)}" for key, value in (reading | costing).items() if value]
+    stated = [f"{key} {excerpt(value)}" for key, value in stored.items() if value]
     if stated and not as_json:
-        print(f"read with     {', '.join(stated)} (as the answer says)")
+        source = "" if is_sol(answer) else " (as the answer says)"
+        print(f"read with     {', '.join(stated)}{source}")
     if reason:
         sys.exit(Exit.REJECTED)
+
+
+def _read_claims(file: str, answer: str) -> "Claims":
+    from icosian.files.json import read_answer
+    from icosian.problems import KINDS
+
+    try:
+        claims = read_answer(answer)
+    except InputError as error:
+        if file.lower().endswith(".json") and not answer.lower().endswith(".json"):
+            error.cause += "; the input comes first, and then its answer"
+        raise
+    if (kind := str(claims["problem"])) not in KINDS:
+        raise InputError(f"{excerpt(kind)} is no known problem", file=display_name(answer))
+    return claims
+
+
+def _read_again(
+    file: str, claims: "Claims", moved: Mapping[str, str | None], encoding: str | None, answer: str
+) -> tuple[Any, dict[str, Any]]:
+    """The problem as it was read for this answer, and the options that the answer stores."""
+    from icosian.problems import KINDS, public, stored_map_rules
+
+    kind = KINDS[name := str(claims["problem"])]
+    source, costing = _stored_costing(claims, kind, moved, answer)
+    reading = _reading_options(claims, kind.read_with, answer)
+    reading = {key: value for key, value in reading.items() if key not in costing}
+    for option in _files_read(claims, kind):
+        noun = kind.files[option]
+        reading[option] = moved[option] or _stored_file(reading.get(option), noun, option, answer)
+    given: dict[str, Any] = {"encoding": encoding} if encoding else {}
+    if kind.problem_class == "Network" or "roads" in reading:
+        given["map_rules"] = stored_map_rules(claims)
+    if "addresses_from" in reading:
+        given["addresses_from"] = _address_map(claims["options"], moved["roads"], answer)
+    try:
+        problem = public(kind.reader)(file, **reading | given)
+    except InputError as error:
+        error.cause += f" (it was read as by icosian {name}, which the answer is from)"
+        raise
+    if source is not None:
+        rules = {"map_rules": stored_map_rules(claims)} if "map_rules" in source.read_with else {}
+        problem = public(source.function)(problem, **costing | rules)
+    return problem, reading | costing
+
+
+def _files_read(claims: "Claims", kind: "ProblemKind") -> list[str]:
+    """The options with which the reader was given another file, or an object in place of one."""
+    stored = claims["options"] if isinstance(claims.get("options"), dict) else {}
+    return [one for one in kind.files if isinstance(stored.get(one, 0), str | None)]
 
 
 def _reading_options(claims: "Claims", types: Mapping[str, type], path: str) -> dict[str, Any]:
@@ -129,8 +200,14 @@ def _stored_costing(
     used = next((option for option in kind.cost_sources if option in stored), None)
     for option, path in moved.items():
         is_for_addresses = option == "roads" and "addresses_from" in stored
-        if path is not None and option != used and not is_for_addresses:
-            raise InputError(f"--{option} is for a tour that was solved with it, which this is not")
+        if (
+            path is not None
+            and option not in (used, *_files_read(claims, kind))
+            and not is_for_addresses
+        ):
+            what = "fleet" if kind.files or option == "vehicles" else "tour"
+            cause = f"is for a {what} that was solved with it, which this is not"
+            raise InputError(f"--{option} {cause}")
     if used is None:
         return None, {}
     source = kind.cost_sources[used]

@@ -1,11 +1,11 @@
-"""What `tour` and `matrix` share: the flags that read places, and those that put them on a map."""
+"""What `tour`, `fleet` and `matrix` share: the flags that read places, and give them costs."""
 
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from icosian.cli.options import Mode, column
+from icosian.cli.options import Mode, column, reading_option
 from icosian.core.errors import InputError, argument
 
 if TYPE_CHECKING:
@@ -55,6 +55,29 @@ MapRules = Annotated[
         rich_help_panel=TRAVEL,
     ),
 ]
+Costs = Annotated[
+    str | None,
+    Option(
+        metavar="MATRIX",
+        help="Take the costs between the places from this table, or from the JSON of OSRM, "
+        "Valhalla, openrouteservice or Google.",
+        rich_help_panel=TRAVEL,
+    ),
+]
+Matrix = Annotated[
+    bool,
+    reading_option(
+        "--matrix",
+        help="The file is a square table of costs, from each row to each column, or a router's "
+        "matrix.",
+    ),
+]
+Radius = Annotated[
+    float | None, reading_option(metavar="KM", help="The sphere's radius, if it is not the Earth.")
+]
+X = Annotated[str | None, column("--x", "x coordinates")]
+Y = Annotated[str | None, column("--y", "y coordinates")]
+Z = Annotated[str | None, column("--z", "z coordinates")]
 Lat = Annotated[str | None, column("--lat", "latitudes")]
 Lon = Annotated[str | None, column("--lon", "longitudes")]
 Position = Annotated[str | None, column("--position", "positions, as LAT,LON in one cell")]
@@ -79,10 +102,25 @@ def travel_options(
     return given
 
 
+def chosen_place(
+    name: str | None, row: int | None, flag: str, count: int | None = None
+) -> int | str | None:
+    """A place by its name or by its row from 1, as the library takes it. `count` is their number."""
+    if row is None:
+        return name
+    if name is not None:
+        raise InputError(f"give {flag} or {flag}-row, not both")
+    if count is not None and not 1 <= row <= count:
+        raise InputError(f"{flag}-row must be from 1 to {count:,}, not {row}")
+    if row < 1:
+        raise InputError(f"{flag}-row counts from 1, so it cannot be {row}")
+    return row - 1
+
+
 def on_roads(places: "Places", roads: str, *, quiet: bool, **options: Any) -> "Places":
     """`along_roads`, with a status line on a terminal."""
     from icosian.cli.solving import live_progress
-    from icosian.problems import along_roads
+    from icosian.roads import along_roads
 
     with live_progress(None, quiet=quiet, keeps=False, first="Reading the map") as progress:
         return along_roads(places, roads, progress=progress, **options)

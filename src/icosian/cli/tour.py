@@ -7,11 +7,10 @@ from typer import Option
 
 from icosian.cli import options
 from icosian.cli import places as flags
-from icosian.cli.options import READING, Limits, column
+from icosian.cli.options import Limits
 from icosian.core.errors import InputError
 
 if TYPE_CHECKING:
-    from icosian.places.problem import Places
     from icosian.tours.answer import Tour
 
 _FORMATS = ".csv, .geojson, .gpx, .html, .json, .kml, .png, .svg or .tour"
@@ -35,15 +34,7 @@ def tour(
         bool, Option("--open", help="The trip need not end where it starts.")
     ] = False,
     roads: Annotated[str | None, flags.roads_option()] = None,
-    costs: Annotated[
-        str | None,
-        Option(
-            metavar="MATRIX",
-            help="Take the costs between the places from this table, or from the JSON of OSRM, "
-            "Valhalla, openrouteservice or Google.",
-            rich_help_panel=flags.TRAVEL,
-        ),
-    ] = None,
+    costs: flags.Costs = None,
     mode: flags.TravelMode = None,
     by: flags.By = None,
     speed: flags.Speed = None,
@@ -56,32 +47,17 @@ def tour(
         ),
     ] = None,
     map_rules: flags.MapRules = None,
-    matrix: Annotated[
-        bool,
-        Option(
-            "--matrix",
-            help="The file is a square table of costs, from each row to each column, or a router's "
-            "matrix.",
-            rich_help_panel=READING,
-        ),
-    ] = False,
+    matrix: flags.Matrix = False,
     lat: flags.Lat = None,
     lon: flags.Lon = None,
     position: flags.Position = None,
-    x: Annotated[str | None, column("--x", "x coordinates")] = None,
-    y: Annotated[str | None, column("--y", "y coordinates")] = None,
-    z: Annotated[str | None, column("--z", "z coordinates")] = None,
+    x: flags.X = None,
+    y: flags.Y = None,
+    z: flags.Z = None,
     name: flags.Name = None,
     address: flags.Address = None,
     sheet: options.Sheet = None,
-    radius: Annotated[
-        float | None,
-        Option(
-            metavar="KM",
-            help="The sphere's radius, if it is not the Earth.",
-            rich_help_panel=READING,
-        ),
-    ] = None,
+    radius: flags.Radius = None,
     encoding: options.Encoding = None,
     initial: Annotated[
         str | None,
@@ -151,7 +127,8 @@ def tour(
         places = with_costs(places, costs, by=measure)
     for path in out or []:
         refuse_unwritable(data_of(places), path)
-    first, last = _place(places, start, start_row, "--start"), _place(places, end, end_row, "--end")
+    first = flags.chosen_place(start, start_row, "--start", len(places))
+    last = flags.chosen_place(end, end_row, "--end", len(places))
     if roads is not None:
         places = flags.on_roads(places, roads, by=measure, threads=threads, quiet=quiet, **travel)
     check_units(shown_in, data_of(places).distance_unit)
@@ -185,16 +162,6 @@ def tour(
 
     text = None if quiet or as_json else _summary(answer, shown_in)
     solving.deliver(answer, text, paths, save, as_json=as_json)
-
-
-def _place(places: "Places", name: str | None, row: int | None, flag: str) -> int | str | None:
-    if row is None:
-        return name
-    if name is not None:
-        raise InputError(f"give {flag} or {flag}-row, not both")
-    if not 1 <= row <= len(places):
-        raise InputError(f"{flag}-row must be from 1 to {len(places):,}, not {row}")
-    return row - 1
 
 
 def _summary(answer: "Tour", units: str | None) -> str:

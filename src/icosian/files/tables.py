@@ -5,7 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -35,6 +35,9 @@ class Table:
 
     headings: Row
     rows: Sequence[Row]
+    # For messages about cells that are read later: the line of each row, if it came from one.
+    lines: Sequence[int] | None = field(default=None, compare=False)
+    delimiter: str = field(default="", compare=False)
 
 
 class Sheet(NamedTuple):

@@ -9,6 +9,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
+from operator import mul
+from typing import NamedTuple
 
 from icosian.core.answer import Answer, Status
 from icosian.core.errors import InputError, argument, excerpt
@@ -33,6 +35,15 @@ _SPEEDS = {"": "km/h", "kmh": "km/h", "kph": "km/h", "mph": "mi/h"}
 # The number is 5, 4.5, 4,5 or, for a pace, 5:30. In 1,200 the comma could mark thousands.
 _QUANTITY = re.compile(r"(\d{1,9}(?:\.\d*|,\d\d?)?|\.\d+)(?::([0-5]\d))? *([a-z/ ]*)", re.ASCII)
 _CLOCK = re.compile(r"(\d\d?)(?:[:.h](\d\d)(?::(\d\d))?)? *(?:([ap])\.?m\.?)?", re.ASCII)
+_NUMBER = r"\d{1,9}(?:\.\d*|,\d\d?)?|\.\d+"
+_DURATION = re.compile(
+    rf"(?:(?P<h>{_NUMBER}) ?(?:{_SPELLINGS['h']}) ?)?"
+    rf"(?:(?P<min>{_NUMBER}) ?(?:m|{_SPELLINGS['min']})\.? ?)?"
+    rf"(?:(?P<s>{_NUMBER}) ?(?:{_SPELLINGS['s']}))?",
+    re.ASCII,
+)
+_COLONS = re.compile(r"(\d{1,4}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))? ?(h|min)?", re.ASCII)
+_DATE_FIRST = re.compile(r"(\d{4}|\d\d?)([-./])(\d\d?)\2(\d{4}|\d\d?)(?:t|,? |$)(.*)", re.ASCII)
 _DATED = re.compile(r"(\d{4}-\d\d-\d\d)[t ] *(.+)", re.ASCII)
 
 
@@ -73,6 +84,86 @@ def parse_speed(text: str) -> float:
             return round(3.6 * METRES[bottom] / (number * SECONDS[top]), 9)
     cause = f"must be like 5, 5km/h, 3mph or 6min/km, not {excerpt(text)}"
     raise InputError(f"{argument('speed')} {cause}")
+
+
+def km_in(text: str) -> float | None:
+    """The km of a distance that has a unit, or None if the text is no such thing.
+
+    >>> [km_in(text) for text in ("10km", "6 miles", "800m", "2,5 km", "10", "8h")]
+    [10.0, 9.656064, 0.8, 2.5, None, None]
+    """
+    found = _QUANTITY.fullmatch(" ".join(text.casefold().split()))
+    if not found or found[2] or (unit := unit_called(found[3])) not in METRES:
+        return None
+    return round(float(found[1].replace(",", ".")) * METRES[unit] / 1000, 12)
+
+
+def seconds_in(text: str, unit: str | None = None) -> float | None:
+    """The seconds of a duration that has a unit or a colon, or None if the text is no such thing.
+
+    4:30 is in hours and minutes, unless its heading gives the `unit` "min".
+
+    >>> [seconds_in(text) for text in ("8h", "1h30", "1 h 30 min", "90m", "4:30", "0:05:10", "8")]
+    [28800.0, 5400.0, 5400.0, 5400.0, 16200.0, 310.0, None]
+    >>> seconds_in("4:30", "min"), seconds_in("4:30 min")
+    (270.0, 270.0)
+    """
+    text = " ".join(text.casefold().split())
+    if found := _COLONS.fullmatch(text):
+        is_minutes = not found[3] and (unit_called(found[4] or "") or unit) == "min"
+        seconds = 3600 * int(found[1]) + 60 * int(found[2]) + float(found[3] or 0)
+        return seconds / 60 if is_minutes else seconds
+    found = _DURATION.fullmatch(f"{text}min" if re.fullmatch(r"\d+ ?h ?[0-5]\d", text) else text)
+    if not found or not text:
+        return None
+    numbers = [float((found[one] or "0").replace(",", ".")) for one in SECONDS]
+    return round(sum(map(mul, numbers, SECONDS.values())), 9)
+
+
+class Moment(NamedTuple):
+    """A time as a cell gives it. Either part may be missing, but not both."""
+
+    seconds: float | None  # since midnight
+    day: date | None = None
+    zone: timedelta | None = None
+
+
+def moment_in(text: str) -> Moment | None:
+    """A time of day, a date or both, as spreadsheets save them. None if the text is none of them.
+
+    The hours may pass 24, for the night after. A date such as 1/5/2030 is refused as ambiguous.
+
+    >>> [moment_in(text).seconds for text in ("9:00", "09:00:00", "9:00 AM", "9am", "9h", "24:00")]
+    [32400, 32400, 32400, 32400, 32400, 86400.0]
+    >>> [str(moment_in(text).day) for text in ("2030-05-01 9:00", "1.5.2030", "5/21/2030 9:00 AM")]
+    ['2030-05-01', '2030-05-01', '2030-05-21']
+    """
+    text, day = " ".join(text.casefold().split()).removesuffix("uhr").rstrip(), None
+    try:
+        if found := _DATE_FIRST.fullmatch(text):
+            day, text = _date(*found.groups()[:4]), found[5]
+            if day.year <= 1900:  # Spreadsheets and pandas give such a date to a time alone.
+                day, text = None, text or "0:00"
+            if not text:
+                return Moment(None, day)
+        text = {"noon": "12:00", "midnight": "0:00"}.get(text, text)
+        if re.fullmatch(r"(2[4-9]|[34]\d):[0-5]\d(:[0-5]\d)?", text):
+            return Moment(seconds_in(text), day)
+        clock = _time_of_day(f"{text}00" if re.fullmatch(r"\d\d?h", text) else text)
+    except InputError:
+        raise
+    except ValueError:
+        return None
+    return Moment(ClockTime(clock).seconds, day, clock.utcoffset())
+
+
+def _date(one: str, mark: str, two: str, three: str) -> date:
+    if len(one) == 4:
+        return date(int(one), int(two), int(three))
+    day, month, year = int(one), int(two), int(three) + (2000 if len(three) == 2 else 0)
+    if mark != "." and day != month and max(day, month) <= 12:
+        raise InputError("which may have the day or the month first: write it as year-month-day")
+    return date(year, day, month) if month > 12 else date(year, month, day)
 
 
 @dataclass(frozen=True)

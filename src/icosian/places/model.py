@@ -122,6 +122,8 @@ class PlacesData(ProblemData):
             return nearest_point(degrees[:, ::-1], position, option, "place", warnings)
         elif isinstance(place, str):
             cause = f"is not among the places; {suggestion(names, place)}"
+        elif speaks_of_flags.get() and is_whole(place):
+            raise InputError(f"--{option}-row must be from 1 to {len(self):,}, not {place + 1}")
         else:
             allowed = f"a name, or an index from 0 to {len(self) - 1}"
             raise InputError(f"{argument(option)} must be {allowed}, not {excerpt(place)}")

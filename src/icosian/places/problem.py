@@ -287,16 +287,15 @@ def read_places(
     >>> read_places("examples/world_capitals.csv")
     <Places: 195, sphere>
     """
-    given = {"lat": lat, "lon": lon, "x": x, "y": y, "z": z, "position": position, "name": name}
-    options = PlacesOptions(
+    options = PlacesOptions.of(
+        {"lat": lat, "lon": lon, "x": x, "y": y, "z": z, "position": position, "name": name},
         matrix=matrix,
         by=by,
-        chosen={role: str(column) for role, column in given.items() if column is not None},
-        sheet=None if sheet is None else str(sheet),
+        sheet=sheet,
         radius=radius,
         encoding=encoding,
-        address=None if address is None else str(address),
-        addresses_from=None if addresses_from is None else os.fspath(addresses_from),
+        address=address,
+        addresses_from=addresses_from,
     )
     return wrap(Places, read_file(path, options))
 
@@ -337,7 +336,12 @@ def with_costs(places: Places, costs: FilePath | Any, *, by: str = "distance") -
     >>> tour.value, tour.unit, tour.distance
     (420, 's', 3.25)
     """
-    data, options = places_data(places), PlacesOptions(matrix=True, by=by or "distance")
+    options = PlacesOptions(matrix=True, by=by or "distance")
+    return wrap(Places, costed(places_data(places), costs, options))
+
+
+def costed(places: PlacesData, costs: FilePath | Any, options: PlacesOptions) -> PlacesData:
+    """The data of `with_costs`, where the matrix is read with these options."""
     path = os.fspath(costs) if isinstance(costs, str | os.PathLike) else None
     name = "the matrix" if path is None else display_name(path)
     with in_file(name):
@@ -347,8 +351,7 @@ def with_costs(places: Places, costs: FilePath | Any, *, by: str = "distance") -
             case dict() | [dict(), *_]:
                 matrix = read_json_matrix(costs, options)
             case _:
-                matrix = replace(arrays.with_costs(costs, None), unit="s" if by == "time" else None)
-        joined = join_costs(data, matrix, name)
-    return wrap(
-        Places, replace(joined, options={**joined.options, "costs": path, "by": options.by})
-    )
+                unit = "s" if options.by == "time" else None
+                matrix = replace(arrays.with_costs(costs, None), unit=unit)
+        joined = join_costs(places, matrix, name)
+    return replace(joined, options={**joined.options, "costs": path, "by": options.by})

@@ -15,6 +15,14 @@ class Dijkstra:
         goals: Indices,
     ) -> None: ...
     def to_all(self, nodes: Indices, costs: Floats, penalties: NDArray[np.uint8]) -> Floats: ...
+    def tally(
+        self,
+        nodes: Indices,
+        costs: Floats,
+        penalties: NDArray[np.uint8],
+        first_amounts: Floats,
+        amounts: Floats,
+    ) -> Floats: ...
     def path(
         self, nodes: Indices, costs: Floats, penalties: NDArray[np.uint8], goal: int
     ) -> Indices: ...

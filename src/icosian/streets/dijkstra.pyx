@@ -43,6 +43,7 @@ cdef class Dijkstra:
     cdef vector[Label] labels
     cdef vector[int] labelled  # The nodes to clear before the next search.
     cdef vector[int] reached  # The node at which each goal was reached, or -1.
+    cdef vector[double] sums  # What `tally` has added up on the way to each node, or -1.
     cdef Queue queue
 
     def __init__(self, starts, targets, costs, penalties, double weight, goal_nodes, goals):
@@ -71,6 +72,46 @@ cdef class Dijkstra:
                     label = self.labels[self.reached[goal]]
                     found[0, goal] = label.cost
                     found[1, goal] = round((label.key - label.cost) / self.weight)
+        return np.asarray(found)
+
+    def tally(
+        self,
+        const int[::1] nodes,
+        const double[::1] costs,
+        const uint8_t[::1] penalties,
+        const double[::1] first_amounts,
+        const double[::1] amounts,
+    ):
+        """The sum of another measure along the path of `to_all` to each goal, or inf.
+
+        It has `first_amounts` for getting to the nodes of the start, and `amounts` for the arcs.
+        """
+        cdef double[::1] found = np.full(self.reached.size(), np.inf)
+        cdef vector[int] backwards
+        cdef int goal, node, arc, entry
+        with nogil:
+            self.search(nodes, costs, penalties, -1)
+            self.sums.resize(self.labels.size())
+            for node in self.labelled:
+                self.sums[node] = -1
+            for entry in range(nodes.shape[0]):
+                if self.labels[nodes[entry]].before < 0:
+                    self.sums[nodes[entry]] = first_amounts[entry]
+            for goal in range(found.shape[0]):
+                node = self.reached[goal]
+                if node < 0:
+                    continue
+                while self.sums[node] < 0:
+                    backwards.push_back(node)
+                    node = self.labels[node].before
+                while not backwards.empty():
+                    arc = self.starts[node]
+                    while self.targets[arc] != backwards.back():
+                        arc += 1
+                    self.sums[backwards.back()] = self.sums[node] + amounts[arc]
+                    node = backwards.back()
+                    backwards.pop_back()
+                found[goal] = self.sums[node]
         return np.asarray(found)
 
     def path(

@@ -132,18 +132,33 @@ class Router:
 
         The path from a stop to itself is a round trip.
         """
-        costs, due = np.empty((len(stops), len(stops))), 0.0
+        costs = np.empty((len(stops), len(stops)))
         penalties = np.empty(costs.shape, dtype=np.uint8)
 
         def search(dijkstra: Dijkstra, row: int) -> None:
             costs[row], points = dijkstra.to_all(*self._start(stops[row]))
             penalties[row] = points.clip(max=255)
 
-        for done, _ in enumerate(self._each(search, len(stops), stops, budget), 1):
-            if progress is not None and (budget.clock.seconds >= due or done == len(stops)):
-                progress(Progress(budget.clock.seconds, None, None, fraction=done / len(stops)))
-                due = budget.clock.seconds + REPORT_EVERY
+        self._from_each(search, stops, budget, progress)
         return costs, penalties
+
+    def other_matrix(
+        self, stops: Sequence[Approach], budget: Budget, progress: ProgressCallback | None
+    ) -> Floats:
+        """The km of the paths of `matrix` if they are the quickest, and else their seconds."""
+        turns, sums = self._renumbered, np.empty((len(stops), len(stops)))
+        before, after = turns.steps[turns.sources()], turns.steps[turns.targets]
+        step_amounts = (self.graph.km if self.by == "time" else self.graph.seconds).ravel()
+        amounts = step_amounts[after]
+        if self.by == "distance":
+            amounts += self._turn_seconds(before, after)
+
+        def search(dijkstra: Dijkstra, row: int) -> None:
+            first = step_amounts[self.graph.turns.steps[stops[row].departures]]
+            sums[row] = dijkstra.tally(*self._start(stops[row]), first, amounts)
+
+        self._from_each(search, stops, budget, progress)
+        return sums
 
     def paths(
         self, stops: Sequence[Approach], pairs: Sequence[tuple[int, int]], budget: Budget
@@ -182,6 +197,20 @@ class Router:
         seconds: Floats = turning * self._is_junction[self._ends[before]]
         seconds[before ^ 1 == after] += self._turn_delays.u_turn
         return seconds
+
+    def _from_each(
+        self,
+        search: Callable[[Dijkstra, int], None],
+        stops: Sequence[Approach],
+        budget: Budget,
+        progress: ProgressCallback | None,
+    ) -> None:
+        """Run a search from each stop, and report how many are done."""
+        due = 0.0
+        for done, _ in enumerate(self._each(search, len(stops), stops, budget), 1):
+            if progress is not None and (budget.clock.seconds >= due or done == len(stops)):
+                progress(Progress(budget.clock.seconds, None, None, fraction=done / len(stops)))
+                due = budget.clock.seconds + REPORT_EVERY
 
     def _each(
         self,
@@ -227,6 +256,12 @@ class StreetPaths:
     @property
     def streets(self) -> Polylines:
         return self.router.graph.lines
+
+    def other_costs(self, progress: ProgressCallback | None = None) -> Floats:
+        """From each place to each, whichever of a leg's km and seconds is not its cost."""
+        sums = self.router.other_matrix(self.stops, Budget.unlimited(self.threads), progress)
+        np.fill_diagonal(sums, 0)
+        return sums[np.ix_(self.stop_of, self.stop_of)]
 
     def legs(self, places: Indices) -> list[Leg]:
         """The leg from each of these places to the next."""

@@ -6,10 +6,11 @@ from typing import Any
 
 from icosian.core.errors import InputError, argument, arguments, in_file
 from icosian.files.compression import is_archive
+from icosian.files.document import Document
 from icosian.files.geojson import is_geojson
 from icosian.files.json import is_json, parse_json
 from icosian.files.tables import split_rows
-from icosian.files.text import FilePath, decode, display_name, read_bytes
+from icosian.files.text import FilePath, display_name
 from icosian.files.workbooks import is_workbook, open_sheet
 from icosian.files.xml import xml_root
 from icosian.places.model import PlacesData
@@ -19,7 +20,7 @@ from icosian.places.read.records import is_nested_matrix, read_nested_matrix, re
 from icosian.places.read.routers import GENERATOR, places_of_router, router_matrix
 from icosian.places.read.table import read_table
 from icosian.places.read.travel import is_travel, read_travel
-from icosian.places.read.tsplib import is_tsplib, read_tsplib
+from icosian.places.read.tsplib import for_fleets, is_solomon, is_tsplib, read_tsplib
 from icosian.places.read.waypoints import read_geojson, read_gpx, read_kml, read_kmz
 
 _KML = ("kml", "Document", "Folder", "Placemark")
@@ -27,17 +28,21 @@ _KML = ("kml", "Document", "Folder", "Placemark")
 
 def read_file(path: FilePath, options: PlacesOptions) -> PlacesData:
     with in_file(display_name(path)):
-        places = _read_bytes(read_bytes(path), options)
-        if options.by == "time" and places.unit != "s":
-            sources = "{}, {} or {}".format(*map(argument, ("roads", "costs", "matrix")))
-            raise InputError(f"it has no travel times: {arguments(by='time')} needs {sources}")
-        return places
+        return read_document(Document(path, options.encoding), options)
+
+
+def read_document(document: Document, options: PlacesOptions) -> PlacesData:
+    places = _read_any(document, options)
+    if options.by == "time" and places.unit != "s":
+        sources = "{}, {} or {}".format(*map(argument, ("roads", "costs", "matrix")))
+        raise InputError(f"it has no travel times: {arguments(by='time')} needs {sources}")
+    return places
 
 
 def read_json_matrix(document: Any, options: PlacesOptions) -> PlacesData:
     """A router's reply, costs under the names of their two places, or plain rows."""
     is_ours = isinstance(document, dict) and document.get("generator") == GENERATOR
-    if options.by is None and not is_ours:
+    if options.by is None and not is_ours and not options.prefers_time:
         # Unless a measure is asked for, a file's only matrix is read as it is, with no unit.
         with suppress(InputError):
             return _with_hint(read_records(document, options), document)
@@ -54,13 +59,13 @@ def _with_hint(places: PlacesData, document: Any) -> PlacesData:
     return places
 
 
-def _read_bytes(data: bytes, options: PlacesOptions) -> PlacesData:
-    if is_workbook(data, options.sheet):
+def _read_any(document: Document, options: PlacesOptions) -> PlacesData:
+    if is_workbook(data := document.data, options.sheet):
         with open_sheet(data, options.sheet) as rows:
             return (read_matrix if options.matrix else read_table)(rows, options)
     if is_archive(data):
         return read_kmz(data, options)
-    return _read_text(decode(data, options.encoding), options)
+    return _read_text(document.text, options)
 
 
 def _read_text(text: str, options: PlacesOptions) -> PlacesData:
@@ -71,14 +76,22 @@ def _read_text(text: str, options: PlacesOptions) -> PlacesData:
     if root:
         raise InputError(f"it is XML of the kind <{root}>, and neither GPX nor KML")
     if is_json(text):
-        document = parse_json(text)
-        if is_geojson(document):
-            return read_geojson(document, options)
-        return (read_json_matrix if options.matrix else read_records)(document, options)
+        return _read_json(parse_json(text), options)
     if is_tsplib(text):
         return read_tsplib(text, options)
+    if is_solomon(text) and not options.chosen:
+        raise InputError(f"it is a Solomon file: {for_fleets()}")
     if options.matrix:
         return read_matrix(split_rows(text), options)
     if is_travel(text, options):
         return read_travel(text, options)
     return read_table(split_rows(text), options)
+
+
+def _read_json(document: Any, options: PlacesOptions) -> PlacesData:
+    if is_geojson(document):
+        places = read_geojson(document, options)
+    else:
+        places = (read_json_matrix if options.matrix else read_records)(document, options)
+    # Its rows come from items, and not from lines.
+    return replace(places, table=places.table and replace(places.table, lines=None))

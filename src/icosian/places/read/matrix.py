@@ -61,8 +61,10 @@ def read_matrix(sheet: Sheet, options: PlacesOptions) -> PlacesData:
     costs[np.isnan(costs)] = np.inf
     # Unless a measure is asked for, the numbers of another's matrix stay as they are.
     has_corner = top and side and len(across) > size
-    unit = unit_in(header[0]) if has_corner and (is_ours or options.by) else None
-    costs, unit = _in_our_units(costs, unit, options.by or "distance", warnings)
+    is_asked = options.by or options.prefers_time
+    unit = unit_in(header[0]) if has_corner and (is_ours or is_asked) else None
+    usual = "time" if options.prefers_time and unit in SECONDS else "distance"
+    costs, unit = _in_our_units(costs, unit, options.by or usual, warnings)
     with on_lines(lines):
         return make_places(
             Metric.MATRIX,

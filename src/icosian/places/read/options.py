@@ -1,12 +1,14 @@
 """The options with which places are read."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 from icosian.core.errors import InputError, argument, arguments, excerpt
 from icosian.files.columns import TableOptions
+from icosian.files.text import FilePath
 from icosian.places.model import checked_radius
 
 _WAYS = [{"lat", "lon"}, {"x", "y", "z"}, {"position"}]  # in which columns give coordinates
@@ -16,6 +18,7 @@ _WAYS = [{"lat", "lon"}, {"x", "y", "z"}, {"position"}]  # in which columns give
 class PlacesOptions(TableOptions):
     matrix: bool = False
     by: str | None = None  # Which of a matrix's measures is the cost, if that was said.
+    prefers_time: bool = False  # Whether, if it was not said, any durations are the cost.
     radius: float | None = None
     # These two count, and are stored, only for a table with addresses and no coordinates.
     address: str | None = None
@@ -28,6 +31,25 @@ class PlacesOptions(TableOptions):
             raise InputError(f"{argument('by')} must be distance or time, not {excerpt(self.by)}")
         if self.radius is not None:
             checked_radius(self.radius)
+
+    @classmethod
+    def of(
+        cls,
+        columns: Mapping[str, object],
+        *,
+        sheet: object,
+        address: object,
+        addresses_from: FilePath | None,
+        **fields: Any,
+    ) -> Self:
+        """From a public function's arguments, where a column may be a number or None."""
+        return cls(
+            chosen={role: str(column) for role, column in columns.items() if column is not None},
+            sheet=None if sheet is None else str(sheet),
+            address=None if address is None else str(address),
+            addresses_from=None if addresses_from is None else os.fspath(addresses_from),
+            **fields,
+        )
 
     @property
     def stored(self) -> dict[str, Any]:

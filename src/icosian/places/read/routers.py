@@ -63,7 +63,8 @@ def router_matrix(document: Any) -> RouterMatrix | None:
 def places_of_router(matrix: RouterMatrix, options: PlacesOptions) -> PlacesData:
     options.refuse_columns("a matrix")
     options.refuse_radius("a matrix")
-    by, warnings = options.by or "distance", list(matrix.warnings)
+    usual = "time" if options.prefers_time and matrix.seconds is not None else "distance"
+    by, warnings = options.by or usual, list(matrix.warnings)
     costs, other = (matrix.seconds, matrix.km) if by == "time" else (matrix.km, matrix.seconds)
     if costs is None and other is None:
         raise InputError("it has no distances and no durations")

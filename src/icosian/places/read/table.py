@@ -217,7 +217,7 @@ def places_of(found: Located, options: PlacesOptions) -> PlacesData:
             names=names,
             radius=options.radius,
             options=options.stored,
-            table=table,
+            table=replace(table, lines=found.lines, delimiter=found.delimiter),
             columns=tuple(
                 table.headings[index] + (f" as {ROLES[role]}" if found.explain else "")
                 for role, index in used.items()

@@ -4,11 +4,12 @@ import re
 from bisect import bisect_right
 from dataclasses import dataclass, field
 from itertools import accumulate
+from typing import NamedTuple
 
 import numpy as np
 
 from icosian.core.arrays import Floats, first
-from icosian.core.errors import InputError, excerpt, on_lines
+from icosian.core.errors import InputError, excerpt, on_lines, speaks_of_flags
 from icosian.files.numbers import parse_numbers, refusal, refuse_inexact
 from icosian.files.text import filled_lines
 from icosian.places.metrics import Metric
@@ -60,6 +61,8 @@ SECTIONS = [
 TYPES = ["TSP", "ATSP"]
 
 _SIGN = re.compile(r"(?im)^[^\w\n]*((NODE_COORD|EDGE_WEIGHT)_SECTION\b|EDGE_WEIGHT_TYPE\s*:)")
+_FLEET_SIGN = re.compile(r"(?im)^\s*(TYPE\s*:\s*\w*VRP|CAPACITY|DEMAND_SECTION|DEPOT_SECTION)")
+_SOLOMON_SIGN = re.compile(r"(?im)^\s*VEHICLES?\s+NUMBER\s+CAPACITY\b")
 _KEYWORD_LINE = re.compile(r"(?!(?:inf|nan)\b)([A-Z_]+)\s*:?\s*(.*)", re.IGNORECASE)
 
 
@@ -67,8 +70,13 @@ def is_tsplib(text: str) -> bool:
     return _SIGN.search(text[:100_000]) is not None
 
 
+def is_solomon(text: str) -> bool:
+    """Whether it is in the other format of benchmarks for fleets, which is not read as places."""
+    return _SOLOMON_SIGN.search(text[:1000]) is not None
+
+
 @dataclass
-class _Entry:
+class Entry:
     """A keyword with its value, or a section with its lines of numbers."""
 
     keyword: str
@@ -87,15 +95,32 @@ class _Entry:
         )
 
 
-class _Entries(dict[str, _Entry]):
-    def __missing__(self, keyword: str) -> _Entry:
-        raise InputError(f"this TSPLIB file has no {keyword}")
+class Dialect(NamedTuple):
+    """What a file in TSPLIB's syntax may hold."""
+
+    name: str
+    types: list[str]
+    keywords: list[str]  # with the sections
+
+
+TSPLIB = Dialect("TSPLIB", TYPES, KEYWORDS + SECTIONS)
+
+
+class Entries(dict[str, Entry]):
+    def __init__(self, dialect: Dialect) -> None:
+        self.dialect = dialect
+
+    def __missing__(self, keyword: str) -> Entry:
+        raise InputError(f"this {self.dialect.name} file has no {keyword}")
 
 
 def read_tsplib(text: str, options: PlacesOptions) -> PlacesData:
-    options.refuse_columns("a TSPLIB file")
-    options.refuse_radius("a TSPLIB file")
-    entries = _entries(text)
+    return places_of_entries(read_entries(text, TSPLIB), options)
+
+
+def places_of_entries(entries: Entries, options: PlacesOptions) -> PlacesData:
+    options.refuse_columns(f"a {entries.dialect.name} file")
+    options.refuse_radius(f"a {entries.dialect.name} file")
     kind = entries["EDGE_WEIGHT_TYPE"]
     size = _dimension(entries["DIMENSION"], as_matrix=kind.word == "EXPLICIT")
     fixed = _fixed_edges(entries, size)
@@ -103,7 +128,7 @@ def read_tsplib(text: str, options: PlacesOptions) -> PlacesData:
     if kind.word == "EXPLICIT":
         costs = _matrix(entries["EDGE_WEIGHT_SECTION"], entries["EDGE_WEIGHT_FORMAT"], size)
         drawn = entries.get("DISPLAY_DATA_SECTION") or entries.get("NODE_COORD_SECTION")
-        layout = _nodes(drawn, size, None)[0][:, :2] if drawn and drawn.body else None
+        layout = numbered_rows(drawn, size, None)[0][:, :2] if drawn and drawn.body else None
         places = make_places(
             Metric.MATRIX,
             costs,
@@ -122,7 +147,7 @@ def read_tsplib(text: str, options: PlacesOptions) -> PlacesData:
     if has_arcs:
         raise InputError("an ATSP file needs EDGE_WEIGHT_TYPE EXPLICIT", line=kind.line)
     metric, axes = DISTANCE_TYPES[kind.word]
-    coordinates, lines = _nodes(entries["NODE_COORD_SECTION"], size, axes)
+    coordinates, lines = numbered_rows(entries["NODE_COORD_SECTION"], size, axes)
     unit = "km" if metric is Metric.GEO else None
     with on_lines(lines):
         return make_places(
@@ -130,8 +155,8 @@ def read_tsplib(text: str, options: PlacesOptions) -> PlacesData:
         )
 
 
-def _entries(text: str) -> _Entries:
-    entries, section, ended = _Entries(), None, False
+def read_entries(text: str, dialect: Dialect) -> Entries:
+    entries, section, ended = Entries(dialect), None, False
     for line, content in filled_lines(text):
         if content.startswith("#"):
             continue
@@ -143,23 +168,36 @@ def _entries(text: str) -> _Entries:
                 raise InputError(f"{excerpt(content)} is in no section", line=line)
             section.body.append((line, content))
             continue
-        entry = _Entry(match[1].upper(), line, match[2])
+        entry = Entry(match[1].upper(), line, match[2])
         if entry.keyword == "EOF":
             ended = True
-        elif entry.keyword == "TYPE" and entry.word not in TYPES:
-            raise entry.unsupported(TYPES)
-        elif entry.keyword not in KEYWORDS + SECTIONS:
-            raise InputError(f"{excerpt(match[1])} is not supported in a TSPLIB file", line=line)
+        elif entry.keyword == "TYPE" and entry.word not in dialect.types:
+            raise _with_hint(entry.unsupported(dialect.types), text, dialect)
+        elif entry.keyword not in dialect.keywords:
+            cause = f"{excerpt(match[1])} is not supported in a {dialect.name} file"
+            raise _with_hint(InputError(cause, line=line), text, dialect)
         elif entry.keyword in entries and entry.keyword != "COMMENT":
             raise InputError(f"{entry.keyword} is given twice", line=line)
         entries[entry.keyword] = entry
-        section = entry if entry.keyword in SECTIONS else None
+        section = entry if entry.keyword.endswith("_SECTION") else None
         if section and entry.value:
             section.body.append((line, entry.value))
     return entries
 
 
-def _dimension(entry: _Entry, *, as_matrix: bool) -> int:
+def _with_hint(error: InputError, text: str, dialect: Dialect) -> InputError:
+    if dialect is TSPLIB and _FLEET_SIGN.search(text):
+        error.cause += f"; {for_fleets()}"
+    return error
+
+
+def for_fleets() -> str:
+    """What to tell someone who reads a file of vehicles and loads as places."""
+    reader = "icosian fleet" if speaks_of_flags.get() else "read_fleet_problem"
+    return f"a problem with vehicles and loads is for {reader}"
+
+
+def _dimension(entry: Entry, *, as_matrix: bool) -> int:
     if not re.fullmatch(r"[0-9]{1,30}", entry.value):
         raise InputError(f"DIMENSION is {excerpt(entry.value)}, not a count", line=entry.line)
     try:
@@ -170,7 +208,7 @@ def _dimension(entry: _Entry, *, as_matrix: bool) -> int:
     return int(entry.value)
 
 
-def _fixed_edges(entries: _Entries, size: int) -> list[tuple[int, int]]:
+def _fixed_edges(entries: Entries, size: int) -> list[tuple[int, int]]:
     """Pairs of places from 0. The section lists pairs of nodes, and -1 ends it."""
     if (section := entries.get("FIXED_EDGES_SECTION")) is None:
         return []
@@ -190,7 +228,7 @@ def _fixed_edges(entries: _Entries, size: int) -> list[tuple[int, int]]:
     return list(zip(ends[::2], ends[1::2], strict=True))
 
 
-def _not_symmetric(costs: Floats, kind: _Entry) -> InputError:
+def _not_symmetric(costs: Floats, kind: Entry) -> InputError:
     a, b = np.argwhere(costs != costs.T)[0]
     return InputError(
         f"TYPE is TSP, but the matrix is not symmetric: node {a + 1} to {b + 1} costs "
@@ -199,11 +237,14 @@ def _not_symmetric(costs: Floats, kind: _Entry) -> InputError:
     )
 
 
-def _nodes(section: _Entry, size: int, axes: int | None) -> tuple[Floats, list[int]]:
-    """The coordinates in the order of the nodes' numbers, and the line of each."""
+def numbered_rows(
+    section: Entry, size: int, axes: int | None, *, what: str = "coordinates", item: str = "node"
+) -> tuple[Floats, list[int]]:
+    """The values in the order of the nodes' or the vehicles' numbers, and the line of each."""
     if len(section.body) != size:
+        keyword = "DIMENSION" if item == "node" else "VEHICLES"
         raise InputError(
-            f"DIMENSION is {size}, but {section.keyword} has {len(section.body)} lines",
+            f"{keyword} is {size}, but {section.keyword} has {len(section.body)} lines",
             line=section.line,
         )
     width = 1 + (axes or max(2, len(section.body[0][1].split()) - 1))
@@ -212,7 +253,7 @@ def _nodes(section: _Entry, size: int, axes: int | None) -> tuple[Floats, list[i
         row = content.split()
         if len(row) != width:
             raise InputError(
-                f"expected a node's number and {width - 1} coordinates, found {excerpt(content)}",
+                f"expected a {item}'s number and {width - 1} {what}, found {excerpt(content)}",
                 line=line,
             )
         words += row
@@ -225,13 +266,13 @@ def _nodes(section: _Entry, size: int, axes: int | None) -> tuple[Floats, list[i
     lines = [section.body[index][0] for index in by_number.tolist()]
     if at := first(numbers != np.arange(size) + (numbers[0] != 0)):
         raise InputError(
-            f"the nodes must be numbered 1 to {size}, each once, but here is {numbers[at]:g}",
+            f"the {item}s must be numbered 1 to {size}, each once, but here is {numbers[at]:g}",
             line=lines[at[0]],
         )
     return table[by_number, 1:], lines
 
 
-def _matrix(section: _Entry, layout: _Entry, size: int) -> Floats:
+def _matrix(section: Entry, layout: Entry, size: int) -> Floats:
     if layout.word != "FULL_MATRIX" and layout.word not in TRIANGLES:
         raise layout.unsupported(["FULL_MATRIX", *TRIANGLES])
     rows = [content.split() for _, content in section.body]

@@ -1,0 +1,132 @@
+"""The vehicles as the user gave them: any number, so many, or a table with a row for each."""
+
+import os
+import re
+from dataclasses import replace
+from typing import Any
+
+from icosian.core.arrays import is_whole
+from icosian.core.errors import InputError, argument, excerpt, in_file
+from icosian.files.columns import find_header, fullest_row, listed
+from icosian.files.numbers import is_number
+from icosian.files.tables import Row, Sheet, as_frame, split_rows
+from icosian.files.text import FilePath, decode, display_name, read_bytes
+from icosian.files.workbooks import is_workbook, open_sheet
+from icosian.fleet.read.cells import Cells, as_cell, role_key
+from icosian.fleet.read.hours import looks_like_hours
+from icosian.fleet.read.options import VehicleTable
+from icosian.fleet.read.stops import EARLIEST, LATEST, WINDOW, keys
+
+# The usual headings of each role, as `role_key` gives them.
+USUAL = {
+    "name": keys("name vehicle vehiclename van truck driver day id vehicleid"),
+    "count": keys("count number available quantity"),
+    "capacity": keys("capacity maxload payload"),
+    "start": keys("start from depot home startplace startdepot startlocation"),
+    "end": keys("end to finish endplace enddepot endlocation"),
+    "earliest": EARLIEST | keys("shiftstart"),
+    "latest": LATEST | keys("shiftend until return backby"),
+    "depart": keys("depart departs departure departuretime leave leaves"),
+    "shift": keys("shift shiftlength shiftduration maxduration maxtime duration"),
+    "max_length": keys("maxlength maxdistance range"),
+    "window": WINDOW,
+}
+
+
+def is_table_file(vehicles: object) -> bool:
+    """Whether this argument is a path. Text that is a number says how many there are."""
+    return isinstance(vehicles, os.PathLike) or (
+        isinstance(vehicles, str) and not is_number(vehicles)
+    )
+
+
+def given_vehicles(given: Any, warnings: list[str]) -> tuple[int | VehicleTable, Any]:
+    """How many vehicles there are or else their table, and what an answer stores of them."""
+    if is_table_file(given):
+        with in_file(display_name(given)):
+            return _table(_file_columns(given), warnings), os.fspath(given)
+    if (is_whole(given) or re.fullmatch(r"[0-9]{1,18}", str(given))) and int(given) >= 1:
+        return int(given), int(given)
+    if (frame := as_frame(given)) is None:
+        raise InputError(
+            f"{argument('vehicles')} must be a whole number from 1, or a table of them"
+        )
+    columns = [
+        Cells(
+            values=list(map(as_cell, frame.column(index))),
+            label=f"a vehicle's {excerpt(heading)}",
+            heading=heading,
+        )
+        for index, heading in enumerate(frame.headings)
+    ]
+    if len({len(cells.values) for cells in columns}) > 1:
+        raise InputError(f"the columns of {argument('vehicles')} differ in length")
+    return _table(columns, warnings), {cells.heading: cells.values for cells in columns}
+
+
+def _file_columns(path: FilePath) -> list[Cells]:
+    if is_workbook(data := read_bytes(path), None):
+        with open_sheet(data, None) as sheet:
+            return _sheet_columns(sheet, display_name(path))
+    return _sheet_columns(split_rows(decode(data, None)), display_name(path))
+
+
+def _sheet_columns(sheet: Sheet, file: str) -> list[Cells]:
+    if sheet.delimiter == " " and len(sheet.rows[0]) == 1:  # Names alone, which may have spaces.
+        sheet = sheet._replace(rows=[(" ".join(row),) for row in sheet.rows])
+    fullest = fullest_row(sheet.rows)
+
+    def roles_in(index: int) -> dict[str, int] | None:
+        is_title = sum(map(bool, sheet.rows[index])) == 1 < sum(map(bool, sheet.rows[fullest]))
+        return None if is_title else _roles(sheet.rows[index]) or None
+
+    if (header := find_header(sheet, roles_in, lambda *_: False, "vehicle")) is None:
+        wanted = "name, capacity, start, end, earliest, latest, shift or max_length"
+        cause = f"no header names a vehicle's {wanted}; {listed(sheet.rows[fullest])}"
+        raise InputError(cause, line=sheet.lines[fullest])
+    table, lines = header.table(sheet)
+    table = replace(table, lines=lines, delimiter=sheet.delimiter)
+    return [Cells.of_column(table, column, file) for column in range(len(table.headings))]
+
+
+def _roles(headings: Row) -> dict[str, int]:
+    return {role: index for index, one in enumerate(headings) if (role := _role(one))}
+
+
+def _role(heading: str) -> str | None:
+    key = role_key(heading)
+    key = "maxlength" if key == "max" and _names_distance(heading) else key
+    return next((role for role, usual in USUAL.items() if key in usual), None)
+
+
+def _names_distance(heading: str) -> bool:
+    return heading.casefold().endswith(("km", "mi", "miles"))
+
+
+def _table(columns: list[Cells], warnings: list[str]) -> VehicleTable:
+    if not columns or not columns[0].values:
+        raise InputError("there are no vehicles in the table")
+    found: dict[str, Cells] = {}
+    for cells in filter(lambda one: one.filled, columns):
+        roles = _roles_of(cells)
+        if not roles or (roles == ["name"] and "name" in found):
+            warnings.append(f"the vehicles' column {excerpt(cells.heading)} is not used")
+            continue
+        for role in roles:
+            if role in found:
+                rivals = f"{excerpt(found[role].heading)} and {excerpt(cells.heading)}"
+                raise InputError(f"both {rivals} could be the vehicles' {role}: keep only one")
+            found[role] = cells
+    return VehicleTable(len(columns[0].values), found)
+
+
+def _roles_of(cells: Cells) -> list[str]:
+    """Under some headings only the cells show whether they hold places, times or durations."""
+    role, values = _role(cells.heading), [str(cells.values[row]) for row in cells.filled]
+    are_hours = all(map(looks_like_hours, values))
+    are_spans = are_hours and all(any(mark in one for mark in "-\u2013") for one in values)
+    if role in ("start", "end") and are_hours:
+        return ["earliest" if role == "start" else "latest"]
+    if role in ("window", "shift"):
+        return ["earliest", "latest"] if are_spans else ["shift"]
+    return [role] if role else []
