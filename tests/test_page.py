@@ -12,10 +12,12 @@ from matplotlib.colors import to_rgb
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 from support import ROOT
+from written_plans import written_plan
 
 import icosian
-from icosian import Network, Places, postman_route, shortest_tour
+from icosian import FleetProblem, Network, Places, postman_route, shortest_tour
 from icosian.render.basemap import LAND
+from icosian.render.colours import colour_of
 from icosian.render.pictures import INK, ROUTE, START
 from icosian.routes.write.draw import REPEATED
 
@@ -201,6 +203,63 @@ def test_trails_and_the_smallest_answers_open(show):
     assert "trail 6" in words(page, "#card")
     assert len(painted(show(shortest_tour(Places.from_latlon([(90, 180)]))), START)) > 100
     assert not len(painted(show(postman_route(Network.from_edges([])))))
+
+
+def two_vans():
+    """Ann drives to the east and Bo to the west, and the stop in the south is left out."""
+    places = Places.from_xy([(0, 0), (3, 4), (6, 0), (-3, 4), (0, -5)], names="DABCE")
+    vehicles = [{"name": "Ann"}, {"name": "<i>Bo"}]
+    needs = {
+        "demand": [0, 2, 3, 4, 9],
+        "earliest": [0, 0, 12, 0, 0],
+        "latest": [99, 99, 20, 99, 99],
+    }
+    problem = FleetProblem(places, vehicles=vehicles, capacity=6, depart=0, **needs)
+    return written_plan(problem, [[1, 2], [3]])
+
+
+def test_a_plan_has_a_colour_for_each_vehicle_and_a_card_for_each_stop(show):
+    page = show(two_vans())
+    assert words(page, "#legend") == "depot left out Ann <i>Bo"
+    cross = start(page)
+    assert painted(page, colour_of(1))[:, 0].max() < cross[0] + 5
+    assert painted(page, colour_of(0))[:, 0].min() > cross[0] - 5
+    page.mouse.move(*cross)
+    assert words(page, "#card") == "E left out it is too heavy window by 99 demand 9"
+    page.mouse.move(5, 300)
+    page.keyboard.press("n")
+    assert words(page, "#card") == "D vehicle Ann departure 0 back 18 load on leaving 5 next leg 5"
+    page.keyboard.press("n")
+    page.keyboard.press("n")
+    told = "vehicle Ann arrival 10 wait 2 window 12 to 20 demand 3 load on leaving 0 next leg 6"
+    assert words(page, "#card") == f"2. B {told}"
+
+
+def test_the_legend_shows_one_trip_alone(show):
+    page = show(two_vans())
+    page.get_by_role("button", name="Bo").click()
+    assert words(page, "#trip") == "<i>Bo stops 1; load 4 of 6; travel 10; hours 0 to 10"
+    assert (len(painted(page, colour_of(0))), len(painted(page, START))) == (0, 0)
+    for expected in ("D vehicle <i>Bo", "1. C", "D vehicle <i>Bo"):
+        page.keyboard.press("n")
+        assert words(page, "#card").startswith(expected)
+    page.click("#fit")
+    expect(page.locator("#trip")).to_be_hidden()
+    assert len(painted(page, colour_of(0))) > 100
+
+
+def test_plans_with_no_trips_and_with_many_open(show):
+    places = Places.from_latlon(np.random.default_rng(0).uniform(0, 1, (201, 2)))
+    page = show(written_plan(FleetProblem(places), []))
+    assert words(page, "h1") == "No trips, and 200 stops left out"
+    assert len(painted(page, START)) > 1000
+    page = show(
+        written_plan(FleetProblem(places, open=True), [[k, 100 + k] for k in range(1, 101)])
+    )
+    assert page.locator("header").bounding_box()["height"] < HEIGHT / 4
+    page.keyboard.press("p")
+    assert words(page, "#card") == "2. place 201 vehicle 100"
+    assert len(painted(page, colour_of(99), "chosen")) > 50
 
 
 @pytest.mark.slow

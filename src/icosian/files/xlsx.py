@@ -4,6 +4,7 @@ import datetime
 import io
 import math
 import re
+import textwrap
 from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any, NamedTuple
@@ -17,6 +18,8 @@ LONGEST_SHEET_NAME = 31
 NARROWEST, WIDEST = 6, 40  # characters in a column: longer text wraps
 WIDEST_PORTRAIT = 95  # characters in a row: a wider sheet is printed on its side
 
+_PADDING = 2  # characters
+_HIGHEST_ROW = 409  # points
 _NOT_IN_SHEET_NAMES = re.compile(r"[\[\]:*?/\\]")
 # No sign but a minus, no leading zero, and fewer whole digits than most phone numbers have.
 _NUMBER = re.compile(r"(?!-0$)-?(?:0|[1-9]\d{0,8})(?:([.,])(\d{1,17}))?", re.ASCII)
@@ -151,7 +154,7 @@ def _fill(page: Any, sheet: Worksheet, style: Callable[..., Any]) -> None:
     for column, heading in enumerate(sheet.headings):
         cells = [row[column] for row in sheet.rows]
         is_text = any(isinstance(cell, str) and cell for cell in cells)
-        common = _CELL | {"align": "left" if is_text else "right"}
+        common = _CELL | ({"align": "left", "indent": 1} if is_text else {"align": "right"})
         _write_text(page, 2, column, heading, style(**common | _HEADING))
         for row, cell in enumerate(cells, 3):
             if isinstance(cell, Formatted):
@@ -162,8 +165,14 @@ def _fill(page: Any, sheet: Worksheet, style: Callable[..., Any]) -> None:
                 _write_text(page, row, column, cell or "", style(**common))
         # A heading may wrap between its words.
         longest = max(map(_width, [*heading.split(), *cells]), default=0)
-        widths.append(min(max(longest + 2, NARROWEST), WIDEST))
+        widths.append(
+            max(min(longest, WIDEST) + (_PADDING + 1 if is_text else _PADDING), NARROWEST)
+        )
         page.set_column(column, column, widths[-1])
+    # Not every program makes a row high enough for its text.
+    for row, texts in enumerate([sheet.headings, *sheet.rows], 2):
+        lines = max(map(_line_count, texts, widths), default=1)
+        page.set_row(row, min(15 * lines + 2, _HIGHEST_ROW))
     page.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
     page.freeze_panes(3, 0)
     page.repeat_rows(0, 2)
@@ -185,6 +194,12 @@ def _write_text(page: Any, row: int, column: int, text: str, style: Any) -> None
         page.write_rich_string(row, column, text[:1], text[1:2], text[2:32_767], style)
     else:
         page.write_string(row, column, text, style)
+
+
+def _line_count(cell: Cell, width: int) -> int:
+    if not isinstance(cell, str):
+        return 1
+    return sum(len(textwrap.wrap(line, width - _PADDING)) or 1 for line in cell.splitlines()) or 1
 
 
 def _width(cell: Cell) -> int:

@@ -8,6 +8,7 @@ DISTINCT = (
     *("#1668b3", "#2f9e55", "#8e4fc2", "#c9770a", "#0f9fb0", "#c23f8c", "#7a5a3a", "#6f7d12"),
     *("#1d2f8f", "#0b5d3b", "#7d1148", "#6b7785", "#5b8def", "#a89500", "#e0679a", "#4b1d80"),
 )
+_BRIGHTEST = 0.48
 _GOLDEN_RATIO = (5**0.5 - 1) / 2
 
 
@@ -21,4 +22,6 @@ def colour_of(number: int) -> str:
         return DISTINCT[number]
     hue = 0.06 + 0.86 * (number * _GOLDEN_RATIO % 1)
     parts = colorsys.hls_to_rgb(hue, (0.27, 0.42, 0.34)[number % 3], (0.85, 0.55)[number % 2])
-    return "#" + "".join(f"{round(255 * part):02x}" for part in parts)
+    brightness = 0.3 * parts[0] + 0.59 * parts[1] + 0.11 * parts[2]
+    full = 255 * min(1, _BRIGHTEST / brightness)
+    return "#" + "".join(f"{round(full * part):02x}" for part in parts)

@@ -50,6 +50,7 @@ class Trip(NamedTuple):
     facts: str
     size: int  # how many of the chart's stops it has, each with a leg
     is_round: bool  # whether the last leg leads back to the first stop
+    shift: tuple[float, float]  # by how many line widths it is drawn aside
 
 
 class Fleet(NamedTuple):
@@ -155,8 +156,14 @@ def _data(chart: Chart) -> dict[str, object]:
 
 def _fleet_data(fleet: Fleet) -> dict[str, object]:
     trips = [
-        {"name": plain_text(name), "facts": facts, "size": size, "isRound": is_round}
-        for name, facts, size, is_round in fleet.trips
+        {
+            "name": plain_text(name),
+            "facts": facts,
+            "size": size,
+            "isRound": is_round,
+            "shift": shift,
+        }
+        for name, facts, size, is_round, shift in fleet.trips
     ]
     return {"trips": trips, "roles": list(fleet.roles), "fadesDepotLegs": fleet.fades_depot_legs}
 

@@ -45,18 +45,25 @@ def save(answer: Answer, solution: FleetSolution | None, path: FilePath, units: 
     if solution is None:
         if extension != ".json" or VEHICLE in Path(path).name:
             raise InputError("not written, as there is no plan", file=str(path))
-        return write_whole(path, answer_json(answer).encode())
+        write_whole(path, answer_json(answer).encode())
+        return
     refuse_unwritable(solution.data.places, path)
     check_units(units, distance_unit(solution.data))
-    if VEHICLE not in Path(path).name:
-        return write_whole(path, _content(Report(answer, solution, units), extension))
-    if not (paths := paths_of(solution, path)):
+    report = Report(answer, solution, units)
+    if VEHICLE in Path(path).name:
+        _save_each_trip(report, path, extension)
+    else:
+        write_whole(path, _content(report, extension))
+
+
+def _save_each_trip(report: Report, path: FilePath, extension: str) -> None:
+    """Nothing is written until it is clear that every file can be."""
+    if not (paths := paths_of(report.solution, path)):
         raise InputError("not written, as no vehicle is used", file=str(path))
     for one in paths:
         output_format(one, FORMATS)
     for number, one in enumerate(paths):
-        write_whole(one, _content(Report(answer, solution, units, number), extension))
-    return None
+        write_whole(one, _content(report.alone(number), extension))
 
 
 def _content(report: Report, extension: str) -> bytes:

@@ -34,7 +34,9 @@ def page(report: Report) -> bytes:
             )
             lines.append(legs.line(at) if at < len(legs) else points[[visit.place]])
         facts = facts_text(report.trip_facts(number))
-        trips.append(Trip(report.trip_title(number), facts, len(details), is_round))
+        trips.append(
+            Trip(report.trip_title(number), facts, len(details), is_round, report.shift(number))
+        )
     visited = {place for place, _, _ in shown}
     shown += [(depot, "depot", {}) for depot in report.depots if depot not in visited]
     shown += [

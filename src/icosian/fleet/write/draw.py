@@ -2,8 +2,8 @@
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
+from matplotlib.transforms import offset_copy
 
 from icosian.core.answer import Answer
 from icosian.core.arrays import Floats
@@ -63,28 +63,25 @@ def _title(report: Report) -> str:
 
 def _draw_trips(canvas: Canvas, lines: dict[int, Polylines], report: Report) -> Floats:
     """Draw the trips, and return all the points of their lines."""
-    bold: list[tuple[Floats, str]] = []
-    faint: list[tuple[Floats, str]] = []
-    for number, legs in lines.items():
-        colour, stops = colour_of(number), len(report.solution.plan[number].stops)
-        for leg in range(len(legs)):
-            line = canvas.line(Polylines.of([legs.line(leg)]))
-            is_faint = len(lines) > MOST_PLAIN_TRIPS and leg in (0, stops)
-            (faint if is_faint else bold).append((line, colour))
-            if leg == 0 and len(lines) <= MOST_IN_LEGEND:
-                pictures.draw_arrowhead(canvas.axes, line, colour, 10 if is_faint else 16)
+    axes, width, drawn = canvas.axes, 1.15 * canvas.line_width, []
     faintness = float(np.clip(3 / np.sqrt(len(lines) or 1), 0.1, 0.45))
-    for some, width, alpha in ((faint, 0.6, faintness), (bold, 1.15, 1)):
-        drawn = LineCollection(
-            [line for line, _ in some],
-            colors=[colour for _, colour in some],
-            linewidths=width * canvas.line_width,
-            alpha=alpha if some else None,
-            capstyle="round",
-            joinstyle="round",
-        )
-        canvas.axes.add_collection(drawn, autolim=False)
-    return Polylines.of([line for line, _ in faint + bold]).points
+    for number, legs in lines.items():
+        colour, count = colour_of(number), len(report.solution.plan[number].stops)
+        parts = [canvas.line(Polylines.of([legs.line(leg)])) for leg in range(len(legs))]
+        drawn += parts
+        if len(lines) <= MOST_IN_LEGEND:
+            pictures.draw_arrowhead(axes, parts[0], colour, 14)
+        if len(lines) > MOST_PLAIN_TRIPS:
+            parts, faint = parts[1:count], Polylines.of([parts[0], *parts[count:]]).with_gaps()
+            axes.add_artist(
+                Line2D(*faint.T, color=colour, lw=width / 2, alpha=faintness, zorder=1.4)
+            )
+        across, up = np.multiply(report.shift(number), width)
+        aside = offset_copy(axes.transData, axes.figure.figure, across, up, "points")
+        line = Line2D(*Polylines.of(parts).with_gaps().T, color=colour, lw=width, transform=aside)
+        line.set(solid_capstyle="round", solid_joinstyle="round", zorder=1.5)
+        axes.add_artist(line)
+    return Polylines.of(drawn).points
 
 
 def _labels(report: Report) -> list[str]:

@@ -23,7 +23,7 @@ def trip_facts(solution: FleetSolution, number: int, units: str | None) -> dict[
         limit = f" of {amount_text(capacity)}" if capacity < math.inf else ""
         facts["load"] = amount_text(trip.load) + limit
     facts["travel"] = measure_text(trip.travel, data.unit, units)
-    if trip.distance is not None and not travel_is_distance(data):
+    if trip.distance is not None and has_distances(data) and not travel_is_distance(data):
         facts["distance"] = measure_text(trip.distance, distance_unit(data), units)
     if trip.departure is not None and trip.end is not None and has_times(data):
         if has_hours(data):
@@ -45,19 +45,29 @@ def has_loads(data: FleetData) -> bool:
 
 def has_hours(data: FleetData) -> bool:
     """Whether times are those of a clock. Otherwise they only count from each departure."""
+    kinds = (data.vehicles[alike[0]] for alike in data.kinds)
     return (
         data.clock is not None
         or bool(data.earliest[data.stops].any() or (data.latest[data.stops] < math.inf).any())
-        or any(vehicle.earliest or vehicle.latest < math.inf for vehicle in data.vehicles)
+        or any(vehicle.earliest or vehicle.latest < math.inf for vehicle in kinds)
     )
 
 
 def has_times(data: FleetData) -> bool:
     """Whether times are known, and say more than the distances do."""
-    if data.times is None:
-        return False
-    is_distance = data.times is data.lengths and data.time_unit is None
-    return not is_distance or data.is_timed or has_hours(data) or bool(data.service.any())
+    return data.times is not None and (
+        has_durations(data) or data.is_timed or has_hours(data) or bool(data.service.any())
+    )
+
+
+def has_distances(data: FleetData) -> bool:
+    """Where only seconds are known, they may stand in for lengths, but are no distances."""
+    return data.places.unit != "s" or data.places.distance_unit is not None
+
+
+def has_durations(data: FleetData) -> bool:
+    """Whether a leg's duration is known, and is not simply its distance."""
+    return data.times is not None and (data.times is not data.lengths or data.time_unit == "s")
 
 
 def travel_is_distance(data: FleetData) -> bool:
@@ -79,6 +89,22 @@ def vehicle_title(name: str) -> str:
 def amount(number: float) -> float:
     """Without rounding noise, and as an int if it is whole."""
     return plain_number(short(number))
+
+
+def time_cell(data: FleetData, time: float) -> str | float:
+    """On the clock, with any date, or else as a plain number."""
+    if data.time_unit is None:
+        return few_digits(time)
+    return data.time_text(time) if data.clock is None else data.clock.text(time)
+
+
+def few_digits(number: float) -> float:
+    """A plain number to three decimals or, if it is small, to six digits.
+
+    >>> few_digits(1234.56789), few_digits(0.000123456789), few_digits(12.0)
+    (1234.568, 0.000123457, 12)
+    """
+    return amount(round(number, 3) if number >= 100 else float(f"{number:.6g}"))
 
 
 def amount_text(number: float) -> str:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate
 from typing import Literal, NamedTuple
@@ -12,12 +12,15 @@ import numpy as np
 from icosian.core.answer import Answer
 from icosian.core.arrays import Floats
 from icosian.core.wording import counted
+from icosian.files.tables import Table
+from icosian.files.xlsx import Cell, typed_rows
 from icosian.fleet.model import FleetData
 from icosian.fleet.model.solution import FleetSolution, LeftOut
 from icosian.fleet.write import figures
 from icosian.geo.polylines import Polylines
 from icosian.geo.units import METRES
 from icosian.places.geometry import leg_lines, place_points, stop_names
+from icosian.places.rows import table_of
 
 # With more trips than this, the legs from and to depots are drawn faintly, or they hide the rest.
 MOST_PLAIN_TRIPS = 10
@@ -44,6 +47,10 @@ class Report:
     solution: FleetSolution
     units: str | None = None
     only: int | None = None
+    whole: "Report | None" = None  # It keeps what the reports of single trips share.
+
+    def alone(self, number: int) -> "Report":
+        return replace(self, only=number, whole=self)
 
     @property
     def data(self) -> FleetData:
@@ -62,6 +69,8 @@ class Report:
         if self.only is not None:
             return self.trip_title(self.only)
         plan = self.solution.plan
+        if not plan:
+            return f"No trips, and {counted(len(self.left_out), 'stop')} left out"
         stops = counted(sum(len(trip.stops) for trip in plan), "stop")
         missed = f", and {len(self.left_out):,} left out" if self.left_out else ""
         return f"{stops} in {counted(len(plan), 'trip')}{missed}"
@@ -97,20 +106,41 @@ class Report:
     @cached_property
     def names(self) -> list[str]:
         """Of all places."""
+        if self.whole:
+            return self.whole.names
         return stop_names(self.data.places, np.arange(len(self.data), dtype=np.int32))
 
     @cached_property
     def layout(self) -> tuple[Floats, str | None]:
         """Where each place is drawn, which is the same in all files, and any note on that."""
+        if self.whole:
+            return self.whole.layout
         paths = list(map(self.data.path, self.solution.plan))
         tails = np.array([place for path in paths for place in path[:-1]], dtype=np.int32)
         heads = np.array([place for path in paths for place in path[1:]], dtype=np.int32)
         return place_points(self.data.places, tails, heads)
 
+    @cached_property
+    def table(self) -> Table:
+        return self.whole.table if self.whole else _own_table(self.data)
+
+    @cached_property
+    def typed_rows(self) -> list[tuple[Cell, ...]]:
+        """The table's rows as a workbook holds them."""
+        return self.whole.typed_rows if self.whole else typed_rows(self.table)
+
     def lines(self, number: int) -> Polylines:
         """The line of each of a trip's legs."""
         path = np.array(self.data.path(self.solution.plan[number]), dtype=np.int32)
         return leg_lines(self.layout[0], path, self.solution.legs[number].lines)
+
+    def shift(self, number: int) -> tuple[float, float]:
+        """By how many line widths a trip is drawn aside, so that a shared street shows each."""
+        count = len(self.numbers)
+        if not self.data.places.roads or not 1 < count <= MOST_PLAIN_TRIPS:
+            return 0.0, 0.0
+        angle, radius = 1 + math.tau * number / count, 0.4 * math.sqrt(count)
+        return radius * math.cos(angle), radius * math.sin(angle)
 
     def details(self, number: int) -> list[dict[str, str]]:
         """For each of a trip's visits, a text under each label. Some texts are empty."""
@@ -132,14 +162,11 @@ class Report:
 
     @cached_property
     def has_distances(self) -> bool:
-        places = self.data.places
-        is_measured = places.unit != "s" or places.distance_unit is not None
-        return self.data.lengths is not None or is_measured
+        return figures.has_distances(self.data)
 
     @cached_property
     def has_durations(self) -> bool:
-        """Whether a leg's duration is known, and is not simply its distance."""
-        return self.data.times is not None and self.data.times is not self.data.lengths
+        return figures.has_durations(self.data)
 
     @cached_property
     def shown_unit(self) -> str | None:
@@ -157,7 +184,7 @@ class Report:
 
     def _details(self, visit: Visit) -> dict[str, str]:
         data, details = self.data, {}
-        leg = [(visit.distance, figures.distance_unit(data))]
+        leg = [(visit.distance, figures.distance_unit(data))] if self.has_distances else []
         if self.has_times:
             if visit.arrival is not None:
                 details["arrival"] = data.time_text(visit.arrival)
@@ -174,6 +201,25 @@ class Report:
             figures.measure_text(size, unit, self.units) for size, unit in leg if size is not None
         )
         return details
+
+
+def _own_table(data: FleetData) -> Table:
+    """The user's rows. Places that came from no table get their names, positions and needs."""
+    table = table_of(data.places)
+    if data.places.table:
+        return table
+
+    def time(seconds: float) -> str:
+        return str(figures.time_cell(data, seconds))
+
+    needs = {
+        "demand": [str(figures.amount(one)) if one else "" for one in data.demand.tolist()],
+        "earliest": [time(one) if one else "" for one in data.earliest.tolist()],
+        "latest": [time(one) if one < math.inf else "" for one in data.latest.tolist()],
+    }
+    needs = {heading: cells for heading, cells in needs.items() if any(cells)}
+    rows = [(*row, *cells) for row, *cells in zip(table.rows, *needs.values(), strict=True)]
+    return Table((*table.headings, *needs), rows)
 
 
 def _visits(solution: FleetSolution, number: int) -> list[Visit]:

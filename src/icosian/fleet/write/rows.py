@@ -1,37 +1,17 @@
 """A plan as rows: one for each visit, and one for each stop that is left out."""
 
-import math
 from collections.abc import Iterator
 
-from icosian.files.tables import Table
-from icosian.fleet.model import FleetData
-from icosian.fleet.write.figures import amount
+from icosian.fleet.write.figures import amount, few_digits, time_cell
 from icosian.fleet.write.report import Report, Visit
-from icosian.places.rows import table_of, unused_heading
+from icosian.places.rows import unused_heading
 
 Row = list[object]
 
 
-def own_table(data: FleetData) -> Table:
-    """The user's rows. Places that came from no table get their names, positions and needs."""
-    table = table_of(data.places)
-    if data.places.table:
-        return table
-    needs = {
-        "demand": [str(amount(one)) if one else "" for one in data.demand.tolist()],
-        "earliest": [str(time_cell(data, one)) if one else "" for one in data.earliest.tolist()],
-        "latest": [
-            str(time_cell(data, one)) if one < math.inf else "" for one in data.latest.tolist()
-        ],
-    }
-    needs = {heading: cells for heading, cells in needs.items() if any(cells)}
-    rows = [(*row, *cells) for row, *cells in zip(table.rows, *needs.values(), strict=True)]
-    return Table((*table.headings, *needs), rows)
-
-
 def plan_rows(report: Report) -> Iterator[Row]:
     """A header, each trip from its start to its end, and then the stops that are left out."""
-    table, added = own_table(report.data), _added_headings(report)
+    table, added = report.table, _added_headings(report)
     reason = ["reason"] if report.left_out else []
     headings = [
         unused_heading(heading, table.headings, "fleet_")
@@ -75,19 +55,3 @@ def _cell(report: Report, visit: Visit, field: str) -> object:
     if field in ("wait", "duration") and data.time_unit:
         return round(value)
     return amount(value) if field == "load" else few_digits(value)
-
-
-def time_cell(data: FleetData, time: float) -> str | float:
-    """On the clock, with any date, or else as a plain number."""
-    if data.time_unit is None:
-        return few_digits(time)
-    return data.time_text(time) if data.clock is None else data.clock.text(time)
-
-
-def few_digits(number: float) -> float:
-    """A plain number to three decimals or, if it is small, to six digits.
-
-    >>> few_digits(1234.56789), few_digits(0.000123456789), few_digits(12.0)
-    (1234.568, 0.000123457, 12)
-    """
-    return amount(round(number, 3) if number >= 100 else float(f"{number:.6g}"))

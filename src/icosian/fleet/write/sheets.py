@@ -9,12 +9,10 @@ from icosian.files.xlsx import (
     clock_cell,
     duration_cell,
     rounded,
-    typed_rows,
     xlsx_bytes,
 )
 from icosian.fleet.write import figures
 from icosian.fleet.write.report import Report
-from icosian.fleet.write.rows import few_digits, own_table
 from icosian.render.colours import colour_of
 
 Columns = dict[str, list[Cell]]
@@ -22,9 +20,8 @@ Numbers = Sequence[float | None]
 
 
 def workbook(report: Report) -> bytes:
-    table = own_table(report.data)
-    own = typed_rows(table)
-    sheets = [_driver_sheet(report, number, table.headings, own) for number in report.numbers]
+    table, own = report.table, report.typed_rows
+    sheets = [_driver_sheet(report, number) for number in report.numbers]
     if report.left_out:
         rows = [[*own[stop], reason] for stop, reason in report.left_out]
         sheets.append(Worksheet("Left out", report.title, [*table.headings, "Reason"], rows))
@@ -59,11 +56,9 @@ def _summary(report: Report) -> Worksheet:
     return Worksheet("Summary", subtitle, list(columns), list(zip(*columns.values(), strict=True)))
 
 
-def _driver_sheet(
-    report: Report, number: int, headings: Sequence[str], own: Sequence[Sequence[Cell]]
-) -> Worksheet:
+def _driver_sheet(report: Report, number: int) -> Worksheet:
     """The times stand before the user's own columns, and the load and the next leg after them."""
-    data, visits = report.data, report.visits[number]
+    data, visits, own = report.data, report.visits[number], report.typed_rows
     before: Columns = {
         "Stop": [at if one.kind == "stop" else one.kind.title() for at, one in enumerate(visits)]
     }
@@ -77,9 +72,9 @@ def _driver_sheet(
     if report.has_loads:
         after["Load on leaving"] = _cells(figures.amount, [one.load for one in visits])
     if report.has_distances:
-        after |= _distances(report, "To next", [one.distance for one in visits])
+        after |= _distances(report, "Next leg", [one.distance for one in visits])
     if report.has_durations:
-        heading = "To next" if data.time_unit else "Time to next"
+        heading = "Next leg" if data.time_unit else "Next leg (time)"
         after |= _minutes(report, heading, [one.duration for one in visits])
 
     def cells(columns: Mapping[str, Sequence[Cell]], at: int) -> list[Cell]:
@@ -92,7 +87,8 @@ def _driver_sheet(
     if data.clock and data.clock.day:
         subtitle = f"{data.clock.day}: {subtitle}"
     title = report.trip_title(number)
-    return Worksheet(title, subtitle, [*before, *headings, *after], rows, colour_of(number))
+    headings = [*before, *report.table.headings, *after]
+    return Worksheet(title, subtitle, headings, rows, colour_of(number))
 
 
 def _cells(cell: Callable[[float], Cell], numbers: Numbers) -> list[Cell]:
@@ -103,7 +99,7 @@ def _plain(numbers: Numbers) -> list[Cell]:
     """Numbers with no unit, whose decimal points line up unless they are whole or small."""
     known = [number for number in numbers if number is not None]
     if all(float(number).is_integer() for number in known) or max(known) < 1:
-        return _cells(few_digits, numbers)
+        return _cells(figures.few_digits, numbers)
     return _cells(lambda number: rounded(number, 2), numbers)
 
 

@@ -5,9 +5,9 @@ import math
 
 from icosian.files.output import distinct_names
 from icosian.files.tracks import Feature, geo_bytes, sentence
-from icosian.fleet.write.figures import amount
+from icosian.fleet.write.figures import amount, few_digits, time_cell
 from icosian.fleet.write.report import Report
-from icosian.fleet.write.rows import few_digits, plan_rows, time_cell
+from icosian.fleet.write.rows import plan_rows
 from icosian.places.rows import distinct_headings
 from icosian.render.colours import RED, colour_of
 

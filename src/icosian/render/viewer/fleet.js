@@ -32,12 +32,14 @@ function selectTrip(chart, only) {
         ? fleet.fadesDepotLegs && (roles[leg] === "depot" || roles[following[leg]] === "depot")
         : trip !== only;
     const [legs, colour] = [stopsOfTrip(chart, trip), palette.walks[trip]];
-    legsByColour.push([colour, legs.filter((leg) => !isFaint(leg))]);
+    const shift = only < 0 ? fleet.trips[trip].shift : [0, 0];
+    legsByColour.push([colour, legs.filter((leg) => !isFaint(leg)), shift]);
     faintLegs.push([colour, legs.filter(isFaint)]);
   }
   // Many trips share a depot, which is drawn once.
   const having = (role) => shown.filter((stop) => roles[stop] === role);
-  const depots = new Map(having("depot").map((stop) => [`${stops.x[stop]} ${stops.y[stop]}`, stop]));
+  const spot = (stop) => `${stops.x[stop]} ${stops.y[stop]}`;
+  const depots = new Map(having("depot").map((stop) => [spot(stop), stop]));
   const byRank = [...depots.values(), ...having("missed"), ...having("stop")];
   const faintness = clamp(2 / Math.sqrt(fleet.trips.length), 0.08, only < 0 ? 0.4 : 0.2);
   Object.assign(chart, { only, shown, byRank, legsByColour, faintLegs, faintness });

@@ -35,8 +35,11 @@ function paintRoute(pen, camera, chart) {
     for (const view of views) points += legs.stroke(pen, view, colour, 0.7 * width, lines);
   }
   pen.globalAlpha = 1;
-  for (const [colour, lines] of chart.legsByColour) {
-    for (const view of views) points += legs.stroke(pen, view, colour, width, lines);
+  for (const [colour, lines, [across, down] = [0, 0]] of chart.legsByColour) {
+    for (const view of views) {
+      const shifted = { ...view, dx: view.dx + across * width, dy: view.dy + down * width };
+      points += legs.stroke(pen, shifted, colour, width, lines);
+    }
   }
   const spots = visibleStops(views, chart),
     isCrowded = spots.length > MOST_NUMBERED;
@@ -51,8 +54,8 @@ function paintRoute(pen, camera, chart) {
   }
   if (!isCrowded || (spots.length <= MOST_DOTS && usualLeg >= LEAST_DOTTED_LEG)) {
     for (const { stop, x, y } of spots) {
-      if (chart.fleet) paintDot(pen, x, y, 1.2 + width, chart.colours[stop]);
-      else paintDot(pen, x, y, 0.6 + width, palette.ink);
+      if (!chart.fleet) paintDot(pen, x, y, 0.6 + width, palette.ink);
+      else if (chart.roles[stop] === "stop") paintDot(pen, x, y, 1.2 + width, chart.colours[stop]);
     }
     points += spots.length;
   }
@@ -67,11 +70,8 @@ function paintRoute(pen, camera, chart) {
 function paintChosen(pen, camera, chart, stops) {
   const { legs, palette } = chart;
   const lines = stops.filter((stop) => stop < legs.all.length);
-  // Among many trips, that of the stop stands out.
-  const trip = chart.fleet && stops.length === 1 ? chart.tripOf[stops[0]] : -1;
-  for (const view of trip >= 0 && chart.only < 0 && chart.fleet.fadesDepotLegs ? camera.views() : []) {
-    legs.stroke(pen, view, "white", 7, stopsOfTrip(chart, trip));
-    legs.stroke(pen, view, palette.walks[trip], 3, stopsOfTrip(chart, trip));
+  if (chart.fleet?.fadesDepotLegs && chart.only < 0 && lines.length === 1) {
+    paintTrip(pen, camera, chart, chart.tripOf[lines[0]]);
   }
   for (const view of lines.length ? camera.views() : []) {
     legs.stroke(pen, view, "white", 8, lines);
@@ -87,6 +87,17 @@ function paintChosen(pen, camera, chart, stops) {
   )) {
     paintBadge(pen, spot, chart, spot.stop === stops[0]);
   }
+}
+
+/** One trip in bold, so that it stands out among many. */
+function paintTrip(pen, camera, chart, trip) {
+  const [stops, views, room] = [stopsOfTrip(chart, trip), camera.views(), new Room(camera)];
+  for (const view of views) {
+    chart.legs.stroke(pen, view, "white", 7, stops);
+    chart.legs.stroke(pen, view, chart.palette.walks[trip], 3, stops);
+  }
+  const badges = placeBadges(room, visibleStops(views, chart, stops), chart, false);
+  for (const badge of badges) paintBadge(pen, badge, chart);
 }
 
 function visibleStops(views, { stops, byRank }, among = byRank) {
