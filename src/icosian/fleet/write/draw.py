@@ -70,7 +70,7 @@ def _draw_trips(canvas: Canvas, lines: dict[int, Polylines], report: Report) -> 
         parts = [canvas.line(Polylines.of([legs.line(leg)])) for leg in range(len(legs))]
         drawn += parts
         if len(lines) <= MOST_IN_LEGEND:
-            pictures.draw_arrowhead(axes, parts[0], colour, 14)
+            pictures.draw_arrowhead(axes, _middle(parts[0]), colour, 14)
         if len(lines) > MOST_PLAIN_TRIPS:
             parts, faint = parts[1:count], Polylines.of([parts[0], *parts[count:]]).with_gaps()
             axes.add_artist(
@@ -82,6 +82,12 @@ def _draw_trips(canvas: Canvas, lines: dict[int, Polylines], report: Report) -> 
         line.set(solid_capstyle="round", solid_joinstyle="round", zorder=1.5)
         axes.add_artist(line)
     return Polylines.of(drawn).points
+
+
+def _middle(line: Floats) -> Floats:
+    """The ends of a line's middle part. One piece of a street may be too short for an arrow."""
+    gone = np.cumsum(np.nan_to_num(np.hypot(*np.diff(line, axis=0, prepend=line[:1]).T)))
+    return np.column_stack([np.interp([0.42 * gone[-1], 0.52 * gone[-1]], gone, x) for x in line.T])
 
 
 def _labels(report: Report) -> list[str]:
