@@ -54,6 +54,7 @@ class Budget:
         if work_limit is not None:
             steps = whole_argument("work_limit", work_limit, least=0) * STEPS_PER_WORK_UNIT
             self.steps_left = min(steps, _ENDLESS_STEPS)
+        self._all_steps = self.steps_left
 
     @classmethod
     def unlimited(cls, threads: int | None = None) -> Self:
@@ -79,6 +80,13 @@ class Budget:
     def charge(self, meters: list[Meter]) -> None:
         """Subtract the steps that these meters counted from the work that is left."""
         self.steps_left -= sum(meter.steps for meter in meters)
+
+    @property
+    def part_spent(self) -> float:
+        """From 0 to 1. Under a work limit only work counts, which keeps a solve repeatable."""
+        if self.counts_work:
+            return 1 - max(self.steps_left, 0) / max(self._all_steps, 1)
+        return min(self.clock.seconds / self.seconds, 1) if self.seconds else 1
 
     @property
     def exhausted(self) -> Stopped | None:

@@ -63,5 +63,9 @@ cdef class Meter:
         self.steps += steps
 
     @property
+    def seconds_left(self):
+        return max(min(self.pause_at, self.clock.limit) - self.clock.elapsed(), 0)
+
+    @property
     def is_spent(self):
         return self.spend(0)

@@ -29,6 +29,13 @@ _OPTIONS: dict[str, Any] = {
     # longer than the few iterations that follow.
     "simplex_dual_edge_weight_strategy": 1,
 }
+_INTEGER_OPTIONS: dict[str, Any] = {
+    "output_flag": False,
+    "presolve": "off",
+    "mip_rel_gap": 0.0,
+    "mip_detect_symmetry": False,
+    "mip_heuristic_run_feasibility_jump": False,
+}
 
 
 class Outcome(Enum):
@@ -111,6 +118,29 @@ class Simplex:
         count(highs.getInfo().simplex_iteration_count)
         meter.add(STEPS_PER_SOLVE + STEPS_PER_ENTRY * (highs.getNumNz() + highs.getNumCol()))
         return _OUTCOMES.get(highs.getModelStatus(), Outcome.FAILED)
+
+    def choose(self, start: Flags, meter: Meter) -> Flags:
+        """Solve with every variable 0 or 1, from a known solution, until the meter is spent."""
+        highs, count = self._highs, len(start)
+        columns, steps = np.arange(count, dtype=np.int32), STEPS_PER_ENTRY * highs.getNumNz()
+
+        def look_at_meter(event: highspy.HighsCallbackEvent) -> None:
+            meter.add(STEPS_PER_SOLVE + steps)
+            event.interrupt(meter.is_spent)
+
+        highs.changeColsBounds(count, columns, np.zeros(count), np.ones(count))
+        highs.changeColsIntegrality(count, columns, np.ones(count, dtype=np.uint8))
+        highs.resetOptions()
+        for option, value in _INTEGER_OPTIONS.items():
+            highs.setOptionValue(option, value)
+        highs.setOptionValue("time_limit", meter.seconds_left)
+        highs.setSolution(count, columns, 1.0 * start)
+        highs.cbMipInterrupt.subscribe(look_at_meter)
+        try:
+            highs.run()
+        finally:
+            highs.cbMipInterrupt.clear()
+        return self.values() > 0.5 if highs.getSolution().value_valid else start
 
     @property
     def objective(self) -> float:

@@ -12,7 +12,7 @@ import numpy as np
 
 from icosian.core.arrays import Floats, Indices
 from icosian.core.problem import ProblemData, digest_of
-from icosian.geo.units import ClockTime, quantity_text
+from icosian.geo.units import ClockTime, quantity_text, value_and_bound_texts
 from icosian.places.model import PlacesData
 
 MOST_FLEET_PLACES = 10_000
@@ -35,11 +35,16 @@ class Vehicle:
     latest: float = math.inf  # When its trip must be over.
     shift: float = math.inf  # The most time from leaving to the end of the trip.
     max_length: float = math.inf
-    leaves_at_once: bool = False  # Whether it leaves at `earliest`, even if it must then wait.
+    leaves_at_once: bool = False  # Whether it leaves at `earliest`, with any shift put in `latest`.
 
     @property
     def is_timed(self) -> bool:
-        return min(self.latest, self.shift) < math.inf
+        return self.hours < math.inf
+
+    @property
+    def hours(self) -> float:
+        """The longest that it can be out."""
+        return max(min(self.latest - self.earliest, self.shift), 0)
 
 
 class Itinerary(NamedTuple):
@@ -84,6 +89,7 @@ class FleetData(ProblemData):
     is_unlimited: bool  # Whether there are as many vehicles as are needed: one for each stop.
     is_whole: bool  # Whether every cost and prize is an integer.
     clock: ClockTime | None = None  # The departure as the user gave it, which may have a date.
+    dropped: tuple[int, ...] = ()  # Stops that were given up, and are no part of the problem.
 
     def __len__(self) -> int:
         return len(self.places)
@@ -94,9 +100,27 @@ class FleetData(ProblemData):
 
     @cached_property
     def stops(self) -> Indices:
-        """The places that are no depot."""
+        """The places that are neither a depot nor dropped."""
         ends = {end for one in self.vehicles for end in (one.start, one.end)} - {None}
-        return np.setdiff1d(np.arange(len(self)), list(ends)).astype(np.int32)
+        return np.setdiff1d(np.arange(len(self)), [*ends, *self.dropped]).astype(np.int32)
+
+    @cached_property
+    def required(self) -> Indices:
+        """The stops that have no prize."""
+        return self.stops[self.prize[self.stops] == math.inf]
+
+    @cached_property
+    def least_times(self) -> Floats:
+        """What each place takes of a vehicle's hours at least: its service and its quickest leg in."""
+        assert self.times is not None
+        is_leg = ~np.eye(len(self), dtype=bool)
+        quickest: Floats = self.times.min(axis=0, where=is_leg, initial=math.inf)
+        return self.service + quickest
+
+    @property
+    def opening(self) -> float:
+        """When the first vehicle may leave."""
+        return min(vehicle.earliest for vehicle in self.vehicles)
 
     @cached_property
     def kinds(self) -> list[list[int]]:
@@ -186,6 +210,28 @@ class FleetData(ProblemData):
         if self.time_unit is None:
             return quantity_text(plain_number(time), None)
         return (self.clock or ClockTime(datetime.time())).text(time, dated=False)
+
+    def time_texts(self, time: float, limit: float) -> tuple[str, str]:
+        """A time and the earlier limit that it misses, with seconds if they would look alike."""
+        if self.time_unit is None:
+            return _amount_texts(time, limit, None)
+        texts = self.time_text(time), self.time_text(limit)
+        if texts[0] == texts[1]:
+            return f"{time - limit:.2g} s after {texts[1]}", texts[1]
+        return texts
+
+    def duration_texts(self, duration: float, limit: float) -> tuple[str, str]:
+        return _amount_texts(duration, limit, self.time_unit)
+
+    def length_texts(self, length: float, limit: float) -> tuple[str, str]:
+        return _amount_texts(length, limit, self.length_unit)
+
+
+def _amount_texts(amount: float, limit: float, unit: str | None) -> tuple[str, str]:
+    """An amount and the smaller limit that it breaks, with enough digits to tell them apart."""
+    if unit is None:
+        return f"{amount:,.12g}" if amount - limit < 1e-3 else f"{amount:,.6g}", f"{limit:,.12g}"
+    return value_and_bound_texts(float(amount), float(limit), unit)
 
 
 def fits(amount: Any, limit: Any) -> Any:

@@ -1,0 +1,195 @@
+"""Why there is no plan, or why a stop is left out, in words that a dispatcher can act on."""
+
+import math
+from collections import Counter
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from icosian.core.errors import argument
+from icosian.core.wording import counted, one_line, some_of
+from icosian.fleet.check import obstacles
+from icosian.fleet.check.obstacles import Obstacle
+from icosian.fleet.model import FleetData, Itinerary, Plan, Rule, fits, plain_number
+from icosian.fleet.model.solution import LeftOut
+from icosian.geo.units import quantity_text
+
+MOST_NAMED = 3  # stops, each with its own cause
+MOST_CLASHING = 300  # Clashes are sought among so many stops: the heaviest and the most pressing.
+TRIED_PLACES = 5  # The cheapest places in each trip at which a left-out stop is tried.
+MOST_TRIED = 200  # stops
+
+
+class NoPlan(NamedTuple):
+    reason: str
+    witness: dict[str, Any]
+
+
+def unservable_stops(data: FleetData) -> dict[int, str]:
+    """Those that no vehicle could serve even if it had nothing else to do, each with the cause."""
+    causes, reaches = {}, obstacles.reaches(data)
+    for stop in data.stops.tolist():
+        if all(data.fault(Itinerary(kind[0], (stop,))) for kind in data.kinds):
+            found = [one for reach in reaches if (one := reach.obstacle(stop))]
+            if len(found) == len(reaches):
+                causes[stop] = _cause(data, found)
+    return causes
+
+
+def _cause(data: FleetData, found: list[Obstacle]) -> str:
+    """From what stands in the way of each kind of vehicle. It tells of the one that comes nearest."""
+    strong = [one for one in found if one.rule != "capacity"]
+    rule, needed, limit = min(strong or found, key=lambda one: one.needed - one.limit)
+    if rule == "capacity":
+        return f"its demand of {_amount(needed)} is more than any vehicle holds ({_amount(limit)})"
+    if rule == "link":
+        text = "there is no way to it and on to the end of a trip"
+    elif rule == "window":
+        text = "it cannot be reached before {}, and it closes at {}"
+        text = text.format(*data.time_texts(needed, limit))
+    elif rule == "return":
+        text = "a trip to it cannot be over before {}, and must be by {}"
+        text = text.format(*data.time_texts(needed, limit))
+    elif rule == "shift":
+        text = "a trip to it alone takes {}, and the shift is {}"
+        text = text.format(*data.duration_texts(needed, limit))
+    else:
+        text = "a trip to it alone is {}, and the limit is {}"
+        text = text.format(*data.length_texts(needed, limit))
+    return text if len(strong) == len(found) else f"for the vehicles that can hold it, {text}"
+
+
+def plain_obstacle(data: FleetData, unservable: dict[int, str]) -> NoPlan | None:
+    """A cause for which there is no plan, if one can be seen without a search."""
+    vehicles = counted(len(data.vehicles), "vehicle")
+    if stops := [stop for stop in unservable if data.prize[stop] == math.inf]:
+        told = [f"{_name(data, stop)}: {unservable[stop]}" for stop in stops[:MOST_NAMED]]
+        if len(stops) > MOST_NAMED:
+            told.append(f"nor {some_of([_name(data, stop) for stop in stops[MOST_NAMED:]])}")
+        text = f"no vehicle can serve {'; '.join(told)}"
+        return _no_plan(text, {"kind": "unservable", "stops": stops})
+    needed, held = obstacles.loads(data)
+    if not fits(needed, held):
+        text = f"the stops need {_amount(needed)} in all, and {vehicles} can hold {_amount(held)}"
+        return _no_plan(text + _at_least(data, needed, held), {"kind": "load"})
+    needed, held = obstacles.hours(data)
+    if not fits(needed, held):
+        text = "the stops take at least {} with the travel between them, and {2} can work for {1}"
+        text = text.replace("{}", "{0}").format(*data.duration_texts(needed, held), vehicles)
+        return _no_plan(text + _at_least(data, needed, held), {"kind": "hours"})
+    if len(clash := _clashing_stops(data)) > len(data.vehicles) and obstacles.all_clash(data, clash):
+        names = some_of([_name(data, stop) for stop in clash])
+        text = (
+            f"these stops need {len(clash):,} vehicles, as their windows or loads let no two of "
+            f"them share one, and there {'is' if len(data.vehicles) == 1 else 'are'} only "
+            f"{len(data.vehicles):,}: {names}"
+        )
+        return _no_plan(text, {"kind": "clash", "stops": clash})
+    return None
+
+
+def exhausted(data: FleetData, certificate: dict[str, Any]) -> NoPlan:
+    """For a problem of which only the prover knows that it has no plan."""
+    text = f"no way to share the stops among {counted(len(data.vehicles), 'vehicle')} "
+    alone = (Itinerary(0, (stop,)) for stop in data.required.tolist())
+    if len(data.kinds) == 1 and not any(map(data.fault, alone)):
+        more = f": they need at least {len(data.vehicles) + 1:,} vehicles"
+        return _no_plan(f"{text}keeps to every limit{more}", certificate)
+    return _no_plan(f"{text}keeps to every limit", certificate)
+
+
+def _no_plan(text: str, witness: dict[str, Any]) -> NoPlan:
+    return NoPlan(f"{text}. {argument('drop')} plans as many stops as fit", witness)
+
+
+def _at_least(data: FleetData, needed: float, held: float) -> str:
+    if len(data.kinds) > 1 or not held:
+        return ""
+    count = math.ceil(needed / held * len(data.vehicles) * (1 - 1e-9))
+    return f": that takes at least {max(count, len(data.vehicles) + 1):,} vehicles"
+
+
+def _clashing_stops(data: FleetData) -> list[int]:
+    """Many required stops of which no two seem to fit into one trip, found greedily."""
+    stops = data.required
+    if len(stops) <= len(data.vehicles):
+        return []
+    keys = (-data.demand, data.latest - data.earliest - data.service)
+    stops = np.unique([stops[np.argsort(key[stops], kind="stable")[:MOST_CLASHING]] for key in keys])
+    capacity = max(vehicle.capacity for vehicle in data.vehicles)
+    can_share = fits(data.demand[stops, None] + data.demand[stops], capacity)
+    if data.times is not None:
+        leaving = np.maximum(data.earliest[stops], data.opening) + data.service[stops]
+        can_share &= fits(leaving[:, None] + data.times[stops[:, None], stops], data.latest[stops])
+    clashes = ~(can_share | can_share.T | np.eye(len(stops), dtype=bool))
+    best: list[int] = []
+    for first in np.argsort(-clashes.sum(axis=1), kind="stable")[:20].tolist():
+        clique, others = [first], np.flatnonzero(clashes[first])
+        while len(others):
+            clique.append(others[clashes[others[:, None], others].sum(axis=1).argmax()])
+            others = others[clashes[clique[-1], others]]
+        best = max(best, clique, key=len)
+    return sorted(stops[best].tolist())
+
+
+def left_out_stops(data: FleetData, plan: Plan, unservable: dict[int, str]) -> tuple[LeftOut, ...]:
+    used = {trip.vehicle for trip in plan}
+    idle = [next((one for one in kind if one not in used), None) for kind in data.kinds]
+    trips = [*plan, *(Itinerary(vehicle, ()) for vehicle in idle if vehicle is not None)]
+    loads = np.array(list(map(data.load, trips)))
+    capacities = np.array([data.vehicles[trip.vehicle].capacity for trip in trips])
+
+    def reason(number: int, stop: int) -> str:
+        has_room = fits(loads + data.demand[stop], capacities)
+        if not has_room.any():
+            most = _amount(max(capacities - loads))
+            return f"no vehicle has room for its {_amount(data.demand[stop])}: the most is {most}"
+        if number >= MOST_TRIED:
+            return "it does not fit" if data.prize[stop] == math.inf else "it is not worth its prize"
+        return _why_not_in(data, [trip for trip, ok in zip(trips, has_room, strict=True) if ok], stop)
+
+    return tuple(
+        LeftOut(stop, unservable.get(stop) or reason(number, stop))
+        for number, stop in enumerate(data.left_out(plan))
+    )
+
+
+def _why_not_in(data: FleetData, trips: list[Itinerary], stop: int) -> str:
+    """What comes of putting the stop into the trips that have room for it."""
+    options = []
+    for number, trip in enumerate(trips):
+        path = np.array(data.path(trip))
+        detours = data.costs[path, stop][: len(trip.stops) + 1]
+        detours[: len(path) - 1] += data.costs[stop, path[1:]]
+        detours[: len(path) - 1] -= data.costs[path[:-1], path[1:]] if trip.stops else 0
+        options += [(detour, number, place) for place, detour in enumerate(detours.tolist())]
+    rules: Counter[Rule] = Counter()
+    for detour, number, place in sorted(options)[: 40 * TRIED_PLACES]:
+        vehicle, stops = trips[number]
+        if fault := data.fault(Itinerary(vehicle, (*stops[:place], stop, *stops[place:]))):
+            rules[fault[0]] += 1
+        elif detour >= data.prize[stop]:
+            prize, cost = (
+                quantity_text(data.exact(float(one)), data.unit) for one in (data.prize[stop], detour)
+            )
+            return f"its prize of {prize} is no more than the detour of {cost}"
+        else:
+            return "the search ended before it was placed: allow more time"
+    rule = rules.most_common(1)[0][0]
+    if rule == "window" and data.latest[stop] < math.inf:
+        window = f"by {data.time_text(data.latest[stop])}"
+        return f"no vehicle with room can be there {window} and still be on time elsewhere"
+    return {
+        "window": "the detour would make every vehicle with room late for another stop",
+        "link": "no vehicle with room passes a place that has links to it and from it",
+        "length": "the detour would make the trip of every vehicle with room too long",
+    }.get(rule, "the detour would keep every vehicle with room out beyond its hours")
+
+
+def _name(data: FleetData, stop: int) -> str:
+    name = one_line(data.places.name_of(stop))
+    return name if data.places.names and data.places.names[stop] else f"place {name}"
+
+
+def _amount(load: float) -> str:
+    return f"{plain_number(float(f'{load:.12g}')):,}"
