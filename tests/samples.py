@@ -8,7 +8,7 @@ from functools import partial
 from osm_maps import as_xml, elements
 from support import ROOT
 
-from icosian import read_network, read_places, read_puzzle, read_scene
+from icosian import read_fleet_problem, read_network, read_places, read_puzzle, read_scene
 from icosian.cli.judge import Contest, judge
 from icosian.core.problem import data_of
 
@@ -44,6 +44,10 @@ WITH_HEADER = {
     "places": (read_places, "name,lat,lon\nKöln,50.94,6.96\nMálaga,36.72,-4.42\nOslo,59.9,10.7\n"),
     "matrix": (read_matrix, example("square.csv")),
     "timed matrix": (read_times, "minutes,Köln,Oslo\nKöln,0,90.5\nOslo,95,0\n"),
+    "stops": (
+        partial(read_fleet_problem, capacity=9, speed=30),
+        "name,lat,lon,demand,latest\nKöln,50.94,6.96,0,18:00\nBonn,50.73,7.1,2.5,12:30\n",
+    ),
     "edges": (read_network, "from,to,length\n1,2,3.5\n2,3,1200\n3,1,0.25\n"),
     "tiles": (read_puzzle, "top,right,bottom,left\n1,2,3,1\n2,3,1,1\n3,1,2,2\n1,1,3,2\n"),
     "points": (read_scene, "x,y,label\n1.5,2,yes\n3,4.25,no\n5,6,yes\n"),
@@ -94,6 +98,18 @@ SAMPLES = TABLES | {
         read_places,
         "TYPE: TSP\nDIMENSION: 3\nEDGE_WEIGHT_TYPE: EXPLICIT\nEDGE_WEIGHT_FORMAT: LOWER_DIAG_ROW\n"
         "EDGE_WEIGHT_SECTION\n0\n1 0\n2 3 0\nEOF\n",
+    ),
+    "vrplib": (
+        read_fleet_problem,
+        "TYPE: VRPTW\nDIMENSION: 2\nVEHICLES: 1\nCAPACITY: 9\nEDGE_WEIGHT_TYPE: EUC_2D\n"
+        "NODE_COORD_SECTION\n1 0 0\n2 3 4\nDEMAND_SECTION\n1 0\n2 5\n"
+        "TIME_WINDOW_SECTION\n1 0 99\n2 10 20\nDEPOT_SECTION\n1\n-1\nEOF\n",
+    ),
+    "solomon": (
+        read_fleet_problem,
+        "PAIR\nVEHICLE\nNUMBER CAPACITY\n2 9\nCUSTOMER\n"
+        "CUST NO. XCOORD. YCOORD. DEMAND READY TIME DUE DATE SERVICE TIME\n"
+        "0 0 0 0 0 99 0\n1 3 4 5 10 20 2\n",
     ),
     "records": (read_places, '[{"name": "a", "x": 1, "y": 2},\n{"name": "b", "x": 3, "y": 4}]\n'),
     "gpx": (read_places, '<gpx>\n<wpt lat="1" lon="2"><name>a</name></wpt>\n</gpx>\n'),

@@ -134,6 +134,7 @@ def test_frames_of_any_form():
     ("command", "read", "text", "argument", "flag"),
     [
         ("tour", read_places, "0,1,2\n1,0,3\n2,3,0\n", "`x=1, y=2`", "--x 1 --y 2"),
+        ("fleet", icosian.read_fleet_problem, "lat,lon,latest\n0,0,9am\n", "`speed`", "--speed"),
         ("route", read_network, "a,b,c,d\nk,l,m,n\n", "`source` and `target`", "--source and"),
         ("boxes", read_scene, "a,b\n1,2\n", "`label`", "--label"),
     ],

@@ -7,11 +7,12 @@ import pytest
 from support import ROOT
 
 import icosian
-from icosian import InputError, Network, Places, Puzzle, Scene
+from icosian import FleetProblem, InputError, Network, Places, Puzzle, Scene
 
 APART = Network.from_edges([("a", "b"), ("c", "d")])
 IMPOSSIBLE = [
     (icosian.shortest_tour, Places.from_matrix([[0, 1, 1], [1, 0, 1], [None, None, 0]])),
+    (icosian.plan_fleet, FleetProblem(Places.from_xy([(0, 0), (3, 4)]), demand=3, capacity=2)),
     (icosian.postman_route, APART),
     (icosian.euler_trail, APART),
     (icosian.solve_tiles, Puzzle(["a a a a"] * 4, rim=0)),

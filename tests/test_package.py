@@ -13,7 +13,7 @@ from support import ROOT
 import icosian
 
 PAGES = (
-    *("tours", "places", "roads", "outputs", "proofs"),
+    *("tours", "places", "roads", "outputs", "proofs", "fleets"),
     *("routes", "tiles", "boxes", "classic", "api", "batch"),
 )
 

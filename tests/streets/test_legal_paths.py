@@ -219,3 +219,19 @@ def test_the_turn_across_the_traffic_takes_longer(file, clockwise):
     stops = Places.from_latlon(np.array([(0, -2), (2, 0), (-2, 0)]) * DEGREE)
     _, left, right = data_of(along_roads(stops, roads, by="time")).array[0]
     assert right - left == pytest.approx(4.4 if clockwise else -4.4)
+
+
+@pytest.mark.parametrize("by", ["distance", "time"])
+@pytest.mark.parametrize("seed", range(12))
+def test_the_other_measure_is_that_of_the_same_paths(seed, by):
+    rng = np.random.default_rng(seed)
+    streets, _, banned = random_town(rng, side=4)
+    access = rng.choice([PUBLIC, PUBLIC, DESTINATION, PRIVATE], len(streets)).tolist()
+    stops = rng.uniform(0, 6, (6, 2)).tolist()
+    places = on_map(map_of(streets, banned, access), [*stops, stops[0]], by)
+    other = places.roads.other_costs()
+    assert not other.diagonal().any()
+    for pair in permutations(range(len(places)), 2):
+        (leg,) = places.roads.legs(np.array(pair))
+        expected = leg.km if by == "time" else leg.seconds
+        assert other[pair] == pytest.approx(expected if places.array[pair] < np.inf else np.inf)

@@ -255,6 +255,7 @@ def _problem_lines(data: "FleetData") -> list[str]:
     read = [
         f"{one_line(value)} as {role}" if value in headings else f"{role} {value} for all"
         for role, value in given.items()
+        if not isinstance(value, list | tuple)
     ]
     lines = [line("stops", f"{len(data.stops):,}" + (f" ({', '.join(read)})" if read else ""))]
 
@@ -275,17 +276,14 @@ def _problem_lines(data: "FleetData") -> list[str]:
 def _trip_lines(solution: "FleetSolution", units: str | None) -> list[str]:
     from icosian.cli.solving import chain_line, line
     from icosian.core.wording import one_line
-    from icosian.fleet.write.figures import trip_facts
+    from icosian.fleet.write.figures import facts_text, trip_facts, vehicle_title
 
     data, trips = solution.data, solution.trips
     shown = len(trips) if len(trips) <= MOST_TRIPS else MOST_CHAINS
     lines = [line("trips", f"{len(trips):,}")]
     for number, trip in enumerate(trips[:shown]):
-        facts = ", ".join(
-            f"{key} {text}" for key, text in trip_facts(solution, number, units).items()
-        )
-        name = f"vehicle {trip.vehicle}" if trip.vehicle.isdecimal() else one_line(trip.vehicle)
-        lines.append(f"{name}: {facts}")
+        facts = facts_text(trip_facts(solution, number, units))
+        lines.append(f"{one_line(vehicle_title(trip.vehicle))}: {facts}")
         if len(trips) <= MOST_CHAINS:
             names = [data.places.name_of(place) for place in data.path(solution.plan[number])]
             lines.append(chain_line("", len(names), names.__getitem__, "plan.csv"))

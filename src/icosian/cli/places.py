@@ -105,7 +105,7 @@ def travel_options(
 def chosen_place(
     name: str | None, row: int | None, flag: str, count: int | None = None
 ) -> int | str | None:
-    """A place by its name or by its row from 1, as the library takes it. `count` is their number."""
+    """One of `count` places, by its name or by its row from 1, as the library takes it."""
     if row is None:
         return name
     if name is not None:

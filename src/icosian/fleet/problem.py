@@ -1,5 +1,6 @@
 """`FleetProblem` and `read_fleet_problem`: the public face of a fleet's problem."""
 
+import os
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime, time, timedelta
@@ -283,7 +284,7 @@ def read_fleet_problem(
     streets = None
     if roads is not None:
         streets = _streets(roads, options, mode or "drive", map_rules, threads, progress)
-        addresses_from = addresses_from or (roads if isinstance(roads, FilePath) else None)
+        addresses_from = addresses_from or (roads if isinstance(roads, str | os.PathLike) else None)
     # With a speed, a matrix gives the distances, whatever travel then costs.
     measure = by if speed is None else "distance"
     reading = PlacesOptions.of(

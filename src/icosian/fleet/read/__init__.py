@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from datetime import date, time
 from typing import Any, NamedTuple
 
@@ -22,6 +21,7 @@ from icosian.fleet.read.cells import Cells, Units, is_array
 from icosian.fleet.read.hours import Hours, first_day, read_hours
 from icosian.fleet.read.options import FleetOptions, Instance
 from icosian.fleet.read.stops import no_demand_warning, stop_columns, unused_warnings
+from icosian.fleet.read.stored import stored_options
 from icosian.fleet.read.vehicle_table import given_vehicles
 from icosian.fleet.read.vehicles import VehicleRows
 from icosian.geo.units import DAY, ClockTime
@@ -70,7 +70,7 @@ def read_fleet(
     rounding = travel.chosen_rounding(places, options.rounding)
     rounding = rounding and (options.rounding or instance.rounding or rounding)
 
-    given, stored = instance.vehicles, _stored_options(options)
+    given, stored = instance.vehicles, dict[str, Any]({"rounding": rounding} if rounding else {})
     if options.vehicles is not None:
         given, stored["vehicles"] = given_vehicles(options.vehicles, warnings)
     defaults = _vehicle_defaults(options.per_vehicle)
@@ -105,10 +105,9 @@ def read_fleet(
         needs_lengths=needs_lengths,
         progress=progress,
     )
-    stored |= {role: _stored_cells(one) for role, one in cells.items() if _is_users(one, instance)}
+    chosen = {role: one for role, one in cells.items() if one is not instance.per_stop.get(role)}
     return make_fleet(
-        **matrices._asdict(),
-        **columns,
+        **(matrices._asdict() | columns),
         places=places,
         unit=units.cost,
         time_unit=units.time,
@@ -116,7 +115,7 @@ def read_fleet(
         vehicles=vehicles,
         is_unlimited=given is None,
         clock=_clock(rows.departure, day) if units.time else None,
-        options={**places.options, **stored, **_stored_travel(places, options, units, rounding)},
+        options=stored_options(places, options, defaults | chosen, units) | stored,
         warnings=(*places.warnings, *dict.fromkeys(warnings)),
     )
 
@@ -218,33 +217,3 @@ def _clock(departure: Hours | None, day: date | None) -> ClockTime | None:
         return None if day is None else ClockTime(time(), day)
     minutes, second = divmod(int(departure.times[0]) % DAY, 60)
     return ClockTime(time(*divmod(minutes, 60), second), day)
-
-
-def _is_users(cells: Cells, instance: Instance) -> bool:
-    return not any(cells is own for own in instance.per_stop.values())
-
-
-def _stored_cells(cells: Cells) -> Any:
-    """What reads the same cells again: their heading, their one value, or all of them."""
-    if not cells.is_single:
-        return cells.heading or list(cells.values)
-    return "none" if cells.values[0] == "" else cells.values[0]
-
-
-def _stored_options(options: FleetOptions) -> dict[str, Any]:
-    stored: dict[str, Any] = {"open": True} if options.open else {}
-    for role, cells in _vehicle_defaults(options.per_vehicle).items():
-        is_place = role in ("start", "end")
-        stored[role] = np.asarray(cells.values[0]).tolist() if is_place else _stored_cells(cells)
-    return stored
-
-
-def _stored_travel(
-    places: PlacesData, options: FleetOptions, units: Units, rounding: str | None
-) -> dict[str, Any]:
-    stored: dict[str, Any] = {"speed": options.speed, "rounding": rounding}
-    if units.cost == "s" or options.by or places.options.get("by"):
-        stored["by"] = "time" if units.cost == "s" else "distance"
-    if places.roads:
-        stored["map_rules"] = places.options.get("map_rules", 1)
-    return {key: value for key, value in stored.items() if value is not None}

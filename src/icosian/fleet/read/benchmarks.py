@@ -63,7 +63,7 @@ def read_vrplib(text: str, options: PlacesOptions, file: str) -> Instance:
     entries = read_entries(text, VRPLIB)
     if _COUNT.fullmatch(entries["DIMENSION"].value):
         check_fleet_count(int(entries["DIMENSION"].value))
-    places, per_stop = places_of_entries(entries, options), {}
+    places, per_stop = places_of_entries(entries, options), dict[str, Cells]()
     for keyword, roles in STOP_SECTIONS.items():
         if section := entries.get(keyword):
             what = "value" if len(roles) == 1 else "values"
@@ -163,7 +163,7 @@ def _vehicles(entries: Entries, depots: list[int], file: str) -> int | VehicleTa
         return None
     if not _COUNT.fullmatch((entry := entries["VEHICLES"]).value):
         raise InputError(f"VEHICLES is {excerpt(entry.value)}, not a count", line=entry.line)
-    count, columns = int(entry.value), {}
+    count, columns = int(entry.value), dict[str, Cells]()
     for key, section in sections.items():
         _refuse_both(entries, key, section.keyword)
         rows, lines = numbered_rows(section, count, 1, what="value", item="vehicle")

@@ -112,7 +112,8 @@ class Cells:
             raise self.error(at[0], "which is negative")
         if at := first((numbers > LARGEST) & (numbers < math.inf)):
             raise self.error(at[0], f"which is past the limit of {LARGEST:g}")
-        return numbers + 0.0
+        numbers += 0.0  # Turns -0.0 into 0.0, so that equal input has equal bytes.
+        return numbers
 
     def amounts(self, read: Callable[[str], float | None], what: str, scale: float = 1) -> Floats:
         """Bare numbers times `scale`, what `read` makes of other text, and nan for blanks."""
@@ -133,12 +134,16 @@ class Cells:
         if units.time is None:
             self.refuse_units(seconds_in, unit, units.no_clock)
             return self.numbers()
+        if unit is None and unit_in(self.heading):
+            self.refuse_units(lambda _: None, "km", "its heading names a distance, and not a time")
         what = "a duration such as 8h, 1h30, 90min or 4:30"
         return self.amounts(lambda text: seconds_in(text, unit), what, SECONDS[unit or "s"])
 
     def distances(self, units: Units) -> Floats:
         """In km, or as plain numbers if the problem's lengths are."""
         unit = named if (named := unit_in(self.heading)) in METRES else None
+        if unit is None and unit_in(self.heading):
+            self.refuse_units(lambda _: None, "s", "its heading names a time, and not a distance")
         if units.length is None:
             self.refuse_units(km_in, unit, "the input's distances have no unit: give bare numbers")
             return self.numbers()

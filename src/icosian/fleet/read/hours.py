@@ -41,7 +41,7 @@ class Hours:
     def since(self, day: date | None) -> Floats:
         """The times from the midnight that starts this day."""
         apart = [(one - day).days if one and day else 0 for one in self.days]
-        return self.times + DAY * np.array(apart)
+        return self.times + DAY * np.array(apart, dtype=np.float64)
 
     def on_days_of(self, starts: "Hours") -> "Hours":
         """These ends, where one without a date has that of its start."""
@@ -82,6 +82,11 @@ def looks_like_hours(cell: Cell) -> bool:
     """Whether it is clearly a time of day with no date, or two of them."""
     parts = [part for part in _BETWEEN.split(str(cell)) if part]
     return 0 < len(parts) <= 2 and all(not is_number(one) and _is_time(one) for one in parts)
+
+
+def is_span(cell: str) -> bool:
+    """Whether it has two parts, as 8-12 has, and so is no duration."""
+    return _BETWEEN.search(cell[1:]) is not None
 
 
 def first_day(stops: Sequence[Hours], vehicles: Sequence[Hours]) -> date | None:
@@ -145,7 +150,7 @@ def _with_colon(found: re.Match[str]) -> str:
 
 
 def _bare_times(cells: Cells) -> Floats:
-    """Bare numbers in seconds. In text, those that are likelier to mean another thing are refused."""
+    """Bare numbers as seconds. In text, those that likely mean something else are refused."""
     numbers = cells.bare_numbers()
     if unit := cells.time_unit:
         return numbers * SECONDS[unit]

@@ -45,7 +45,7 @@ class VehicleTable(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Instance:
-    """What a file holds: places and, in the formats of benchmarks, what the options leave unsaid."""
+    """What a file holds: places and, if it is a benchmark, the defaults of the options."""
 
     places: PlacesData
     file: str | None = None

@@ -1,4 +1,4 @@
-"""Plans that were made before: .sol files, and the stops of an answer in a problem that has changed."""
+"""Earlier plans: .sol files, and the stops of an answer in a problem that has changed."""
 
 import os
 import re
@@ -70,7 +70,7 @@ def _parse_sol(text: str) -> Sol:
 
 
 def claims_of_sol(data: FleetData, path: FilePath) -> dict[str, Any]:
-    """What a .sol file claims, in the form of an answer. Among unlike vehicles, route k is the kth's."""
+    """What a .sol file claims, as an answer would. If vehicles differ, route k is the kth's."""
     sol, trips = read_sol(path), []
     for number, stops in sol.routes.items():
         if stops:
@@ -165,9 +165,9 @@ def _known_stops(trip: Mapping[str, Any]) -> list[_Known]:
 def _match(data: FleetData, earlier: Sequence[_Known]) -> Sequence[int | None]:
     """The place that each earlier stop now is, if any.
 
-    A stop that has kept its name and its position is matched first. Then comes one that has kept its
-    name and so has moved, and last one that has kept its position and so has been renamed. Names
-    that are numbers may have been dealt out anew, so there the position counts for more.
+    Stops that have kept both name and position are matched first. Then come those that have kept
+    only their position, as names such as "Order 1" may be dealt out anew each day. Last come those
+    that have moved, each to the nearest place of its name.
     """
     names, points = data.places.names, data.places.points
     by_name: defaultdict[str | None, list[int]] = defaultdict(list)
@@ -181,9 +181,7 @@ def _match(data: FleetData, earlier: Sequence[_Known]) -> Sequence[int | None]:
     found: list[int | None] = [None] * len(earlier)
     is_free = np.zeros(len(data), dtype=bool)
     is_free[data.stops] = True
-    are_numbers = all((one.name or "").isdecimal() for one in earlier)
-    kept = [("name",), ("position",)]
-    for same in [("name", "position"), *(kept[::-1] if are_numbers else kept)]:
+    for same in [("name", "position"), ("position",), ("name",)]:
         for number, one in enumerate(earlier):
             if found[number] is not None or ("position" in same and not has_position[number]):
                 continue

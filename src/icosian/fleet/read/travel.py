@@ -138,7 +138,7 @@ def matrices(
 
 
 def _dense(places: PlacesData, rounding: str | None) -> Floats:
-    """The cost from each place to each. It is made row by row, to need no more memory than it has."""
+    """The cost from each place to each. It is made row by row, so that nothing else is as large."""
     if places.metric is Metric.MATRIX:
         return places.array
     metric = places.metric

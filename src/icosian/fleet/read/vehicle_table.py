@@ -13,9 +13,10 @@ from icosian.files.tables import Row, Sheet, as_frame, split_rows
 from icosian.files.text import FilePath, decode, display_name, read_bytes
 from icosian.files.workbooks import is_workbook, open_sheet
 from icosian.fleet.read.cells import Cells, as_cell, role_key
-from icosian.fleet.read.hours import looks_like_hours
+from icosian.fleet.read.hours import is_span, looks_like_hours
 from icosian.fleet.read.options import VehicleTable
 from icosian.fleet.read.stops import EARLIEST, LATEST, WINDOW, keys
+from icosian.geo.units import METRES, unit_in
 
 # The usual headings of each role, as `role_key` gives them.
 USUAL = {
@@ -95,12 +96,9 @@ def _roles(headings: Row) -> dict[str, int]:
 
 def _role(heading: str) -> str | None:
     key = role_key(heading)
-    key = "maxlength" if key == "max" and _names_distance(heading) else key
+    if key == "max":  # as in 'Max km' and 'Max hours'
+        key = "range" if unit_in(heading) in METRES else "shift" if unit_in(heading) else key
     return next((role for role, usual in USUAL.items() if key in usual), None)
-
-
-def _names_distance(heading: str) -> bool:
-    return heading.casefold().endswith(("km", "mi", "miles"))
 
 
 def _table(columns: list[Cells], warnings: list[str]) -> VehicleTable:
@@ -123,10 +121,8 @@ def _table(columns: list[Cells], warnings: list[str]) -> VehicleTable:
 def _roles_of(cells: Cells) -> list[str]:
     """Under some headings only the cells show whether they hold places, times or durations."""
     role, values = _role(cells.heading), [str(cells.values[row]) for row in cells.filled]
-    are_hours = all(map(looks_like_hours, values))
-    are_spans = are_hours and all(any(mark in one for mark in "-\u2013") for one in values)
-    if role in ("start", "end") and are_hours:
+    if role in ("start", "end") and all(map(looks_like_hours, values)):
         return ["earliest" if role == "start" else "latest"]
     if role in ("window", "shift"):
-        return ["earliest", "latest"] if are_spans else ["shift"]
+        return ["earliest", "latest"] if any(map(is_span, values)) else ["shift"]
     return [role] if role else []

@@ -32,7 +32,8 @@ class VehicleRows:
         warnings: list[str],
     ) -> None:
         self._given, self._defaults, self._warnings = vehicles, defaults, warnings
-        self._size, self._own = vehicles if isinstance(vehicles, VehicleTable) else (1, {})
+        table = vehicles if isinstance(vehicles, VehicleTable) else VehicleTable(1, {})
+        self._size, self._own = table.size, table.columns
         self.capacity = self._limit([one.numbers() for one in self._cells("capacity")])
         self.max_length = self._limit([one.distances(units) for one in self._cells("max_length")])
         self.shift = self._limit([self._shifts(one, units) for one in self._cells("shift")])

@@ -79,7 +79,7 @@ def _read_text(text: str, options: PlacesOptions) -> PlacesData:
         return _read_json(parse_json(text), options)
     if is_tsplib(text):
         return read_tsplib(text, options)
-    if is_solomon(text) and not options.chosen:
+    if is_solomon(text):
         raise InputError(f"it is a Solomon file: {for_fleets()}")
     if options.matrix:
         return read_matrix(split_rows(text), options)

@@ -56,6 +56,8 @@ POSITION = {
     *LON_FIRST,
 }
 _LENGTHS = {"mm", "cm", "m", "km", "in", "ft", "mi"}
+# A heading for the minutes of an angle, unlike "service_min".
+_ARC_MINUTES = re.compile(r"(^|^.[ _]|(lat|lon|lng|breite|länge|arc|dec)\w*[ _])min(utes)?$")
 
 
 def find_column(headings: Sequence[str], role: str, chosen: str | None = None) -> int | None:
@@ -120,9 +122,7 @@ def _refuse_other_notation(table: Table, columns: Mapping[str, int]) -> None:
         if role in ("lat", "lon") and not has_letters:
             if re.search(r"\b(rad|radians|s|w|south|west)\b", headings[index]):
                 cause = f"{excerpt(table.headings[index])} is not in degrees north or east"
-            elif re.search(r"(^|[ _])min(utes)?$", after) or (
-                letters <= set("NSEW") and letters & set("SW")
-            ):
+            elif _ARC_MINUTES.search(after) or (letters <= set("NSEW") and letters & set("SW")):
                 cause = f"{excerpt(table.headings[index + 1])} seems to be part of a coordinate"
     if one == "x":
         units = [re.findall(r"[(\[](\w+)[)\]]", headings[index]) for index in columns.values()]
