@@ -48,6 +48,8 @@ def report_picture(report: Report, extension: str) -> bytes:
     [cross] = axes.plot(*left_out.T, "x", color=START, ms=size, mew=size / 4, zorder=4)
     canvas.frame(drawn)
     if len(shown) <= MOST_LABELS:
+        # Dark text is easier to read over a line, so it has a colour only to tell trips apart.
+        colours = colours if len(lines) > 1 else [INK] * len(stops)
         colours = [INK] * len(depots) + [START] * len(missed) + colours
         pictures.label_points(axes, canvas.stops, _labels(report), 8, colours)
     _draw_legend(axes, report, {"depot": depot} | ({"left out": cross} if missed else {}))
