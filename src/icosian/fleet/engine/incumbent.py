@@ -35,6 +35,11 @@ class BestPlan:
             return True
         return False
 
+    def adopt(self, other: "BestPlan") -> None:
+        """Take the other's plan, if it is better."""
+        if (other.value, other._total) < (self.value, self._total):
+            self.plan, self.value, self._total = other.plan, other.value, other._total
+
 
 def by_kinds(data: FleetData, plan: Plan) -> Plan:
     first = {vehicle: kind[0] for kind in data.kinds for vehicle in kind}

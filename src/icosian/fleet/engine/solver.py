@@ -151,8 +151,7 @@ class Planner:
                 if searches:
                     search.merge()
                 if prover := self._prover:
-                    if prover.found is not None:
-                        self.best.offer(prover.found)
+                    self.best.adopt(prover.best)
                     self.bound = max(self.bound, prover.bound)
                 seconds, slices = max(min(1.5 * seconds, longest), SHORTEST_SLICE), slices + 1
 
@@ -180,5 +179,5 @@ class Planner:
             return []
         if self._budget.threads == 1 and slices % 2 == 0:
             return []
-        prover.follow(self.best.plan, self.best.value, partial(search.pool.trips, 20_000))
+        prover.follow(self.best, partial(search.pool.trips, 20_000))
         return [prover.run]

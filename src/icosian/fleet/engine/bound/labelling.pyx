@@ -28,6 +28,7 @@ cdef enum:
     WIDEST = 9
     MOST_BUCKETS = 128
     MOST_LABELS = 8_000_000
+    WORK_PER_STEP = 6  # Comparing two labels is one unit of work.
 
 cdef int64_t NEVER = 2**59  # A cost from here on is a missing link's.
 
@@ -44,7 +45,8 @@ cdef class Labelling:
     """One search over the arcs from node v to `heads[starts[v]:starts[v + 1]]`.
 
     Row v of `memories` lists the memory of stop v, padded with -1, and `slots[v, w]` is the place
-    of w in that row, or -1. A search that `is_rough` compares no memories, and may miss paths.
+    of w in that row, or -1. A search that is not exact may miss paths: it takes the labels
+    of a bucket as equal in the first resource and, if it `is_rough`, compares only their costs.
     """
 
     cdef const int64_t[:, ::1] costs, low, high
@@ -52,9 +54,9 @@ cdef class Labelling:
     cdef const int[::1] starts, heads
     cdef const int[:, ::1] memories
     cdef const int8_t[:, ::1] slots
-    cdef bint has_shift
-    cdef uint64_t compared  # The bits of a memory that count in a comparison.
+    cdef bint has_shift, is_rough
     cdef int depot, width, bucket_count
+    cdef int first_compared  # in a bucket
     cdef int64_t work
     cdef vector[int64_t] labels
     cdef vector[Origin] origins
@@ -68,13 +70,13 @@ cdef class Labelling:
     cdef readonly bint is_endless  # Whether it gave up, as paths go round and round.
     cdef readonly bint is_too_large
 
-    def __init__(self, network, costs, starts, heads, memories, slots, bint is_rough):
+    def __init__(self, network, costs, starts, heads, memories, slots, is_rough, is_exact):
         cdef int64_t[WIDEST] label
         cdef int item
         _, self.steps, self.low, self.high, self.has_shift = network
         self.costs, self.starts, self.heads = costs, starts, heads
-        self.memories, self.slots = memories, slots
-        self.compared = 0 if is_rough else ~(<uint64_t>0)
+        self.memories, self.slots, self.is_rough = memories, slots, is_rough
+        self.first_compared = FIRST if is_exact else FIRST + 1
         self.depot, self.width = len(costs) - 1, FIRST + self.low.shape[1]
         self.bucket_count = min(MOST_BUCKETS, len(costs))
         self.buckets.resize(self.depot * self.bucket_count)
@@ -92,18 +94,18 @@ cdef class Labelling:
     def run(self, Meter meter):
         """Go on until the meter is spent, and say whether the search is over."""
         cdef int number
+        cdef int64_t steps
         with nogil:
             while not (self.queue.empty() or self.is_endless or self.is_too_large):
                 number = self.queue.top().second
                 self.queue.pop()
-                self.work += 4
+                self.work += 40
                 if not self.origins[number].is_dominated:
                     self.extend(number)
-                if self.work > 2000:
-                    if meter.spend(self.work):
+                if self.work > 2000 * WORK_PER_STEP:
+                    steps, self.work = self.work // WORK_PER_STEP, 0
+                    if meter.spend(steps):
                         break
-                    self.work = 0
-        self.work = 0
         return self.queue.empty() or self.is_endless or self.is_too_large
 
     def ends(self):
@@ -148,11 +150,14 @@ cdef class Labelling:
             if after[COST] < self.end_costs[node] and self.travel(label, node, self.depot, after):
                 self.end_costs[node], self.end_labels[node] = after[COST], number
         self.is_endless = origin.depth > 2 * self.depot
-        self.work += (self.starts[node + 1] - self.starts[node]) // 8
+        self.work += (self.starts[node + 1] - self.starts[node]) // 2
         for arc in range(self.starts[node], self.starts[node + 1]):
             head = self.heads[arc]
             after[COST] = label[COST] + self.costs[node, head]
-            if after[COST] >= self.cutoffs[head] or not self.travel(label, node, head, after):
+            if after[COST] >= self.cutoffs[head]:
+                continue
+            self.work += 4
+            if not self.travel(label, node, head, after):
                 continue
             slot = -1 if node == self.depot else self.slots[node, head]
             if slot >= 0 and (<uint64_t>label[MEMORY] >> slot) & 1:
@@ -196,7 +201,9 @@ cdef class Labelling:
     ) noexcept nogil:
         """Whether one label is no worse than another, in the resources from `first` on."""
         cdef int item
-        if one[COST] > other[COST] or one[MEMORY] & ~other[MEMORY] & self.compared:
+        if self.is_rough:
+            return one[COST] <= other[COST]
+        if one[COST] > other[COST] or one[MEMORY] & ~other[MEMORY]:
             return False
         for item in range(first, self.width):
             if one[item] > other[item]:
@@ -228,7 +235,7 @@ cdef class Labelling:
         self.work += entry // self.width
         front.resize(kept)
         front.insert(front.begin() + place, label, label + self.width)
-        if self.width == FIRST + 1 and not label[MEMORY] & self.compared:
+        if self.is_rough or (self.width == FIRST + 1 and not label[MEMORY]):
             self.cutoffs[node] = label[COST]
 
     cdef bint joins_bucket(self, int64_t* label, int node) noexcept nogil:
@@ -239,13 +246,13 @@ cdef class Labelling:
         cdef int64_t* entry = bucket.data()
         cdef int64_t* end = entry + bucket.size()
         cdef int item, length = self.width + 1
-        self.work += 2
+        self.work += 12
         while entry < end:
             self.work += 1
-            if self.dominates(entry, label, FIRST):
+            if self.dominates(entry, label, self.first_compared):
                 bucket.resize(end - bucket.data())
                 return False
-            if self.dominates(label, entry, FIRST):
+            if self.dominates(label, entry, self.first_compared):
                 self.origins[entry[self.width]].is_dominated = True
                 end -= length
                 for item in range(length):
@@ -262,4 +269,4 @@ cdef class Labelling:
         self.labels.insert(self.labels.end(), label, label + self.width)
         self.origins.push_back(origin)
         self.is_too_large = self.origins.size() > MOST_LABELS
-        self.work += 8
+        self.work += 40

@@ -29,10 +29,10 @@ class Path(NamedTuple):
 
 
 class EntryRow(NamedTuple):
-    """A set of nodes that is entered at least `count` times or, if `is_upper`, at most."""
+    """A set of nodes that is entered at least so many times or, if `is_upper`, at most."""
 
     members: tuple[int, ...]
-    count: int  # type: ignore[assignment]
+    entries: int
     is_upper: bool = False
 
 
@@ -114,7 +114,7 @@ class Master:
         return costs
 
     def sides(self) -> Floats:
-        counts = [*self._relaxation.counts, *(row.count for row in self.rows)]
+        counts = [*self._relaxation.counts, *(row.entries for row in self.rows)]
         return np.append(np.ones(self.size), counts)
 
     def _dual_limits(self) -> tuple[Floats, Floats]:

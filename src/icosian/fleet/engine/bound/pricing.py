@@ -1,19 +1,21 @@
 """Finding the paths that the master lacks, and the true bound that its duals give."""
 
+import math
 from collections.abc import Generator
-from enum import IntEnum
+from enum import IntFlag
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from icosian.core.arrays import Flags, Floats, Indices, Integers
-from icosian.core.meter import Meter
+from icosian.core.meter import Clock, Meter
 from icosian.fleet.engine.bound.labelling import Labelling
 from icosian.fleet.engine.bound.master import EntryRow, Master, Path
 from icosian.fleet.model.relaxation import MOST_REMEMBERED, PathNetwork, Relaxation
 from icosian.fleet.model.ticks import NO_LIMIT
 
 NEAR_ARCS = 10  # out of each stop and into it, at first
+FIRST_MEMORY = 2
 OVERLAP = 6  # How many of the new paths may share a stop.
 NEGATIVE = 1e-7  # A path is new if its reduced cost is below 0 by this many of the master's units.
 
@@ -21,16 +23,28 @@ NEGATIVE = 1e-7  # A path is new if its reduced cost is below 0 by this many of 
 class Pace:
     """The meter of the present time slice. Long work is a generator, which yields once it is spent."""
 
-    meter: Meter
+    def __init__(self) -> None:
+        self.meter, self._earlier = Meter(Clock(0), 0, 0), 0
+
+    def start(self, meter: Meter) -> None:
+        self.meter, self._earlier = meter, self.steps
+
+    @property
+    def steps(self) -> int:
+        """Those of all the slices so far."""
+        return self._earlier + self.meter.steps
 
 
 Steps = Generator[None, None, Any]
 
 
-class Effort(IntEnum):
-    ROUGH = 0  # on the arcs between near stops, with memories left out of comparisons
-    NEAR = 1  # on those arcs
-    EXACT = 2  # on all arcs
+class Effort(IntFlag):
+    """The least is a search on the arcs between near stops that compares only costs."""
+
+    ROUGH = 0
+    ALL_ARCS = 1
+    ALL_LABELS = 2
+    EXACT = ALL_ARCS | ALL_LABELS
 
 
 class DualBound(NamedTuple):
@@ -50,9 +64,10 @@ class Endless(Exception):
 
 
 class Pricer:
-    def __init__(self, relaxation: Relaxation, proximity: Floats, remembered: int) -> None:
-        self.relaxation = relaxation
-        size = relaxation.size
+    """It keeps the stops' memories, and the arcs that count as near."""
+
+    def __init__(self, proximity: Floats) -> None:
+        size, self.most_steps = len(proximity), math.inf  # for one round of pricing
         apart = proximity.clip(max=np.finfo(float).max)
         np.fill_diagonal(apart, np.inf)
         nodes, count = np.arange(size)[:, None], min(NEAR_ARCS, size - 1)
@@ -65,7 +80,7 @@ class Pricer:
         self._arcs: dict[tuple[int, bool], tuple[Indices, Indices]] = {}
         # A stop is worth remembering where a path could go there and back again.
         cycles = apart / 2 + apart.T / 2
-        nearest = np.argsort(cycles, axis=1, kind="stable")[:, : min(remembered, size - 1)]
+        nearest = np.argsort(cycles, axis=1, kind="stable")[:, : min(FIRST_MEMORY, size - 1)]
         self._memories[:, : nearest.shape[1]] = nearest
         self._slots[nodes, nearest] = np.arange(nearest.shape[1])
 
@@ -86,6 +101,13 @@ class Pricer:
             last_seen[node] = place
         return is_changed
 
+    def halve_memories(self) -> bool:
+        """Forget the later half of the longest, and say whether there was anything to forget."""
+        longest = int((self._memories >= 0).sum(axis=1).max())
+        self._memories[:, longest // 2 :] = -1
+        self._slots[self._slots >= longest // 2] = -1
+        return longest > 0
+
     def is_allowed(self, path: Path) -> bool:
         """Whether it returns to no stop that it still remembers."""
         if len(set(path.nodes)) == len(path.nodes):
@@ -101,52 +123,59 @@ class Pricer:
 
     def add_arcs(self, tails: Integers, heads: Integers) -> None:
         """Count these arcs as near from now on."""
-        is_inner = heads < self.relaxation.size
+        is_inner = heads < len(self._slots)
         if not self._is_near[tails[is_inner], heads[is_inner]].all():
             self._is_near[tails[is_inner], heads[is_inner]] = True
             self._arcs = {key: arcs for key, arcs in self._arcs.items() if key[1]}
 
+    def forget_arcs(self) -> None:
+        """For a new relaxation."""
+        self._arcs.clear()
+
     def price(
-        self, master: Master, duals: Floats, effort: Effort, pace: Pace
+        self, relaxation: Relaxation, master: Master, duals: Floats, effort: Effort, pace: Pace
     ) -> Generator[None, None, tuple[list[Path], DualBound]]:
         """Paths of negative reduced cost, and a bound, which is true only after exact pricing.
 
         A plan's value is the sum of its trips' reduced costs and the duals' own part. Its trips end
         at different stops, so they cost no less than the cheapest paths to the cheapest ends.
         """
-        relaxation, size = self.relaxation, master.size
+        size = master.size
         ticks = np.trunc(duals * master.unit).astype(np.int64)
         stops, sets = ticks[:size], ticks[master.first_set :]
         gains = _gains(master.members, stops, sets)
         rows = {row: dual for row, dual in zip(master.rows, sets.tolist(), strict=True) if dual}
         total = sum(np.minimum(stops, relaxation.ticks.prizes).tolist())
-        total += sum(row.count * dual for row, dual in rows.items())
-        paths = []
+        total += sum(row.entries * dual for row, dual in rows.items())
+        paths, first_step = [], pace.steps
         for kind, count in enumerate(relaxation.counts):
             network = relaxation.network(kind)
-            arcs = self._arcs_of(kind, network, effort is Effort.EXACT)
+            arcs = self._arcs_of(kind, network, Effort.ALL_ARCS in effort)
+            is_rough = Effort.ALL_LABELS not in effort
             search = Labelling(
-                network, network.costs - gains, *arcs, self._memories, self._slots, not effort
+                network, network.costs - gains, *arcs, self._memories, self._slots, is_rough, effort is Effort.EXACT
             )
             pace.meter.add(gains.size // 4 + 5000)
             while not search.run(pace.meter):
+                if pace.steps - first_step > self.most_steps:
+                    raise TooLarge
                 yield
             if search.is_endless or search.is_too_large:
                 raise Endless if search.is_endless else TooLarge
             total += sum(np.sort(search.ends())[:count].clip(max=0).tolist())
             below = int(ticks[size + kind] - NEGATIVE * master.unit)
-            paths += [Path(kind, nodes) for nodes in search.paths(below, OVERLAP)]
+            paths += [Path(kind, nodes) for nodes in search.paths(below, OVERLAP * (1 + effort))]
         return paths, DualBound(total, stops.tolist(), rows)
 
-    def _arcs_of(self, kind: int, network: PathNetwork, is_exact: bool) -> tuple[Indices, Indices]:
+    def _arcs_of(self, kind: int, network: PathNetwork, is_whole: bool) -> tuple[Indices, Indices]:
         """Those that some path can take."""
-        if (kind, is_exact) not in self._arcs:
+        if (kind, is_whole) not in self._arcs:
             soonest = network.low[:, None, 0] + network.steps[:, :-1, 0]
             is_arc: Flags = (network.costs[:, :-1] < NO_LIMIT) & (soonest <= network.high[:-1, 0])
-            is_arc &= is_exact | self._is_near
+            is_arc &= is_whole | self._is_near
             starts = np.append(0, np.cumsum(is_arc.sum(axis=1))).astype(np.int32)
-            self._arcs[kind, is_exact] = starts, np.nonzero(is_arc)[1].astype(np.int32)
-        return self._arcs[kind, is_exact]
+            self._arcs[kind, is_whole] = starts, np.nonzero(is_arc)[1].astype(np.int32)
+        return self._arcs[kind, is_whole]
 
 
 def _gains(members: Flags, stops: Integers, sets: Integers) -> Integers:
