@@ -16,6 +16,7 @@ from icosian.core.meter import Meter
 
 ROWS_PER_STEP = 2  # An iteration takes about as long as this many rows' worth of steps.
 STEPS_PER_SOLVE, STEPS_PER_ENTRY = 20_000, 4  # to set up one solve
+MOST_UNWATCHED = 500_000  # steps without a look at the meter. Fewer mean more fresh starts.
 ENDLESS = 2**31 - 1  # iterations
 DUAL, PRIMAL = 1, 4  # HiGHS's numbers for the two simplex methods
 
@@ -56,6 +57,7 @@ class Simplex:
         self._highs: Any = highspy.Highs()  # type: ignore[no-untyped-call]
         for option, value in _OPTIONS.items():
             self._highs.setOptionValue(option, value)
+        self._last_look = 0  # the iteration at which HiGHS last called back
 
     def add_columns(self, costs: Floats, lower: Limits, upper: Limits, entries: csr_array) -> None:
         """`entries` has a row for each new column."""
@@ -87,6 +89,8 @@ class Simplex:
         """
         highs, counted = self._highs, 0
         steps = 1 + highs.getNumRow() // ROWS_PER_STEP
+        if self._last_look * steps > MOST_UNWATCHED:
+            self._restart()
 
         def count(done: int) -> None:
             nonlocal counted
@@ -94,7 +98,8 @@ class Simplex:
             counted = done
 
         def look_at_meter(event: highspy.HighsCallbackEvent) -> None:
-            count(event.data_out.simplex_iteration_count)
+            self._last_look = event.data_out.simplex_iteration_count
+            count(self._last_look)
             event.interrupt(meter.is_spent)
 
         highs.setOptionValue("simplex_iteration_limit", iterations)
@@ -111,6 +116,18 @@ class Simplex:
         count(highs.getInfo().simplex_iteration_count)
         meter.add(STEPS_PER_SOLVE + STEPS_PER_ENTRY * (highs.getNumNz() + highs.getNumCol()))
         return _OUTCOMES.get(highs.getModelStatus(), Outcome.FAILED)
+
+    def _restart(self) -> None:
+        """Make HiGHS forget all but the basis.
+
+        Unless rows or columns have changed, HiGHS 1.16 does not call back until a solve has passed
+        the iteration at which it last did so, even if that was in an earlier solve.
+        """
+        basis = self._highs.getBasis()
+        self._highs.clearSolver()
+        if basis.valid:
+            self._highs.setBasis(basis)
+        self._last_look = 0
 
     @property
     def objective(self) -> float:
