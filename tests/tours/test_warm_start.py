@@ -11,7 +11,7 @@ from support import endless, meter
 
 from icosian import Places, check, shortest_tour
 from icosian.core.problem import data_of
-from icosian.tours.engine.proof import warm_start
+from icosian.tours.engine.proof import subsets, warm_start
 from icosian.tours.engine.proof.arborescence import ArborescenceGraph
 from icosian.tours.engine.proof.ascent import HeldKarpAscent, Preconditioner
 from icosian.tours.engine.proof.boruvka import complete_one_tree
@@ -126,3 +126,36 @@ def test_long_dead_ends_soon_get_a_close_bound_that_checks_and_repeats(one_way, 
     assert tour.gap < 0.002
     assert "bound" in check(places, tour).verified
     assert (tour.bound, list(tour.order)) == (again.bound, list(again.order))
+
+
+def test_a_network_that_would_take_long_to_factor_gets_no_preconditioner():
+    def preconditioner(matrix):
+        space = space_for(matrix)
+        tree = complete_one_tree(space, np.zeros(space.size, dtype=np.int64), meter())[1]
+        return warm_start.laplacian(space, find_candidates(space, endless()), tree)
+
+    size, rng = 4000, np.random.default_rng(0)
+    assert preconditioner(rng.random((size, size)) * (1 - np.eye(size))) is None
+    assert preconditioner(roads(1000, 0)) is not None
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_a_warm_start_agrees_with_dynamic_programming(monkeypatch, seed):
+    """Clusters with one-way costs, of which some have places at one point, or missing links."""
+    rng, size = np.random.default_rng(seed), 12
+    points = 1000 * rng.random((3, 2))[rng.integers(3, size=size)] + 30 * rng.random((size, 2))
+    matrix = np.linalg.norm(points[:, None] - points, axis=2) * rng.uniform(1, 1.3, (size, size))
+    if seed % 3 == 1:
+        copies = rng.integers(size // 2, size=size)
+        matrix = np.rint(matrix[np.ix_(copies, copies)])
+    elif seed % 3 == 2:
+        matrix[rng.random(matrix.shape) < 0.6] = np.inf
+    np.fill_diagonal(matrix, 0)
+    places, is_open = Places.from_matrix(matrix), bool(seed % 2)
+    exact = shortest_tour(places, open=is_open)
+    monkeypatch.setattr(subsets, "fits", lambda tsp, size: False)
+    monkeypatch.setattr(warm_start, "FEWEST_PLACES", size)
+    monkeypatch.setattr(warm_start, "CLUSTERED", 100)
+    tour = shortest_tour(places, open=is_open, work_limit=10**6, proof=True)
+    assert (tour.status, tour.value) == (exact.status, pytest.approx(exact.value))
+    check(places, tour, strict=True)

@@ -145,7 +145,7 @@ class TourProver:
             yield from self._branch(candidates)
 
     def _choose_preconditioner(self, candidates: CandidateLists) -> Preconditioner | None:
-        """The preconditioner for a large matrix, or None if it has no clusters."""
+        """The preconditioner for a large matrix, or None if it is better off without one."""
         space, tree = self._space, self._tree
         if (is_dummy := warm_start.dummy_sites(space)).any():  # Keep it from linking all places.
             found = complete_one_tree(space, is_dummy * np.int64(space.costs.max_cost), self._meter)

@@ -23,6 +23,9 @@ FEWEST_PLACES, MOST_PLACES = 200, 5000
 CLUSTERED = 0.9
 NEIGHBOURS = 3  # of each site, in the preconditioner's network
 LEAST_RESISTANCE = 0.1  # of an edge, where an average one has 1
+# Factoring cannot be interrupted, so it is not begun if it could take more multiplications than
+# this. That is about 0.3 s, and is passed where neighbours are so random that they form no map.
+MOST_FACTORING = 4e9
 LEAK = 1e-3  # A site is tied to the ground by this part of its conductance.
 FADE = 0.3  # The 1-trees of a climb count this much less after each later climb.
 RARE = 0.003  # An edge that is in a smaller share of the 1-trees is taken to be unused.
@@ -53,11 +56,12 @@ def is_clustered(space: SiteSpace, candidates: CandidateLists, tree: Indices) ->
     return bool(total <= CLUSTERED * space.between(*tree.T.copy()).sum())
 
 
-def laplacian(space: SiteSpace, candidates: CandidateLists, tree: Indices) -> Preconditioner:
+def laplacian(space: SiteSpace, candidates: CandidateLists, tree: Indices) -> Preconditioner | None:
     """The Laplacian of a network of near places, in which an edge's resistance is its cost.
 
     Excess degrees are fed in as currents, and penalties follow the voltages. They then change
-    little across a cheap edge, and move together in a cluster or beyond a bridge.
+    little across a cheap edge, and move together in a cluster or beyond a bridge. None if
+    factoring it could take too long.
     """
     from scipy.sparse.linalg import splu
 
@@ -72,8 +76,19 @@ def laplacian(space: SiteSpace, candidates: CandidateLists, tree: Indices) -> Pr
     network = (network + network.T).tocsc()
     totals = network.sum(axis=0)
     matrix = (diags_array(np.where(totals > 0, totals * (1 + LEAK), 1)) - network).tocsc()
+    if _factoring_work(matrix) > MOST_FACTORING:
+        return None
     options = {"SymmetricMode": True}
     return Preconditioner(splu(matrix, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options=options))
+
+
+def _factoring_work(matrix: csc_array) -> float:
+    """The multiplications of factoring it as a band. The order that is used needs fewer."""
+    from scipy.sparse.csgraph import reverse_cuthill_mckee
+
+    ranks = np.argsort(reverse_cuthill_mckee(matrix, symmetric_mode=True))
+    widths = ranks - np.minimum.reduceat(ranks[matrix.indices], matrix.indptr[:-1])
+    return float(np.square(widths, dtype=float).sum())
 
 
 def arcs_among(space: SiteSpace, edges: Indices, tour: Indices) -> Indices:
