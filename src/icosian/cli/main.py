@@ -1,5 +1,7 @@
 """The entry point of the `icosian` command."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -11,6 +13,8 @@ from icosian.core.errors import InputError, WorkerError, speaks_of_flags
 
 
 def main() -> None:
+    # As it ends, Python would spend up to 0.1 s looking for garbage among the libraries' objects.
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # A name must not fail on a narrow console.
     before = speaks_of_flags.set(True)

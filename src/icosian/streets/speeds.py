@@ -4,6 +4,7 @@ The figures for cars are close to OSRM's, which are for empty roads. All speeds 
 """
 
 import re
+from functools import lru_cache
 
 from icosian.streets.access import GATES, Tags, by_word
 
@@ -109,6 +110,7 @@ def speed(tags: Tags, mode: str, side: str) -> float:
     return min([kmh, *(row[_COLUMNS[mode]] for row in caps)])
 
 
+@lru_cache
 def _limit(value: str) -> float:
     """The limit, or the lowest of a list of them, or 0 if it gives none.
 
