@@ -1,6 +1,7 @@
 """What the benchmark scripts share: timing, building a peer, and printing tables."""
 
 import argparse
+import compileall
 import json
 import os
 import subprocess
@@ -9,6 +10,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
+from importlib.resources import files
 from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
@@ -78,6 +80,8 @@ def main(description: str, parts: Sequence[Part]) -> None:
     arguments = parser.parse_args()
     if "ICOSIAN_DATA" not in os.environ:
         parser.error("set ICOSIAN_DATA to the folder of real inputs")
+    # An installed package has its bytecode. A clone may not, and would compile itself in each run.
+    compileall.compile_dir(str(files("icosian")), quiet=1)
     for name in arguments.only or named:
         print(f"\n{named[name].__doc__}\n", flush=True)
         rows = named[name](Path(os.environ["ICOSIAN_DATA"]).resolve(), arguments.runs)

@@ -13,7 +13,7 @@ import json, pathlib, subprocess, sys
 import osrm
 roads, stops = sys.argv[1:]
 def run(*step):
-    subprocess.run([sys.executable, "-m", "osrm", *step], check=True, capture_output=True)
+    subprocess.run([sys.executable, "-Im", "osrm", *step], check=True, capture_output=True)
 run("extract", "-p", pathlib.Path(osrm.__file__).parent / "share/profiles/car.lua", roads)
 graph = str(next(pathlib.Path(roads).parent.glob("*.properties")).with_suffix(""))
 run("contract", graph)
