@@ -15,6 +15,8 @@ from icosian.tours.engine.proof import subsets, warm_start
 from icosian.tours.engine.proof.arborescence import ArborescenceGraph
 from icosian.tours.engine.proof.ascent import HeldKarpAscent, Preconditioner
 from icosian.tours.engine.proof.boruvka import complete_one_tree
+from icosian.tours.engine.proof.cuts.pool import TourCutPool
+from icosian.tours.engine.proof.pricing import EdgePricer, RoughCosts
 from icosian.tours.engine.space import SiteMapping
 from icosian.tours.engine.space.candidates import GUIDED, find_candidates, guided_candidates
 from icosian.tours.engine.space.costs import ScaledCosts
@@ -126,6 +128,22 @@ def test_long_dead_ends_soon_get_a_close_bound_that_checks_and_repeats(one_way, 
     assert tour.gap < 0.002
     assert "bound" in check(places, tour).verified
     assert (tour.bound, list(tour.order)) == (again.bound, list(again.order))
+
+
+@pytest.mark.parametrize("one_way", [False, True])
+@pytest.mark.parametrize("reach", [1e-3, 1, 1e5])
+def test_rough_costs_change_no_pricing_scan(one_way, reach):
+    space, rng = space_for(roads(40, 0, one_way=one_way)), np.random.default_rng(0)
+    sites, pool = rng.permutation(space.size).astype(np.int32), TourCutPool(space.size)
+    cuts = pool.add_sets(rng.choice(space.size, 9, replace=False) for _ in range(5))
+    usual = int(500 * space.costs.scale)
+    rough = RoughCosts(space.size, int(reach * usual))
+    for limit in (0, usual, 0, 0):
+        weights = rng.integers(usual // 9, size=5)
+        pricer = EdgePricer(pool, rng.integers(-usual, usual, space.size), cuts, weights)
+        exact, found = (pricer.scan(space, sites, limit, 3, meter(), one) for one in (None, rough))
+        assert exact.deficit < 0
+        assert all(map(np.array_equal, exact, found))
 
 
 def test_a_network_that_would_take_long_to_factor_gets_no_preconditioner():

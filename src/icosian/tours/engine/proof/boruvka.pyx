@@ -9,7 +9,8 @@ its length plus twice all penalties (Held and Karp, 1970). So, whatever the pena
 Every tour also has the space's pins, so the tree starts with them. The rest comes from Boruvka's
 method: each component takes its lightest edge out, until one is left. The k-d tree finds those
 edges, skipping a box only if it lies inside the component or provably holds nothing lighter. That
-is about O(n log n) for coordinates and O(n^2) for a matrix. All arithmetic is on integers.
+is about O(n log n). A matrix has no boxes to skip, so it gets Prim's method, which looks at each
+edge only once. All arithmetic is on integers.
 """
 
 import numpy as np
@@ -20,7 +21,7 @@ from libcpp.vector cimport vector
 from icosian.core.meter cimport Meter
 from icosian.core.partition cimport find_root, unite
 from icosian.tours.engine.space.kdtree cimport KdBox, SiteSpace
-from icosian.tours.engine.space.metric cimport UNREACHABLE, cost, is_pinned, least_cost
+from icosian.tours.engine.space.metric cimport UNREACHABLE, cost, is_pinned, is_table, least_cost
 
 cdef enum:
     MIXED = -1  # in place of the component of a box that holds several
@@ -68,6 +69,8 @@ cdef class Boruvka:
             self.known.push_back(WeightedEdge(-UNREACHABLE, site, -1))
             self.bound -= 2 * self.penalties[site]
         self.attach_site_zero()
+        if is_table(&self.space.metric):
+            return self.grow(meter)
         self.take_pins()
         while self.edge_count < size:
             self.label_boxes()
@@ -83,6 +86,34 @@ cdef class Boruvka:
             for edge in self.lightest:
                 if edge.head >= 0 and unite(self.component.data(), edge.tail, edge.head):
                     self.add(edge)
+        meter.spend(self.steps)
+        return True
+
+    cdef bint grow(self, Meter meter) noexcept nogil:
+        """Prim's method, from site 1. A pin comes before any other edge."""
+        cdef vector[WeightedEdge] outside  # for each such site, its lightest edge into the tree
+        cdef WeightedEdge* edge
+        cdef int newest = 1, site, index, nearest
+        cdef int64_t weight, least
+        for site in range(2, self.space.size):
+            outside.push_back(WeightedEdge(UNREACHABLE, site, -1))
+        while not outside.empty():
+            nearest, least = 0, UNREACHABLE
+            for index in range(<int>outside.size()):
+                edge = &outside[index]
+                weight = self.weight(newest, edge.tail)
+                if is_pinned(&self.space.metric, newest, edge.tail):
+                    weight = -UNREACHABLE
+                if weight < edge.weight:
+                    edge.weight, edge.head = weight, newest
+                if edge.weight < least:
+                    nearest, least = index, edge.weight
+            newest, site = outside[nearest].tail, outside[nearest].head
+            self.add(WeightedEdge(self.weight(newest, site), newest, site))
+            self.steps += outside.size()
+            outside.erase(outside.begin() + nearest)  # The rest stay in the matrix's order.
+            if meter.clock.over():
+                return False
         meter.spend(self.steps)
         return True
 

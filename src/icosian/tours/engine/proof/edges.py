@@ -12,8 +12,9 @@ import numpy as np
 
 from icosian.core.arrays import Flags, Indices, Integers, exact_dot
 from icosian.core.meter import Meter
+from icosian.places.metrics import Metric
 from icosian.tours.engine.proof.cuts.pool import TourCutPool
-from icosian.tours.engine.proof.pricing import EdgePricer
+from icosian.tours.engine.proof.pricing import EdgePricer, RoughCosts
 from icosian.tours.engine.space.kdtree import SiteSpace
 
 # At most this many edges of one site join the linear program at once. Adding more saves rounds, but
@@ -50,6 +51,8 @@ class RemainingEdges:
         self.pinned = np.sort(self.joining(*stops[space.pins].T))  # in every tour
         self.listed: Integers | None = None  # sorted; None stands for all
         self._listed_costs = np.zeros(0, dtype=np.int64)
+        is_matrix = space.costs.metric is Metric.MATRIX
+        self._rough = RoughCosts(self.size, space.length(tour)) if is_matrix else None
 
     def joining(self, a: Indices, b: Indices) -> Integers:
         return np.minimum(a, b).astype(np.int64) * self.size + np.maximum(a, b)
@@ -73,7 +76,8 @@ class RemainingEdges:
         factor = 0 if duals.is_ray else 1  # A ray is priced with all costs 0.
         if self.listed is None:
             space = None if duals.is_ray else self._space
-            found = pricer.scan(space, self.sites, 0, WANTED_PER_SITE + len(fixed), self._meter)
+            most = WANTED_PER_SITE + len(fixed)
+            found = pricer.scan(space, self.sites, 0, most, self._meter, self._rough)
             if found is None:
                 return None
             deficit, wanted = found.deficit, self.joining(found.tails, found.heads)
@@ -101,7 +105,9 @@ class RemainingEdges:
         if self.listed is not None:
             left = self.listed[self._reduced(pricer, self.listed, self._listed_costs) < gap]
         else:
-            found = pricer.scan(self._space, self.sites, gap, LISTED_PER_SITE, self._meter)
+            found = pricer.scan(
+                self._space, self.sites, gap, LISTED_PER_SITE, self._meter, self._rough
+            )
             if found is None or not found.is_all:
                 return False
             left = self.joining(found.tails, found.heads)

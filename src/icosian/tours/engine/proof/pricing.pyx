@@ -4,6 +4,10 @@ A site's load is the total weight of the sets that hold it. The sets that an edg
 the loads of its two ends, less twice the shared weight of the sets that hold both. A sweep through
 the sites keeps the shared weights as a row of differences, which changes only where a run of some
 set begins or ends. All pairs take O(n^2), and all arithmetic is on integers.
+
+Looking up a cost in a large matrix misses the cache, and takes far longer than the rest. So scans
+leave rough costs behind, in the order in which they read them. For most edges, those are enough to
+show that the reduced cost is too high to matter.
 """
 
 from collections import namedtuple
@@ -11,7 +15,7 @@ from collections import namedtuple
 import numpy as np
 
 cimport cython
-from libc.stdint cimport int64_t
+from libc.stdint cimport int64_t, uint16_t
 from libcpp.algorithm cimport nth_element
 from libcpp.pair cimport pair
 from libcpp.vector cimport vector
@@ -29,6 +33,21 @@ PricingScan = namedtuple("PricingScan", "deficit tails heads is_all")
 cdef struct RunEvent:
     Set* sites
     int64_t weight  # negative where a run ends
+
+
+@cython.final
+cdef class RoughCosts:
+    """A lower bound on each edge's cost, which is 0 until a scan has looked the cost up.
+
+    It has 16 bits, which reach up to about `length`. Edges are listed by tail and then by head.
+    """
+
+    cdef uint16_t[::1] units
+    cdef int shift  # A unit is 2 to this power.
+
+    def __init__(self, int64_t size, length):
+        self.units = np.zeros(size * (size - 1) // 2, dtype=np.uint16)
+        self.shift = max(length.bit_length() - 16, 0)
 
 
 @cython.final
@@ -84,18 +103,28 @@ cdef class EdgePricer:
                     edge += 1
         return np.asarray(reduced)
 
-    def scan(self, SiteSpace space, const int[::1] sites, int64_t limit, size_t most, Meter meter):
+    def scan(
+        self,
+        SiteSpace space,
+        const int[::1] sites,
+        int64_t limit,
+        size_t most,
+        Meter meter,
+        RoughCosts rough=None,
+    ):
         """Price every edge between `sites`, or take all costs as 0 if there is no `space`.
 
         Returns the sum of the negative reduced costs; the ends of the edges below `limit`, but only
         the `most` cheapest of each tail; and whether that is all of them. None if time ran out.
+        `rough` only makes it quicker, and must always be used with the same `sites`.
         """
         cdef vector[Priced] cheap
         cdef vector[int] tails, heads
         cdef Priced priced
-        cdef int64_t deficit = 0, shared, reduced
+        cdef int64_t deficit = 0, edge = -1, shared, reduced, exact
         cdef bint is_all = True, has_costs = space is not None, is_late = False
-        cdef int tail, head
+        cdef uint16_t* units = &rough.units[0] if has_costs and rough is not None else NULL
+        cdef int tail, head, shift = rough.shift if units else 0
         with nogil:
             self.steps.assign(self.size + 1, 0)
             for tail in range(self.size):
@@ -105,8 +134,14 @@ cdef class EdgePricer:
                 for head in range(tail + 1, self.size):
                     shared += self.steps[head]
                     reduced = -self.paid(tail, head, shared)
+                    edge += 1
+                    if units and reduced + (<int64_t>units[edge] << shift) >= limit:
+                        continue
                     if has_costs:
-                        reduced += cost(&space.metric, sites[tail], sites[head])
+                        exact = cost(&space.metric, sites[tail], sites[head])
+                        reduced += exact
+                        if units:
+                            units[edge] = min(exact >> shift, 0xFFFF)
                     if reduced < limit:
                         cheap.push_back(Priced(reduced, head))
                         deficit = max(deficit + min(reduced, 0), -UNREACHABLE)
