@@ -36,6 +36,9 @@ NEARLY_TIGHT = 0.1  # A set of a warm start becomes a row if its slack there is 
 # At the root of a warm start, edges come and go quickly. Pricing goes on after each round until it
 # holds the bound back by less than the part WARM_LAG of the gap.
 WARM_OLDEST_EDGE, WARM_LAG = 1, 0.05
+# Its rounds add fewer cuts, and ties can hold the bound still for many of them. Branching gains
+# nothing there either, so cutting goes on for longer.
+WARM_PATIENCE = 20, 0.02
 
 
 @dataclass(eq=False)
@@ -147,7 +150,8 @@ class TourBranchAndCut:
     def _cut(self, subproblem: TourSubproblem) -> Generator[None, None, Floats | None]:
         """Add edges and cuts until that gains little. Returns the solution to branch on, if any."""
         program = self._program
-        rounds, least_gain = ROOT_PATIENCE if subproblem is self.root else BRANCH_PATIENCE
+        root_patience = WARM_PATIENCE if self._is_warm else ROOT_PATIENCE
+        rounds, least_gain = root_patience if subproblem is self.root else BRANCH_PATIENCE
         is_warm = self._is_warm and subproblem is self.root
         objectives: list[float] = []
         while solved := (yield from self._solve(subproblem)):
