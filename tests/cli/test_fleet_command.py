@@ -33,6 +33,11 @@ def test_the_summary_gives_the_rounding_and_the_stops_left_out(run, file):
     assert run("fleet", file(CVRP), "--capacity", 3, *QUICK).returncode == 1
 
 
+def test_the_summary_says_how_much_of_the_value_is_prizes(run, file):
+    text = run("fleet", file("x,y,prize\n0,0,\n3,4,\n90,0,7\n"), *QUICK).stdout
+    assert "left out: 1 stop (the travel above includes 7 of prizes)" in text
+
+
 def test_the_summary_of_many_trips_is_cut_short(run, file):
     stops = file("x,y,demand\n0,0,0\n" + "".join(f"{n},1,1\n" for n in range(60)))
     text = run("fleet", stops, "--capacity", 1, *QUICK).stdout

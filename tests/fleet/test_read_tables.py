@@ -32,6 +32,7 @@ def read(file):
     ("heading", "cell", "seconds"),
     [
         ("Service (min)", "5", 300),
+        ("Service \uff08min\uff09", "5", 300),
         ("service_min", "5", 300),
         ("service_time_s", "45", 45),
         ("Stay [h]", "1.5", 5400),
@@ -160,6 +161,8 @@ def test_a_column_is_chosen_by_heading_or_number_or_left_out(read):
         ("Service", ["3", "5"], {}, "head the column 'Service (min)'"),
         ("Appointment", ["10:30"], {}, "'Appointment' is not used, though it holds times"),
         ("Day", ["Monday", "Friday"], {}, "may be served on any day"),
+        ("Hours", ["2h"], {}, "'Hours' is not used, though it holds times"),
+        ("demand", ["2"], {"vehicles": "name,capacity\nVan,5\nBike,\n"}, "line 3: this vehicle"),
         ("Pickup", ["4"], {}, "there is no rule for it"),
     ],
 )
@@ -198,6 +201,7 @@ def test_vehicles_may_be_only_names(read):
         ("name,start\nVan,Yarn\n", "line 2: the vehicle's start 'Yarn' is not among"),
         ("name,earliest,latest\nVan,12:00,8:00\n", "line 2: .* before the vehicle can leave"),
         ("name,shift\nVan,8\n", r"line 2: .* head the column 'shift \(h\)'"),
+        ("name,capacity\nVan,5\nTotal,5\n", "line 3: the last row holds totals"),
         ("name,count\nVan,1.5\n", "line 2: .* not a whole number"),
     ],
 )

@@ -1,5 +1,6 @@
 """`icosian fleet`"""
 
+import math
 from enum import StrEnum
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
@@ -239,7 +240,7 @@ def _summary(answer: "FleetPlan", units: str | None) -> str:
     lines = [flags.places_line(answer.fleet.places), *_problem_lines(data_of(answer.fleet))]
     lines += quality_lines(answer, value_name(answer), units)
     if answer.trips is not None:
-        lines += _trip_lines(solution_of(answer), units) + _left_out_lines(solution_of(answer))
+        lines += _trip_lines(solution_of(answer), units) + _left_out_lines(answer, units)
     return "\n".join(lines)
 
 
@@ -292,14 +293,21 @@ def _trip_lines(solution: "FleetSolution", units: str | None) -> list[str]:
     return lines
 
 
-def _left_out_lines(solution: "FleetSolution") -> list[str]:
+def _left_out_lines(answer: "FleetPlan", units: str | None) -> list[str]:
     from icosian.cli.solving import line
+    from icosian.core.problem import data_of
     from icosian.core.wording import counted, one_line
+    from icosian.fleet.write.figures import measure_text
 
-    left_out, name_of = solution.left_out, solution.data.places.name_of
-    lines = [f"left out: {counted(len(left_out), 'stop')}"] if left_out else []
+    if not (left_out := answer.left_out):
+        return []
+    data = data_of(answer.fleet)
+    lines = [f"left out: {counted(len(left_out), 'stop')}"]
+    lost = sum(prize for one in left_out if (prize := data.prize.item(one.stop)) < math.inf)
+    if lost and not answer.options.get("balance"):
+        lines[0] += f" (the travel above includes {measure_text(lost, data.unit, units)} of prizes)"
     for stop, reason in left_out[:MOST_LEFT_OUT]:
-        lines.append(line("", f"{one_line(name_of(stop))}: {reason}"))
+        lines.append(line("", f"{one_line(data.places.name_of(stop))}: {reason}"))
     if len(left_out) > MOST_LEFT_OUT:
         lines.append(
             line("", f"({len(left_out) - MOST_LEFT_OUT:,} more: --out plan.csv lists all)")

@@ -107,7 +107,11 @@ def read_fleet(
     )
     chosen = {role: one for role, one in cells.items() if one is not instance.per_stop.get(role)}
     return make_fleet(
-        **(matrices._asdict() | columns),
+        travel=matrices.travel,
+        costs=matrices.costs,
+        times=matrices.times,
+        lengths=matrices.lengths,
+        **columns,
         places=places,
         unit=units.cost,
         time_unit=units.time,

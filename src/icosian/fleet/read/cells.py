@@ -1,6 +1,7 @@
 """`Cells`: a column, an array or one option's value, and the amounts that its cells stand for."""
 
 import math
+import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, time, timedelta
@@ -194,6 +195,7 @@ def role_key(heading: str) -> str:
     >>> role_key("Service (min)"), role_key("service_time_s"), role_key("Opening hours")
     ('service', 'servicetime', 'opening')
     """
+    heading = unicodedata.normalize("NFKC", heading)  # for full-width brackets
     words = plain(heading).replace("_", " ").split()
     has_unit = len(words) > 1 and words[-1] in _UNIT_ENDINGS
     return heading_key(" ".join(words[:-1]).removesuffix(" in") if has_unit else heading)

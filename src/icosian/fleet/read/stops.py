@@ -11,7 +11,7 @@ from icosian.files.columns import column_called, listed, plain, require_column
 from icosian.files.numbers import is_number
 from icosian.files.tables import SAMPLE_ROWS, Table
 from icosian.fleet.read.cells import Cells, as_cell, is_array, role_key
-from icosian.fleet.read.hours import looks_like_hours
+from icosian.fleet.read.hours import is_span, looks_like_hours
 from icosian.fleet.read.options import Instance
 from icosian.geo.units import km_in, seconds_in
 from icosian.places.model import PlacesData
@@ -75,8 +75,8 @@ def _usual_column(
     found_keys = list(map(role_key, table.headings))
     for group in groups:
         found = [index for index, key in enumerate(found_keys) if key in group]
-        if group is WINDOW:  # Under 'Hours' there may as well be a duration.
-            found = [index for index in found if not all(map(is_number, _sample(table, index)))]
+        if group is WINDOW:
+            found = [index for index in found if _has_windows(table, index)]
         if len(found) > 1:
             rivals = " and ".join(excerpt(table.headings[index]) for index in found[:2])
             cause = f"both {rivals} could be the {role} column; choose with {argument(role)}"
@@ -84,6 +84,14 @@ def _usual_column(
         if found:
             return found[0]
     return None
+
+
+def _has_windows(table: Table, column: int) -> bool:
+    """Under 'Hours' there may as well be durations, and under 'Slot' numbers."""
+    cells = _sample(table, column)
+    if role_key(table.headings[column]) == "hours":
+        return any(map(is_span, cells))
+    return not all(map(is_number, cells))
 
 
 def _given_cells(instance: Instance, role: str, given: Any) -> Cells:

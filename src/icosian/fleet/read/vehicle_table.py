@@ -32,6 +32,7 @@ USUAL = {
     "max_length": keys("maxlength maxdistance range"),
     "window": WINDOW,
 }
+_TOTALS = keys("total totals total: sum gesamt summe")
 
 
 def is_table_file(vehicles: object) -> bool:
@@ -115,7 +116,10 @@ def _table(columns: list[Cells], warnings: list[str]) -> VehicleTable:
                 rivals = f"{excerpt(found[role].heading)} and {excerpt(cells.heading)}"
                 raise InputError(f"both {rivals} could be the vehicles' {role}: keep only one")
             found[role] = cells
-    return VehicleTable(len(columns[0].values), found)
+    size = len(columns[0].values)
+    if size > 1 and any(str(cells.values[-1]).casefold() in _TOTALS for cells in columns):
+        raise columns[0].placed(size - 1, "the last row holds totals, not a vehicle: remove it")
+    return VehicleTable(size, found)
 
 
 def _roles_of(cells: Cells) -> list[str]:
