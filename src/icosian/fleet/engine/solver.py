@@ -142,6 +142,8 @@ class Planner:
             while not (self.is_finished or budget.exhausted or is_enough()):
                 tasks = self._proving(search, slices)
                 searches = budget.threads - len(tasks)
+                if tasks and search.is_stale and slices % 8:
+                    searches = 0
                 length = seconds * (3 if searches and search.will_recombine else 1)
                 tasks += search.tasks(searches) if searches else []
                 steps = int(length * STEPS_PER_SECOND)
@@ -177,7 +179,7 @@ class Planner:
         prover = self._prover
         if prover is None or prover.is_done or slices == 0:
             return []
-        if self._budget.threads == 1 and slices % 2 == 0:
+        if self._budget.threads == 1 and slices % (8 if search.is_stale else 2) == 0:
             return []
         prover.follow(self.best, partial(search.pool.trips, 20_000))
         return [prover.run]

@@ -97,17 +97,21 @@ class Relaxation:
         self.capacity = int(scales.load.limits([one.capacity for one in self.vehicles]).max())
         nodes = np.append(data.stops, self.vehicles[0].start)
         self._costs, self._steps = self._legs(nodes[:, None], nodes[None, :])
+        np.fill_diagonal(self._costs, NO_LIMIT)
+        self._of_kinds = []
+        for vehicle in self.vehicles:
+            first = self._legs(np.array([vehicle.start]), data.stops)
+            # An open trip ends with a leg from its last stop to itself.
+            ends = data.stops if vehicle.end is None else np.array([vehicle.end])
+            last = self._legs(data.stops, ends, is_last=True)
+            self._of_kinds.append((first, last, self._ranges(vehicle)))
 
     def network(self, kind: int) -> PathNetwork:
         """The paths of one kind of vehicle. The arrays hold only until the next call."""
-        vehicle, stops = self.vehicles[kind], self._data.stops
         costs, steps = self._costs, self._steps
-        costs[-1, :-1], steps[-1, :-1] = self._legs(np.array([vehicle.start]), stops)
-        # An open trip ends with a leg from its last stop to itself.
-        ends = stops if vehicle.end is None else np.array([vehicle.end])
-        costs[:-1, -1], steps[:-1, -1] = self._legs(stops, ends, is_last=True)
-        np.fill_diagonal(costs, NO_LIMIT)
-        return PathNetwork(costs, steps, *self._ranges(vehicle), self._has_shift)
+        first, last, ranges = self._of_kinds[kind]
+        (costs[-1, :-1], steps[-1, :-1]), (costs[:-1, -1], steps[:-1, -1]) = first, last
+        return PathNetwork(costs, steps, *ranges, self._has_shift)
 
     def fewest_entries(self, members: Integers) -> int:
         """How often a plan must enter a set of nodes to bring them their loads."""

@@ -40,6 +40,11 @@ SHRINKS = (1, 0.9995, 0.999, 0.998, 0.996, 0.993, 0.99, 0.98, 0.96, 0.92, 0.85)
 BRANCHING_MEMORY = 16  # Beyond this size, memories grow only where there is nothing to branch on.
 ROOT_ROUNDS, NODE_ROUNDS = 20, 3  # of tightening, before a node is split
 FEW=50
+SMOOTH=0.7
+LASTROUND=5
+CHEAP_PRICING=200_000
+CUTSFIRST=1
+EFFORTS=(Effort.ROUGH, Effort.EXACT)
 FEWIT=30
 
 
@@ -68,7 +73,7 @@ class FleetProver:
         self._trips: Callable[[], list[Itinerary]] = list
         # With balanced trips, the longest costs at least this part of all.
         self._sharers = len(ticks.data.vehicles) if balance else 1
-        self._root = TreeNode((), DualBound(0, [0] * len(shares), {}))
+        self._root = TreeNode((), DualBound(0, [0] * len(shares), [0] * len(ticks.data.kinds), {}))
         self._proved_on: dict[str, Any] = {}  # The relaxation of the last proof, and so of all.
         self._pace, self._steps = Pace(), self._prove()
         self.is_done = self.is_branching = self._is_loosened = self._is_tightened = False
@@ -116,9 +121,12 @@ class FleetProver:
         slack, grain = 1e-13 if self._data.is_whole else REAL_TOLERANCE / 2, self._ticks.grain
         return (math.ceil(self.best.value * self._ticks.factor * (1 - slack)) - 1) // grain * grain
 
+    def _enough(self) -> int:
+        """The bound on the total from which on plans hold no improvement."""
+        return self._better() * (1 if self.best.plan is None else self._sharers) + 1
+
     def _is_open(self, ticks: int) -> bool:
-        """Whether plans with this bound on their total may hold an improvement."""
-        return ticks <= self._better() * (1 if self.best.plan is None else self._sharers)
+        return ticks < self._enough()
 
     def _prove(self) -> Steps:
         plan = self.best.plan
@@ -137,7 +145,10 @@ class FleetProver:
         self, node: TreeNode, duals: Floats, effort: Effort
     ) -> Generator[None, None, tuple[int, int]]:
         """Return the number of new paths, and the ticks of the bound or of an estimate of it."""
+        before = self._pace.steps
         added, proof = yield from self._work.price(duals, effort)
+        if effort is Effort.EXACT:
+            self._exact_steps = self._pace.steps - before
         if effort is Effort.EXACT and proof.ticks > node.proof.ticks:
             relaxation, node.proof = self._work.relaxation, proof
             self._proved_on = {
@@ -166,7 +177,8 @@ class FleetProver:
             values.append(master.duals @ master.sides())
             # Duals that are a little too high for a few paths prove less than ones a little lower.
             duals = master.duals * (shrink if effort is Effort.EXACT else 1)
-            work.pricer.most_steps = affordable / 3 if self._is_tightened else math.inf
+            most = min(15 * last[Effort.EXACT] + affordable / 30, affordable / 3)
+            work.pricer.most_steps = most if self._is_tightened else math.inf
             try:
                 added, estimate = yield from self._price(self._root, duals, effort)
             except TooLarge:
@@ -199,7 +211,7 @@ class FleetProver:
             if self._is_loosened:
                 rounds = 0
             if rounds > ROUNDS_FOR_MEMORY:
-                memory = min(memory + 2, MOST_REMEMBERED)
+                memory = min(memory + 1 + (rounds > ROUNDS_FOR_RESOURCE), MOST_REMEMBERED)
                 has_changed = work.add_memories(used, memory)
             is_affordable = rounds > ROUNDS_FOR_RESOURCE and step >= 3 * TIGHTEN_EVERY
             if is_affordable or (not self._is_loosened and work.is_far_over_limits()):
@@ -250,32 +262,45 @@ class FleetProver:
             used = work.used_paths(1e-6)
             if self.best.offer(tuple(map(work.trip, work.used_paths(0.5)))):
                 continue
-            row = fractional_row(master.flows(), self._proximity)
+            row = fractional_row(master.flows(), self._proximity, work.grown_sets())
             if work.add_resources(used):
                 continue
             if row is not None and rounds >= (NODE_ROUNDS if node.branches else ROOT_ROUNDS):
                 return row
             has_cuts = work.add_cuts()
-            memory = MOST_REMEMBERED if row is None else BRANCHING_MEMORY
-            if not (work.add_memories(used, memory) or has_cuts):
+            may_remember = row is None or (self._exact_steps < CHEAP_PRICING and not (has_cuts and CUTSFIRST))
+            if not ((may_remember and work.add_memories(used, MOST_REMEMBERED if row is None else work.pricer.longest_memory + 1)) or has_cuts):
                 return row
         return None
 
     def _generate_paths(self, node: TreeNode) -> Generator[None, None, bool]:
-        """Solve the master with all the paths that it needs. Say whether the node is still open."""
-        master = self._work.master
+        """Solve the master with the paths that it needs, and say whether the node is still open.
+
+        Paths are priced at duals between the master's and the best that are proved (Wentges, 1997),
+        and no farther out than it takes to close the node. Once the master shows that it cannot be
+        closed, a few more rounds are enough to tell what to branch on.
+        """
+        master, rounds, is_stuck = self._work.master, 0, False
         while self._is_open(node.proof.ticks):
             while (outcome := master.solve(self._pace.meter)) is Outcome.PAUSED:
                 yield
             if outcome is not Outcome.OPTIMAL:
                 return False
-            for effort in (Effort.ROUGH, Effort.EXACT):
-                added, _ = yield from self._price(node, master.duals, effort)
+            proof, value = node.proof, master.value * master.unit
+            rows = (proof.rows.get(row, 0) for row in master.rows)
+            centre = np.array([*proof.stops, *proof.kinds, *rows]) / master.unit
+            rounds += self._is_open(int(value))
+            part = (self._enough() - proof.ticks) / max(value - proof.ticks, 1)
+            part = 1 if is_stuck else min(1.05 * part, 1 if part < 1 else SMOOTH)
+            is_last = rounds > (LASTROUND if node.branches else 100)
+            for effort in EFFORTS[is_last:]:
+                added, _ = yield from self._price(node, centre + part * (master.duals - centre), effort)
                 if added:
                     break
-            else:
-                return self._is_open(node.proof.ticks)
-        return False
+            if is_last or (not added and part == 1):
+                break
+            is_stuck = not added
+        return self._is_open(node.proof.ticks)
 
 
 import os

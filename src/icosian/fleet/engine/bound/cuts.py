@@ -1,8 +1,10 @@
 """Rounded capacity cuts: sets of stops that a mix of paths enters too seldom for their loads."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from icosian.core.arrays import Floats
+from icosian.core.arrays import Floats, Integers
 from icosian.core.meter import Meter
 from icosian.fleet.engine.bound.master import EntryRow
 from icosian.fleet.model.relaxation import Relaxation
@@ -11,16 +13,20 @@ MOST_SEEDS, LARGEST_SET = 150, 150
 LEAST_VIOLATION = 0.03
 
 
-def violated_cuts(
-    relaxation: Relaxation, flows: Floats, most: int, random: np.random.Generator, meter: Meter
-) -> list[EntryRow]:
+class GrownSets(NamedTuple):
+    """Each row of `order` starts a chain of sets: its first stop, its first two, and so on."""
+
+    order: Integers
+    entries: Floats  # how often the mix enters each of those
+
+
+def grow_sets(flows: Floats, random: np.random.Generator, meter: Meter) -> GrownSets:
     """Sets grow from single stops, side by side, each by the stop most strongly tied to it."""
-    size, required = relaxation.size, relaxation.ticks.is_required
-    ties = (flows + flows.T)[:size, :size].astype(np.float32)
-    visits, loads = flows.sum(axis=0)[:size], relaxation.demand * required
+    size = len(flows) - 1
+    ties = (flows + flows.T)[:size, :size]
     joining = random.permutation(size)[:MOST_SEEDS]
     sets, steps = np.arange(len(joining)), min(size, LARGEST_SET)
-    pull = np.zeros((len(sets), size), dtype=np.float32) - visits.astype(np.float32)
+    pull = np.tile(-flows.sum(axis=0)[:size], (len(sets), 1))
     order, entries = np.zeros((len(sets), steps), dtype=np.int64), np.zeros((len(sets), steps))
     for step in range(steps):
         order[:, step], entries[:, step] = joining, -pull[sets, joining]
@@ -28,9 +34,15 @@ def violated_cuts(
         pull[sets, joining] = -np.inf
         joining = pull.argmax(axis=1)
     meter.add(pull.size * steps // 16)
+    return GrownSets(order, np.cumsum(entries, axis=1))
+
+
+def violated_cuts(relaxation: Relaxation, sets: GrownSets, most: int) -> list[EntryRow]:
+    order, required, size = sets.order, relaxation.ticks.is_required, relaxation.size
+    loads = relaxation.demand * required
     needed = -(-np.cumsum(loads[order], axis=1) // max(relaxation.capacity, 1))
     needed = np.maximum(needed, np.cumsum(required[order], axis=1) > 0)
-    violations = needed - np.cumsum(entries, axis=1)
+    violations = needed - sets.entries
     # A small set is worth more: its row is shorter, and holds the mix more tightly.
     scores = np.where(violations > LEAST_VIOLATION, violations / np.sqrt(needed.clip(min=1)), 0)
     cuts, uses = [], np.zeros(size)

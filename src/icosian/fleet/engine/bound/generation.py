@@ -6,7 +6,7 @@ from collections.abc import Generator, Iterable
 import numpy as np
 
 from icosian.core.arrays import Floats
-from icosian.fleet.engine.bound.cuts import violated_cuts
+from icosian.fleet.engine.bound.cuts import GrownSets, grow_sets, violated_cuts
 from icosian.fleet.engine.bound.master import Master, Path
 from icosian.fleet.engine.bound.pricing import DualBound, Effort, Endless, Pace, Pricer
 from icosian.fleet.model import FleetData, Itinerary, Plan, Rule
@@ -15,7 +15,7 @@ from icosian.fleet.model.relaxation import MOST_REDUCED_COST, CostTicks, Relaxat
 PATHS_PER_STOP = 20  # that the master keeps
 STEPS_PER_ROUND, STEPS_PER_PATH = 50_000, 200  # for the work around the kernels
 
-FAR_OVER = 1.1
+FAR_OVER = 1.25
 
 _LIMITED = ("time", "load", "length")
 _RESOURCE_OF: dict[Rule, str] = {"capacity": "load", "length": "length"}  # The others are "time".
@@ -102,10 +102,12 @@ class ColumnGeneration:
         order = np.argsort(-weights, kind="stable")[: np.count_nonzero(weights > least_weight)]
         return [self.master.paths[number] for number in order.tolist()]
 
+    def grown_sets(self) -> GrownSets:
+        return grow_sets(self.master.flows(), self._random, self._pace.meter)
+
     def add_cuts(self) -> bool:
         master = self.master
-        most, meter = 10 + master.size // 10, self._pace.meter
-        cuts = violated_cuts(self.relaxation, master.flows(), most, self._random, meter)
+        cuts = violated_cuts(self.relaxation, self.grown_sets(), 10 + master.size // 10)
         if new := [cut for cut in cuts if cut not in master.rows]:
             master.add_rows(new)
         return bool(new)

@@ -48,7 +48,7 @@ class Master:
         self.members = np.zeros((size + 1, 0), dtype=bool)  # for each node, the sets that it is in
         self.costs, self.weights = np.zeros(0), np.zeros(0)
         self.entries = csr_array((0, self.first_set))  # a row for each path
-        self.duals = np.zeros(self.first_set)
+        self.duals, self.value = np.zeros(self.first_set), 0.0
         self._known: set[Path] = set()
         self._simplex: Simplex | None = None
 
@@ -62,8 +62,10 @@ class Master:
         row_of = np.repeat(np.arange(len(new)), np.diff(starts))
         kinds = np.array([path.kind for path in new])
         columns = np.where(heads < self.size, heads, self.size + kinds[row_of])
-        visits = csr_array((np.ones(len(heads)), (row_of, columns)), (len(new), self.first_set))
-        entries = hstack([visits, _entering(self.members, tails, heads, starts)], format="csr")
+        block = np.zeros((len(new), len(self.duals)))
+        np.add.at(block, (row_of, columns), 1)
+        block[:, self.first_set :] = _entering(self.members, tails, heads, starts)
+        entries = csr_array(block)
         self.entries = vstack([self.entries, entries], format="csr")
         self.costs = np.append(self.costs, costs)
         self.weights = np.append(self.weights, np.zeros(len(new)))
@@ -81,10 +83,12 @@ class Master:
             self.entries, self._simplex = self.entries[is_kept], None
 
     def add_rows(self, rows: Sequence[EntryRow]) -> None:
+        if not rows:
+            return
         members = np.zeros((self.size + 1, len(rows)), dtype=bool)
         for number, row in enumerate(rows):
             members[list(row.members), number] = True
-        entering = _entering(members, *self.legs(self.paths))
+        entering = csr_array(_entering(members, *self.legs(self.paths)))
         self.entries = hstack([self.entries, entering], format="csr")
         self.members = np.hstack([self.members, members])
         self.duals = np.append(self.duals, np.zeros(len(rows)))
@@ -162,12 +166,13 @@ class Master:
         outcome = self._simplex.solve(meter, primal=is_warm)
         if outcome is Outcome.OPTIMAL and (duals := self._simplex.duals()) is not None:
             self.duals, self.weights = duals.clip(least, most), self._simplex.values()[2 * count :]
+            self.value = self._simplex.objective
         return outcome
 
 
-def _entering(members: Flags, tails: Integers, heads: Integers, starts: Integers) -> csr_array:
-    """How often each path enters each set: its visits to the set, less its legs within it."""
-    sets, paths = csr_array(members.astype(np.float64)), len(starts) - 1
-    legs = csr_array((np.ones(len(heads)), np.arange(len(heads)), starts), (paths, len(heads)))
-    visits = sets[heads]
-    return csr_array(legs @ (visits - visits.multiply(sets[tails])))
+def _entering(members: Flags, tails: Integers, heads: Integers, starts: Integers) -> Floats:
+    """How often each path enters each set."""
+    if len(starts) == 1:
+        return np.zeros((0, members.shape[1]))
+    entries = np.add.reduceat(members[heads] > members[tails], starts[:-1], dtype=np.int16)
+    return np.asarray(entries, dtype=np.float64)

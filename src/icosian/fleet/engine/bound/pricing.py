@@ -52,6 +52,7 @@ class DualBound(NamedTuple):
 
     ticks: int
     stops: list[int]
+    kinds: list[int]  # For each, the least reduced cost of a path, or 0. The bound needs none.
     rows: dict[EntryRow, int]
 
 
@@ -88,6 +89,10 @@ class Pricer:
     def memories(self) -> list[list[int]]:
         return [row[row >= 0].tolist() for row in self._memories]
 
+    @property
+    def longest_memory(self) -> int:
+        return int((self._memories >= 0).sum(axis=1).max())
+
     def forbid_cycles(self, path: Path, most: int) -> bool:
         """Let the stops of each of its cycles remember its start, in memories up to this size."""
         is_changed, last_seen = False, dict[int, int]()
@@ -103,7 +108,7 @@ class Pricer:
 
     def halve_memories(self) -> bool:
         """Forget the later half of the longest, and say whether there was anything to forget."""
-        longest = int((self._memories >= 0).sum(axis=1).max())
+        longest = self.longest_memory
         self._memories[:, longest // 2 :] = -1
         self._slots[self._slots >= longest // 2] = -1
         return longest > 0
@@ -147,7 +152,7 @@ class Pricer:
         rows = {row: dual for row, dual in zip(master.rows, sets.tolist(), strict=True) if dual}
         total = sum(np.minimum(stops, relaxation.ticks.prizes).tolist())
         total += sum(row.entries * dual for row, dual in rows.items())
-        paths, first_step = [], pace.steps
+        paths, kinds, first_step = [], [], pace.steps
         for kind, count in enumerate(relaxation.counts):
             network = relaxation.network(kind)
             arcs = self._arcs_of(kind, network, Effort.ALL_ARCS in effort)
@@ -162,10 +167,12 @@ class Pricer:
                 yield
             if search.is_endless or search.is_too_large:
                 raise Endless if search.is_endless else TooLarge
-            total += sum(np.sort(search.ends())[:count].clip(max=0).tolist())
+            cheapest = np.sort(search.ends())[:count].clip(max=0).tolist()
+            total += sum(cheapest)
+            kinds.append(cheapest[0])
             below = int(ticks[size + kind] - NEGATIVE * master.unit)
             paths += [Path(kind, nodes) for nodes in search.paths(below, OVERLAP * (1 + effort))]
-        return paths, DualBound(total, stops.tolist(), rows)
+        return paths, DualBound(total, stops.tolist(), kinds, rows)
 
     def _arcs_of(self, kind: int, network: PathNetwork, is_whole: bool) -> tuple[Indices, Indices]:
         """Those that some path can take."""
@@ -180,8 +187,11 @@ class Pricer:
 
 def _gains(members: Flags, stops: Integers, sets: Integers) -> Integers:
     """For each leg, the duals of the stop that it reaches and of the sets that it enters."""
-    gains = np.tile(np.append(stops, 0) + members @ sets, (len(members), 1))
-    for number in np.flatnonzero(sets).tolist():
-        inside = np.flatnonzero(members[:, number])
-        gains[inside[:, None], inside] -= sets[number]
+    members, sets = members[:, sets != 0], sets[sets != 0]
+    gains: Integers = np.append(stops, 0) + members @ sets
+    if members.size * len(members) < 100_000:
+        return gains - (members * sets) @ members.T
+    gains = np.tile(gains, (len(members), 1))
+    for inside, dual in zip(map(np.flatnonzero, members.T), sets.tolist(), strict=True):
+        gains[inside[:, None], inside] -= dual
     return gains

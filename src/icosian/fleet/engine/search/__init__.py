@@ -31,6 +31,7 @@ SPARE_VEHICLES = 3  # of each kind, beyond those that a region's trips use
 HOTTEST, COLDEST = 0.3, 0.01  # temperatures, as parts of the mean leg
 # The temperature falls over so many trials for each stop, or over the time that is left.
 TRIALS_PER_STOP = 400
+VAIN_TRIALS = 5
 RECOMBINE_EVERY = 6  # time slices
 
 Task = Callable[[Meter], None]
@@ -63,12 +64,18 @@ class PlanSearch:
         self._visits = np.zeros(len(best.data))  # how often each place was in a region
         self._reordered: dict[Itinerary, Itinerary] = {}
         self._runs: list[_Run] = []
+        self._vain_trials = 0
         self._slices, self._trials, self._cooling_from = 0, 0, budget.part_spent
 
     @property
     def is_whole(self) -> bool:
         best = self._best
         return len(self._data.stops) <= MOST_WHOLE or best.balance or best.plan is None
+
+    @property
+    def is_stale(self) -> bool:
+        """Whether the search has tried so long in vain that its plan is most likely the best."""
+        return self._vain_trials > VAIN_TRIALS * len(self._data.stops) ** 2
 
     @property
     def will_recombine(self) -> bool:
@@ -120,6 +127,8 @@ class PlanSearch:
 
     def merge(self) -> None:
         done = [(run, run.found) for run in self._runs if run.found]
+        self._vain_trials += sum(found.trials for _, found in done)
+        value = self._best.value
         self._trials += sum(found.trials for _, found in done) // (
             max(len(done), 1) if self._was_whole else 1
         )
@@ -132,6 +141,8 @@ class PlanSearch:
             self._best.offer(sum(bests, rest))
             currents = (found.current if found.best else run.region.trips for run, found in done)
             self._plans[0] = sum(currents, rest)
+        if self._best.value < value:
+            self._vain_trials = 0
         if self._cooled() >= 1:
             self._trials, self._cooling_from = 0, self._budget.part_spent
 
