@@ -16,6 +16,7 @@ from icosian.core.workers import Workers
 from icosian.fleet.check.obstacles import reaches
 from icosian.fleet.engine import reasons
 from icosian.fleet.engine.bound import FleetProver
+from icosian.fleet.engine.bound.proof import ProofTree
 from icosian.fleet.engine.bound.shares import best_shares
 from icosian.fleet.engine.incumbent import BestPlan
 from icosian.fleet.engine.search import PlanSearch, Task
@@ -27,6 +28,8 @@ TICKS_PER_LEG = 10**9  # at most, for a typical leg
 # Time slices start short, so that a small problem ends soon, and grow. These are in seconds.
 SHORTEST_SLICE, LONGEST_SLICE, SLICES_PER_SOLVE = 0.02, 0.3, 40
 STEPS_PER_SECOND = 50_000_000  # Under a work limit, this converts a slice's seconds to steps.
+MOST_STEPS = 3e9  # The prover plans for no more work, so that its certificate is quick to check.
+FIRST_PATH_STOPS = 20_000  # on the trips that the prover takes from the search
 PART_FOR_DROPPING = 0.6  # of the budget, at most, to choose the stops that are served
 
 
@@ -119,8 +122,8 @@ class Planner:
 
     @property
     def certificate(self) -> dict[str, Any] | None:
-        prover = self._prover
-        return prover.certificate() if prover and 0 < prover.bound == self.bound else self._shares
+        proof = self._prover and self._prover.proof
+        return proof.certificate() if proof and 0 < proof.bound == self.bound else self._shares
 
     @property
     def is_finished(self) -> bool:
@@ -153,8 +156,8 @@ class Planner:
                 if searches:
                     search.merge()
                 if prover := self._prover:
-                    self.best.adopt(prover.best)
-                    self.bound = max(self.bound, prover.bound)
+                    self.best.adopt(prover.proof.best)
+                    self.bound = max(self.bound, prover.proof.bound)
                 seconds, slices = max(min(1.5 * seconds, longest), SHORTEST_SLICE), slices + 1
 
     def _start_bound(self, search: PlanSearch) -> None:
@@ -172,7 +175,10 @@ class Planner:
         self.bound, self._shares = bound, shares.certificate
         if len(data.stops) <= MOST_RELAXED_STOPS:
             proximity = search.ticks.proximity(data.stops[:, None], data.stops)
-            self._prover = FleetProver(ticks, proximity, shares.shares, self._budget, balance=balance)
+            proof, budget = ProofTree(ticks, BestPlan(data, balance=balance)), self._budget
+            steps = min(budget.seconds * STEPS_PER_SECOND, budget.steps_left / 2, MOST_STEPS)
+            trips = partial(search.pool.trips, FIRST_PATH_STOPS)
+            self._prover = FleetProver(proof, ticks, proximity, shares.shares, trips, steps)
 
     def _proving(self, search: PlanSearch, slices: int) -> list[Task]:
         """The prover's task, if this time slice has one. It gets a thread, or half of the only one."""
@@ -181,5 +187,5 @@ class Planner:
             return []
         if self._budget.threads == 1 and slices % (8 if search.is_stale else 2) == 0:
             return []
-        prover.follow(self.best, partial(search.pool.trips, 20_000))
+        prover.proof.best.adopt(self.best)
         return [prover.run]

@@ -15,7 +15,7 @@ from icosian.fleet.model.relaxation import MOST_REDUCED_COST, CostTicks, Relaxat
 PATHS_PER_STOP = 20  # that the master keeps
 STEPS_PER_ROUND, STEPS_PER_PATH = 50_000, 200  # for the work around the kernels
 
-FAR_OVER = 1.25
+FAR_OVER = 1.25  # times a limit
 
 _LIMITED = ("time", "load", "length")
 _RESOURCE_OF: dict[Rule, str] = {"capacity": "load", "length": "length"}  # The others are "time".
@@ -28,7 +28,7 @@ class ColumnGeneration:
         self, ticks: CostTicks, proximity: Floats, shares: Floats, plan: Plan | None, pace: Pace
     ) -> None:
         self._data = data = ticks.data
-        self._pace, self._random = pace, np.random.default_rng(0)
+        self.pace, self._random = pace, np.random.default_rng(0)
         self._node_of = {stop: node for node, stop in enumerate(data.stops.tolist())}
         self._kind_of = {kind[0]: number for number, kind in enumerate(data.kinds)}
         self.relaxation = Relaxation(ticks, _first_resources(data, plan), None)
@@ -57,18 +57,18 @@ class ColumnGeneration:
     ) -> Generator[None, None, tuple[int, DualBound]]:
         """Add new paths. Return their number, and a bound that is true if the effort was exact."""
         while True:
-            if self._pace.meter.is_spent:
+            if self.pace.meter.is_spent:
                 yield
             try:
                 paths, proof = yield from self.pricer.price(
-                    self.relaxation, self.master, duals, effort, self._pace
+                    self.relaxation, self.master, duals, effort, self.pace
                 )
                 break
             except Endless:
                 self._relax(["count"], self.relaxation.longest)
         if Effort.ALL_ARCS in effort:
             self.pricer.add_arcs(*self.master.legs(paths)[:2])
-        self._pace.meter.add(STEPS_PER_ROUND + STEPS_PER_PATH * len(paths))
+        self.pace.meter.add(STEPS_PER_ROUND + STEPS_PER_PATH * len(paths))
         return self.master.add_paths(paths), proof
 
     def loosen(self) -> bool:
@@ -103,7 +103,7 @@ class ColumnGeneration:
         return [self.master.paths[number] for number in order.tolist()]
 
     def grown_sets(self) -> GrownSets:
-        return grow_sets(self.master.flows(), self._random, self._pace.meter)
+        return grow_sets(self.master.flows(), self._random, self.pace.meter)
 
     def add_cuts(self) -> bool:
         master = self.master

@@ -19,6 +19,7 @@ from icosian.fleet.engine.bound.proximal import descend
 from icosian.fleet.model.relaxation import Relaxation
 
 STEPS_PER_ENTRY = 2
+PROBE_ITERATIONS = 100
 
 
 class Path(NamedTuple):
@@ -85,15 +86,19 @@ class Master:
     def add_rows(self, rows: Sequence[EntryRow]) -> None:
         if not rows:
             return
-        members = np.zeros((self.size + 1, len(rows)), dtype=bool)
-        for number, row in enumerate(rows):
-            members[list(row.members), number] = True
+        members = self._members(rows)
         entering = csr_array(_entering(members, *self.legs(self.paths)))
         self.entries = hstack([self.entries, entering], format="csr")
         self.members = np.hstack([self.members, members])
         self.duals = np.append(self.duals, np.zeros(len(rows)))
         self.rows += rows
         self._simplex = None
+
+    def _members(self, rows: Sequence[EntryRow]) -> Flags:
+        members = np.zeros((self.size + 1, len(rows)), dtype=bool)
+        for number, row in enumerate(rows):
+            members[list(row.members), number] = True
+        return members
 
     def keep_rows(self, is_kept: Flags) -> None:
         if not is_kept.all():
@@ -136,7 +141,9 @@ class Master:
         used = np.flatnonzero(self.weights > 1e-7)
         tails, heads, starts = self.legs([self.paths[path] for path in used.tolist()])
         weights, side = np.repeat(self.weights[used], np.diff(starts)), self.size + 1
-        return np.bincount(tails * side + heads, weights, side * side).reshape(side, side)
+        flows = np.zeros((side, side))
+        np.add.at(flows, (tails, heads), weights)
+        return flows
 
     def step(self, stride: float, sweeps: int, meter: Meter) -> None:
         """Move the duals by one step of the proximal point method."""
@@ -168,6 +175,21 @@ class Master:
             self.duals, self.weights = duals.clip(least, most), self._simplex.values()[2 * count :]
             self.value = self._simplex.objective
         return outcome
+
+    def values_with(self, rows: Sequence[EntryRow], enough: float, meter: Meter) -> Floats:
+        """For the solved master with each of these rows: about its value, with no new paths."""
+        assert self._simplex is not None
+        simplex, values, count = self._simplex, [], len(self.duals)
+        basis, is_new = simplex.save_basis(), np.arange(count + 1) == count
+        entering = _entering(self._members(rows), *self.legs(self.paths))
+        for row, entries in zip(rows, np.pad(entering.T, ((0, 0), (2 * count, 0))), strict=True):
+            limits = [[-np.inf], [row.entries]] if row.is_upper else [[row.entries], [np.inf]]
+            simplex.add_rows(csr_array(entries[None]), *np.array(limits))
+            outcome = simplex.solve(meter, iterations=PROBE_ITERATIONS, enough=enough)
+            values.append(enough if outcome is Outcome.INFEASIBLE else simplex.objective)
+            simplex.drop_rows(is_new)
+            simplex.load_basis(basis)
+        return np.array(values)
 
 
 def _entering(members: Flags, tails: Integers, heads: Integers, starts: Integers) -> Floats:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Generator
 from enum import IntFlag
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from icosian.fleet.model.relaxation import MOST_REMEMBERED, PathNetwork, Relaxat
 from icosian.fleet.model.ticks import NO_LIMIT
 
 NEAR_ARCS = 10  # out of each stop and into it, at first
-FIRST_MEMORY = 2
+FIRST_MEMORY = 2  # stops
 OVERLAP = 6  # How many of the new paths may share a stop.
 NEGATIVE = 1e-7  # A path is new if its reduced cost is below 0 by this many of the master's units.
 
@@ -33,9 +33,6 @@ class Pace:
     def steps(self) -> int:
         """Those of all the slices so far."""
         return self._earlier + self.meter.steps
-
-
-Steps = Generator[None, None, Any]
 
 
 class Effort(IntFlag):
