@@ -145,7 +145,9 @@ def served_at(case, *, balance=False):
 
     @cache
     def trips(van):
-        found = ((some, min(case.travel(van, one) for one in permutations(some))) for some in subsets)
+        found = (
+            (some, min(case.travel(van, one) for one in permutations(some))) for some in subsets
+        )
         return [(frozenset(some), travel) for some, travel in found if travel < INF]
 
     for van in case.vans:

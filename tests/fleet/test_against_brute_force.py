@@ -50,7 +50,7 @@ def test_the_prover_needs_neither_the_search_nor_plain_obstacles(seed, monkeypat
     monkeypatch.setattr(reasons, "plain_obstacle", lambda *_: None)
     monkeypatch.setattr(PlanSearch, "tasks", lambda *_: [lambda meter: meter.add(1)])
     monkeypatch.setattr(PlanSearch, "merge", lambda _: None)
-    monkeypatch.setattr("icosian.fleet.engine.search.savings_plan", lambda *_: ())
+    monkeypatch.setattr("icosian.fleet.engine.search.savings_plan", lambda *_, **__: ())
     balance = seed % 3 == 0
     assert_exact(random_case(20_000 + seed, prizes=not balance), balance=balance)
 

@@ -35,12 +35,16 @@ def check_fleet(data: FleetData, claims: Claims) -> CheckReport:
     options = claims["options"] if isinstance(claims.get("options"), Mapping) else {}
     balance, drop = (options.get(name) is True for name in ("balance", "drop"))
     if claims.get("trips") is None:
-        return check_no_solution(claims, ("input",), lambda proof: not drop and _rules_out(data, proof))
+        return check_no_solution(
+            claims, ("input",), lambda proof: not drop and _rules_out(data, proof)
+        )
     plan = _checked_plan(data, claims["trips"], may_drop=drop)
     left_out = data.left_out(plan)
     listed = [_field(one, "stop") for one in _listed(claims.get("left_out"), "left_out")]
     if not all(map(is_whole, listed)) or sorted(listed) != left_out:
-        raise CheckError(f"the stops that are left out are {excerpt(left_out)}, not {excerpt(listed)}")
+        raise CheckError(
+            f"the stops that are left out are {excerpt(left_out)}, not {excerpt(listed)}"
+        )
     _check_figures(FleetSolution(data, plan, ()), claims["trips"])
     value = data.value(plan, balance=balance)
     check_value(claims, value)
@@ -119,7 +123,9 @@ def _fault_text(data: FleetData, trip: Itinerary, rule: Rule, place: int) -> str
         return f"goes {length}, and may go only {most}"
     times = data.timetable(trip)
     if rule == "window":
-        arrival, latest = data.time_texts(times.arrivals[trip.stops.index(place)], data.latest[place])
+        arrival, latest = data.time_texts(
+            times.arrivals[trip.stops.index(place)], data.latest[place]
+        )
         return f"reaches {name} at {arrival}, and the latest time there is {latest}"
     if rule == "return":
         return "ends its trip at {}, and must do so by {}".format(
@@ -164,7 +170,9 @@ def _rules_out(data: FleetData, witness: Mapping[str, Any]) -> bool:
     if not (isinstance(stops, list) and all(is_whole(one) and one in required for one in stops)):
         return False
     if witness.get("kind") == "clash":
-        return len(set(stops)) == len(stops) > len(data.vehicles) and obstacles.all_clash(data, stops)
+        return len(set(stops)) == len(stops) > len(data.vehicles) and obstacles.all_clash(
+            data, stops
+        )
     reaches = obstacles.reaches(data)
     is_shut_out = all(reach.obstacle(stop) for stop in stops for reach in reaches)
     return witness.get("kind") == "unservable" and bool(stops) and is_shut_out

@@ -164,7 +164,9 @@ class _PathCertificate:
 
 def _number(value: Any, least: int, most: int) -> int:
     if not (is_whole(value) and least <= value <= most):
-        raise CheckError(f"the certificate has {excerpt(value)} for a number from {least} to {most}")
+        raise CheckError(
+            f"the certificate has {excerpt(value)} for a number from {least} to {most}"
+        )
     return int(value)
 
 

@@ -11,7 +11,9 @@ from icosian.core.arrays import Floats
 from icosian.fleet.model import FleetData, Rule, Vehicle, fits
 
 
-def least_travel(data: FleetData, matrix: Floats, origin: int, stay: Floats | None = None) -> Floats:
+def least_travel(
+    data: FleetData, matrix: Floats, origin: int, stay: Floats | None = None
+) -> Floats:
     """From a place to each, by way of any stops, with a `stay` at each of those (Dijkstra).
 
     A matrix need not obey the triangle inequality, so the direct leg may not be the best way.
@@ -20,7 +22,9 @@ def least_travel(data: FleetData, matrix: Floats, origin: int, stay: Floats | No
     is_open[data.stops] = True
     while (waiting := np.where(is_open, least, np.inf))[stop := waiting.argmin()] < np.inf:
         is_open[stop] = False
-        np.minimum(least, least[stop] + (0 if stay is None else stay[stop]) + matrix[stop], out=least)
+        np.minimum(
+            least, least[stop] + (0 if stay is None else stay[stop]) + matrix[stop], out=least
+        )
     return least
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,8 +17,7 @@ from icosian.geo.units import quantity_text
 
 MOST_NAMED = 3  # stops, each with its own cause
 MOST_CLASHING = 300  # Clashes are sought among so many stops: the heaviest and the most pressing.
-TRIED_PLACES = 5  # The cheapest places in each trip at which a left-out stop is tried.
-MOST_TRIED = 200  # stops
+MOST_TRIED = 50_000  # stops, over all the trips that are tried with a left-out stop put in
 
 
 class NoPlan(NamedTuple):
@@ -77,7 +77,9 @@ def plain_obstacle(data: FleetData, unservable: dict[int, str]) -> NoPlan | None
         text = "the stops take at least {} with the travel between them, and {2} can work for {1}"
         text = text.replace("{}", "{0}").format(*data.duration_texts(needed, held), vehicles)
         return _no_plan(text + _at_least(data, needed, held), {"kind": "hours"})
-    if len(clash := _clashing_stops(data)) > len(data.vehicles) and obstacles.all_clash(data, clash):
+    if len(clash := _clashing_stops(data)) > len(data.vehicles) and obstacles.all_clash(
+        data, clash
+    ):
         names = some_of([_name(data, stop) for stop in clash])
         text = (
             f"these stops need {len(clash):,} vehicles, as their windows or loads let no two of "
@@ -115,7 +117,9 @@ def _clashing_stops(data: FleetData) -> list[int]:
     if len(stops) <= len(data.vehicles):
         return []
     keys = (-data.demand, data.latest - data.earliest - data.service)
-    stops = np.unique([stops[np.argsort(key[stops], kind="stable")[:MOST_CLASHING]] for key in keys])
+    stops = np.unique(
+        [stops[np.argsort(key[stops], kind="stable")[:MOST_CLASHING]] for key in keys]
+    )
     capacity = max(vehicle.capacity for vehicle in data.vehicles)
     can_share = fits(data.demand[stops, None] + data.demand[stops], capacity)
     if data.times is not None:
@@ -133,48 +137,53 @@ def _clashing_stops(data: FleetData) -> list[int]:
 
 
 def left_out_stops(data: FleetData, plan: Plan, unservable: dict[int, str]) -> tuple[LeftOut, ...]:
+    """Each with what comes of putting it into the plan where that costs least."""
+    if not (stops := data.left_out(plan)):
+        return ()
     used = {trip.vehicle for trip in plan}
     idle = [next((one for one in kind if one not in used), None) for kind in data.kinds]
     trips = [*plan, *(Itinerary(vehicle, ()) for vehicle in idle if vehicle is not None)]
     loads = np.array(list(map(data.load, trips)))
     capacities = np.array([data.vehicles[trip.vehicle].capacity for trip in trips])
+    # A stop can go into any leg. The head of an open trip's last one is -1.
+    owners, places, tails, heads = np.transpose([
+        (number, place, *leg)
+        for number, trip in enumerate(trips)
+        for place, leg in enumerate(pairwise([*data.path(trip), -1][: len(trip.stops) + 2]))
+    ])  # fmt: skip
+    saved = np.where((heads >= 0) & (owners < len(plan)), data.costs[tails, heads], 0)
+    tries = 1 + MOST_TRIED // (len(stops) * (1 + max(len(trip.stops) for trip in trips)))
 
-    def reason(number: int, stop: int) -> str:
-        has_room = fits(loads + data.demand[stop], capacities)
-        if not has_room.any():
+    def reason(stop: int) -> str:
+        legs = np.flatnonzero(fits(loads + data.demand[stop], capacities)[owners])
+        if not len(legs):
             most = _amount(max(capacities - loads))
             return f"no vehicle has room for its {_amount(data.demand[stop])}: the most is {most}"
-        if number >= MOST_TRIED:
-            return "it does not fit" if data.prize[stop] == math.inf else "it is not worth its prize"
-        return _why_not_in(data, [trip for trip, ok in zip(trips, has_room, strict=True) if ok], stop)
-
-    return tuple(
-        LeftOut(stop, unservable.get(stop) or reason(number, stop))
-        for number, stop in enumerate(data.left_out(plan))
-    )
-
-
-def _why_not_in(data: FleetData, trips: list[Itinerary], stop: int) -> str:
-    """What comes of putting the stop into the trips that have room for it."""
-    options = []
-    for number, trip in enumerate(trips):
-        path = np.array(data.path(trip))
-        detours = data.costs[path, stop][: len(trip.stops) + 1]
-        detours[: len(path) - 1] += data.costs[stop, path[1:]]
-        detours[: len(path) - 1] -= data.costs[path[:-1], path[1:]] if trip.stops else 0
-        options += [(detour, number, place) for place, detour in enumerate(detours.tolist())]
-    rules: Counter[Rule] = Counter()
-    for detour, number, place in sorted(options)[: 40 * TRIED_PLACES]:
-        vehicle, stops = trips[number]
-        if fault := data.fault(Itinerary(vehicle, (*stops[:place], stop, *stops[place:]))):
-            rules[fault[0]] += 1
-        elif detour >= data.prize[stop]:
-            prize, cost = (
-                quantity_text(data.exact(float(one)), data.unit) for one in (data.prize[stop], detour)
+        detours = data.costs[tails, stop] + np.where(heads >= 0, data.costs[stop, heads], 0) - saved
+        cheapest = legs[np.argpartition(detours[legs], min(tries, len(legs)) - 1)[:tries]]
+        options = []
+        for leg in sorted(cheapest.tolist(), key=detours.item):
+            (vehicle, own), place = trips[owners[leg]], places[leg]
+            options.append(
+                (detours.item(leg), Itinerary(vehicle, (*own[:place], stop, *own[place:])))
             )
+        return _why_not(data, stop, options)
+
+    return tuple(LeftOut(stop, unservable.get(stop) or reason(stop)) for stop in stops)
+
+
+def _why_not(data: FleetData, stop: int, options: list[tuple[float, Itinerary]]) -> str:
+    """From trips with room that have the stop put in, each after its detour, the least first."""
+    rules: Counter[Rule] = Counter()
+    for detour, trip in options:
+        fault = data.fault(trip)
+        if data.prize[stop] <= detour < math.inf and not (fault and rules):
+            amounts = (data.exact(float(one)) for one in (data.prize[stop], detour))
+            prize, cost = (quantity_text(one, data.unit) for one in amounts)
             return f"its prize of {prize} is no more than the detour of {cost}"
-        else:
+        if fault is None:
             return "the search ended before it was placed: allow more time"
+        rules[fault[0]] += 1
     rule = rules.most_common(1)[0][0]
     if rule == "window" and data.latest[stop] < math.inf:
         window = f"by {data.time_text(data.latest[stop])}"

@@ -26,7 +26,7 @@ from icosian.fleet.model.ticks import exponent_for, longest_legs, typical_leg
 
 TICKS_PER_LEG = 10**9  # at most, for a typical leg
 # Time slices start short, so that a small problem ends soon, and grow. These are in seconds.
-SHORTEST_SLICE, LONGEST_SLICE, SLICES_PER_SOLVE = 0.02, 0.3, 40
+SHORTEST_SLICE, LONGEST_SLICE, SLICES_PER_SOLVE = 0.02, 0.4, 40
 STEPS_PER_SECOND = 50_000_000  # Under a work limit, this converts a slice's seconds to steps.
 MOST_STEPS = 3e9  # The prover plans for no more work, so that its certificate is quick to check.
 FIRST_PATH_STOPS = 20_000  # on the trips that the prover takes from the search
@@ -147,10 +147,9 @@ class Planner:
                 searches = budget.threads - len(tasks)
                 if tasks and search.is_stale and slices % 8:
                     searches = 0
-                length = seconds * (3 if searches and search.will_recombine else 1)
                 tasks += search.tasks(searches) if searches else []
-                steps = int(length * STEPS_PER_SECOND)
-                meters = budget.time_slices(len(tasks), steps=steps, seconds=length)
+                steps = int(seconds * STEPS_PER_SECOND)
+                meters = budget.time_slices(len(tasks), steps=steps, seconds=seconds)
                 workers.map(call, tasks, meters)
                 budget.charge(meters)
                 if searches:

@@ -45,7 +45,7 @@ def longest_legs(matrix: Floats) -> Floats:
     return np.array([row.max(where=row < np.inf, initial=0) for row in matrix])
 
 
-class Scale:
+class TickScale:
     """The ticks of one quantity, of which no trip needs more than `most`."""
 
     def __init__(self, limits: Any, most: float, *, strict: bool) -> None:
@@ -69,13 +69,13 @@ class Scales:
     def __init__(self, data: FleetData, *, strict: bool) -> None:
         stops, vehicles = data.stops, [data.vehicles[kind[0]] for kind in data.kinds]
         capacities = [vehicle.capacity for vehicle in vehicles]
-        self.load = Scale(capacities, math.fsum(data.demand[stops]), strict=strict)
+        self.load = TickScale(capacities, math.fsum(data.demand[stops]), strict=strict)
 
         lengths = [vehicle.max_length for vehicle in vehicles]
         farthest = 0.0
         if data.lengths is not None and min(lengths) < math.inf:
             farthest = math.fsum(longest_legs(data.lengths))
-        self.length = Scale(lengths, farthest, strict=strict)
+        self.length = TickScale(lengths, farthest, strict=strict)
 
         opening = max(data.earliest[stops].max(initial=0), *(one.earliest for one in vehicles))
         hours = [*data.latest[stops], *(one.latest for one in vehicles)]
@@ -83,4 +83,4 @@ class Scales:
         longest = 0.0
         if data.times is not None and data.is_timed:
             longest = opening + math.fsum([*longest_legs(data.times), *data.service[stops]])
-        self.time = Scale(hours, longest, strict=strict)
+        self.time = TickScale(hours, longest, strict=strict)

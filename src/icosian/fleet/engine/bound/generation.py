@@ -52,9 +52,7 @@ class ColumnGeneration:
         stops = self._data.stops[list(path.nodes)].tolist()
         return Itinerary(self._data.kinds[path.kind][0], tuple(stops))
 
-    def price(
-        self, duals: Floats, effort: Effort
-    ) -> Generator[None, None, tuple[int, DualBound]]:
+    def price(self, duals: Floats, effort: Effort) -> Generator[None, None, tuple[int, DualBound]]:
         """Add new paths. Return their number, and a bound that is true if the effort was exact."""
         while True:
             if self.pace.meter.is_spent:
@@ -131,7 +129,9 @@ class ColumnGeneration:
             return False
         before = self.relaxation.resources
         self._relax(filter(None, new), self.relaxation.longest)
-        self.master.keep_paths(np.array([self._broken(one) not in new for one in self.master.paths]))
+        self.master.keep_paths(
+            np.array([self._broken(one) not in new for one in self.master.paths])
+        )
         return self.relaxation.resources != before
 
     def _broken(self, path: Path) -> str | None:

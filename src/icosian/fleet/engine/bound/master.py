@@ -155,7 +155,14 @@ class Master:
             part.astype(np.int32, copy=False) for part in (entries.indptr, entries.indices)
         )
         self.duals = descend(
-            entries, self.costs, self.weights, unclipped, strides, *self._dual_limits(), sweeps, meter
+            entries,
+            self.costs,
+            self.weights,
+            unclipped,
+            strides,
+            *self._dual_limits(),
+            sweeps,
+            meter,
         )
         meter.add(STEPS_PER_ENTRY * entries.nnz)
 

@@ -155,7 +155,13 @@ class Pricer:
             arcs = self._arcs_of(kind, network, Effort.ALL_ARCS in effort)
             is_rough = Effort.ALL_LABELS not in effort
             search = Labelling(
-                network, network.costs - gains, *arcs, self._memories, self._slots, is_rough, effort is Effort.EXACT
+                network,
+                network.costs - gains,
+                *arcs,
+                self._memories,
+                self._slots,
+                is_rough,
+                effort is Effort.EXACT,
             )
             pace.meter.add(gains.size // 4 + 5000)
             while not search.run(pace.meter):

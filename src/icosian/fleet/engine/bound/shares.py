@@ -61,7 +61,9 @@ def _nearest_depot(data: FleetData, *, is_out: bool) -> Floats:
     ends = {vehicle.start if is_out else vehicle.end for vehicle in data.vehicles}
     if None in ends:
         return np.zeros(len(data))
-    nearest: Floats = (data.costs if is_out else data.costs.T)[[end or 0 for end in ends]].min(axis=0)
+    nearest: Floats = (data.costs if is_out else data.costs.T)[[end or 0 for end in ends]].min(
+        axis=0
+    )
     return nearest
 
 

@@ -1,10 +1,12 @@
 """Reordering a long trip with the engine of tours, which is far better at that than PyVRP."""
 
+import random
+
 import numpy as np
 
 from icosian.core.limits import STEPS_PER_WORK_UNIT, Budget
 from icosian.core.meter import Meter
-from icosian.fleet.model import FleetData, Itinerary
+from icosian.fleet.model import FleetData, Itinerary, Plan
 from icosian.places.metrics import Metric
 from icosian.places.model import make_places
 from icosian.tours.engine.solver import TourSolver
@@ -14,13 +16,22 @@ FEWEST_STOPS = 30  # of a long trip
 WORK_PER_STOP = 10
 
 
-def is_long(data: FleetData, trip: Itinerary) -> bool:
+def with_better_orders(data: FleetData, trips: Plan, seed: int, meter: Meter) -> Plan:
+    """The same trips, with the long ones reordered for as long as half the meter lasts."""
+    better, last = list(trips), meter.seconds_left / 2
+    for number in random.Random(seed).sample(range(len(trips)), len(trips)):
+        if _is_long(data, trips[number]) and not meter.is_spent and meter.seconds_left >= last:
+            better[number] = _reordered(data, trips[number], seed, meter)
+    return tuple(better)
+
+
+def _is_long(data: FleetData, trip: Itinerary) -> bool:
     """Whether it has many stops, and few enough windows that a new order may well keep to them."""
     windows = np.count_nonzero(data.latest[list(trip.stops)] < data.vehicles[trip.vehicle].latest)
     return len(trip.stops) >= FEWEST_STOPS and windows <= 2
 
 
-def reordered(data: FleetData, trip: Itinerary, seed: int, meter: Meter) -> Itinerary:
+def _reordered(data: FleetData, trip: Itinerary, seed: int, meter: Meter) -> Itinerary:
     """The trip in a cheaper order that keeps to its limits, or else as it is."""
     vehicle = data.vehicles[trip.vehicle]
     is_round = vehicle.end == vehicle.start

@@ -2,16 +2,19 @@
 
 from collections.abc import Iterable
 from itertools import chain
+from operator import itemgetter
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from icosian.core.meter import Meter
 from icosian.core.simplex import Outcome, Simplex
+from icosian.fleet.engine.search.regions import Region
 from icosian.fleet.model import FleetData, Itinerary, Plan
 
 # The most stops, summed over the trips: in the pool, in the linear program, and in the integer one.
-MOST_POOLED, MOST_RELAXED, MOST_CHOSEN = 1_000_000, 100_000, 30_000
+MOST_POOLED, MOST_RELAXED, MOST_CHOSEN = 200_000, 15_000, 10_000
+STEPS_PER_TRIP = 50
 
 
 class TripPool:
@@ -44,28 +47,30 @@ class TripPool:
         return [trip for _, _, trip in self._best(most_stops)]
 
     def _best(self, most_stops: int) -> list[tuple[float, float, Itinerary]]:
-        entries = sorted(self._trips.values(), key=lambda entry: entry[0])
+        entries = sorted(self._trips.values(), key=itemgetter(0))
         sizes = np.cumsum([len(entry[2].stops) for entry in entries])
         return entries[: np.searchsorted(sizes, most_stops, side="right")]
 
-    def recombine(self, plan: Plan, meter: Meter) -> Plan:
-        """Solve the set partitioning problem over the trips that promise most, and the plan's own."""
-        data, own = self._data, set(plan)
+    def recombine(self, region: Region, meter: Meter) -> Plan:
+        """Solve the set partitioning problem over a plan's own trips and those that promise most."""
+        data, plan, stops = self._data, region.trips, region.stops
+        own, pooled = set(plan), self._best(MOST_RELAXED)
         entries = [(0.0, data.total(data.costs, trip), trip) for trip in plan]
-        entries += [entry for entry in self._best(MOST_RELAXED) if entry[2] not in own]
+        entries += [entry for entry in pooled if entry[2] not in own]
         trips = [trip for _, _, trip in entries]
         matrix = _incidence(data, trips)
         prizes = np.append(np.where(data.prize < np.inf, data.prize, 0), np.zeros(len(data.kinds)))
         costs = np.array([cost for _, cost, _ in entries]) - matrix @ prizes
-        costs *= len(data.stops) / (np.abs(costs[: len(plan)]).sum() or 1)
+        costs *= len(stops) / (np.abs(costs[: len(plan)]).sum() or 1)
         least, most = np.zeros((2, len(prizes)))
-        least[data.stops], most[data.stops] = data.prize[data.stops] == np.inf, 1
-        most[len(data) :] = list(map(len, data.kinds))
+        least[stops], most[stops] = data.prize[stops] == np.inf, 1
+        most[len(data) :] = [region.vehicles.get(kind[0], 0) for kind in data.kinds]
 
         simplex = Simplex()
         simplex.add_rows(csr_array((len(least), 0)), least, most)
         simplex.add_columns(costs, np.zeros(len(costs)), np.full(len(costs), np.inf), matrix)
-        if simplex.solve(meter) is not Outcome.OPTIMAL:
+        meter.add(STEPS_PER_TRIP * len(self))
+        if not plan or simplex.solve(meter) is not Outcome.OPTIMAL:
             return plan
         # No trip is in a better plan if its reduced cost is more than the gap.
         reduced, gap = simplex.reduced_costs(), costs[: len(plan)].sum() - simplex.objective

@@ -7,7 +7,7 @@ import numpy as np
 
 from icosian.core.arrays import Floats, Indices
 from icosian.core.meter import Clock
-from icosian.fleet.engine.search.annealing import SearchTicks
+from icosian.fleet.engine.search.translation import SearchTicks
 from icosian.fleet.model import FleetData, Itinerary, Plan, Vehicle, fits
 
 CANDIDATES = 40  # Each stop may be joined to so many of its nearest.
@@ -29,7 +29,7 @@ class Chain(NamedTuple):
     closes: float
 
 
-def savings_plan(ticks: SearchTicks, clock: Clock) -> Plan:
+def savings_plan(ticks: SearchTicks, clock: Clock, *, balance: bool) -> Plan:
     """Trips that keep to their limits. They lack the stops for which no vehicle was left."""
     data, trips = ticks.data, []
     waiting = data.stops
@@ -46,7 +46,26 @@ def savings_plan(ticks: SearchTicks, clock: Clock) -> Plan:
                 trips += new
                 free[kind] -= len(new)
                 waiting = np.setdiff1d(waiting, [stop for trip in new for stop in trip.stops])
-    return tuple(trips)
+    return _spread(data, trips, free) if balance else tuple(trips)
+
+
+def _spread(data: FleetData, trips: list[Itinerary], free: list[int]) -> Plan:
+    """Cut the trips into pieces of equal travel, for as many as there are vehicles of their kinds."""
+    travel, pieces = [data.total(data.costs, trip) for trip in trips], [1] * len(trips)
+    for kind, count in zip(data.kinds, free, strict=True):
+        own = [number for number, trip in enumerate(trips) if trip.vehicle == kind[0]]
+        for _ in range(count if own else 0):
+            pieces[max(own, key=lambda number: travel[number] / pieces[number])] += 1
+    plan: list[Itinerary] = []
+    for trip, count in zip(trips, pieces, strict=True):
+        stops = np.array(trip.stops)
+        along = np.append(0, np.cumsum(data.costs[stops[:-1], stops[1:]]))
+        cuts = np.searchsorted(along, along[-1] * np.arange(1, count) / count)
+        parts = [
+            trip._replace(stops=tuple(one.tolist())) for one in np.split(stops, cuts) if len(one)
+        ]
+        plan += [trip] if any(map(data.fault, parts)) else parts
+    return tuple(plan)
 
 
 def _round_trips(data: FleetData, vehicle: Vehicle) -> Floats:
@@ -62,7 +81,9 @@ def _trips(ticks: SearchTicks, number: int, stops: Indices, clock: Clock) -> lis
     columns = np.column_stack([data.demand, data.service, data.earliest, data.latest])[stops]
     starting = {
         stop: Chain(stop, stop, load, 0, service, opens, closes)
-        for stop, (load, service, opens, closes) in zip(stops.tolist(), columns.tolist(), strict=True)
+        for stop, (load, service, opens, closes) in zip(
+            stops.tolist(), columns.tolist(), strict=True
+        )
     }
     ending, after = dict(starting), {}
     for tail, head in _best_legs(ticks, vehicle, stops, clock):
@@ -78,7 +99,9 @@ def _trips(ticks: SearchTicks, number: int, stops: Indices, clock: Clock) -> lis
         while order[-1] in after:
             order.append(after[order[-1]])
         trips.append(Itinerary(number, tuple(order)))
-    return sorted((trip for trip in trips if not data.fault(trip)), key=lambda trip: -len(trip.stops))
+    return sorted(
+        (trip for trip in trips if not data.fault(trip)), key=lambda trip: -len(trip.stops)
+    )
 
 
 def _best_legs(
@@ -125,4 +148,6 @@ def _is_trip(data: FleetData, vehicle: Vehicle, chain: Chain) -> bool:
     start = Chain(vehicle.start, vehicle.start, 0, 0, 0, vehicle.earliest, vehicle.latest)
     trip = _joined(data, start, chain)
     trip = trip and _joined(data, trip, Chain(end, end, 0, 0, 0, 0, vehicle.latest))
-    return bool(trip and fits(trip.length, vehicle.max_length) and fits(trip.duration, vehicle.shift))
+    return bool(
+        trip and fits(trip.length, vehicle.max_length) and fits(trip.duration, vehicle.shift)
+    )
