@@ -176,7 +176,7 @@ def fewest_dropped(case):
 
 
 def true_value(case, plan, *, balance=False):
-    """That of an answer's trips, with the prizes that it loses. It is inf if a trip breaks a rule."""
+    """That of an answer's trips and lost prizes. It is inf if a trip breaks a rule."""
     vans = [case.vans[int(trip.vehicle.split()[1])] for trip in plan.trips]
     served = [stop for trip in plan.trips for stop in trip.stops]
     assert len({trip.vehicle for trip in plan.trips}) == len(vans)

@@ -68,7 +68,7 @@ def test_as_few_stops_as_can_be_are_dropped(seed):
 
 
 @pytest.mark.parametrize("seed", SEEDS[::2])
-def test_the_search_alone_finds_only_valid_plans_and_nearly_always_the_best(seed):
+def test_the_search_alone_finds_only_valid_plans(seed):
     case = random_case(40_000 + seed)
     plan = solved(case, search_only=True, work_limit=5000)
     assert plan.bound is None

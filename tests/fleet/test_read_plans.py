@@ -91,7 +91,6 @@ def test_the_routes_of_a_sol_are_those_of_unlike_vehicles_in_order(file):
     assert claims_of_sol(unlike, path) == {
         "format": 1,
         "problem": "fleet",
-        "sol": True,
         "value": 16,
         "trips": [{"vehicle": "b", "stops": [4, 1]}, {"vehicle": "c", "stops": [2, 3]}],
     }

@@ -159,13 +159,15 @@ def fleet(
     """Share the stops among several vehicles or days, within their loads and hours."""
     from icosian.cli import solving
     from icosian.core.problem import data_of
+    from icosian.fleet.answer import solution_of
     from icosian.fleet.problem import read_fleet_problem
     from icosian.fleet.solve import plan_fleet
-    from icosian.fleet.write import FORMATS, refuse_unwritable
+    from icosian.fleet.write import FORMATS, VEHICLE, paths_of, refuse_unwritable
     from icosian.geo.units import check_units
 
     paths, shown_in = out or [], units.value if units else None
-    for source in filter(None, (file, roads, costs, vehicles)):
+    sources = list(filter(None, (file, roads, costs, vehicles)))
+    for source in sources:
         solving.check_outputs(paths, FORMATS, source=source)
     is_quick = quiet or roads is None
     with solving.live_progress(None, quiet=is_quick, keeps=False, first="Reading the map") as told:
@@ -228,7 +230,16 @@ def fleet(
     )
     solving.warn([told for told in answer.warnings if told not in data.warnings])
     text = None if quiet or as_json else _summary(answer, shown_in)
-    solving.deliver(answer, text, paths, partial(answer.save, units=shown_in), as_json=as_json)
+
+    def files_of(path: str) -> list[str]:
+        return list(map(str, paths_of(solution_of(answer), path))) if VEHICLE in path else [path]
+
+    def save(path: str) -> None:
+        for source in sources:  # A vehicle's name may make its file one of these.
+            solving.check_outputs(files_of(path), FORMATS, source=source)
+        answer.save(path, units=shown_in)
+
+    solving.deliver(answer, text, paths, save, as_json=as_json, files_of=files_of)
 
 
 def _summary(answer: "FleetPlan", units: str | None) -> str:

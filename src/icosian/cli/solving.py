@@ -66,14 +66,18 @@ def deliver(
     save: Callable[[str], None],
     *,
     as_json: bool,
+    files_of: Callable[[str], list[str]] = lambda path: [path],
 ) -> None:
-    """Write the files, print the answer and exit. One file that fails does not stop the rest."""
+    """Write the files, print the answer and exit. One file that fails does not stop the rest.
+
+    `files_of` gives the files that saving to a path writes.
+    """
     status = Exit.INTERRUPTED if answer.stopped == "interrupt" else _EXITS.get(answer.status, 0)
     written = []
     for path in paths:
         try:
             save(path)
-            written.append(path)
+            written += files_of(path)
         except InputError as error:
             print(f"icosian: {error}", file=sys.stderr)
             if answer.status not in _EXITS or path.lower().endswith(".json"):

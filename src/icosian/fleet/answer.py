@@ -80,7 +80,8 @@ class FleetPlan(Answer):
         ----------
         path : str or path-like
             Its extension chooses the format: .csv, .geojson, .gpx, .html, .json, .kml, .png, .sol,
-            .svg or .xlsx.
+            .svg or .xlsx. With ``{vehicle}`` in it, each vehicle gets a file of its own, in any
+            format but .json and .sol.
         units : {"km", "mi"}, optional
             The unit in which distances are shown, if theirs is known. JSON keeps its own.
 

@@ -18,6 +18,8 @@ from icosian.fleet.model import FleetData, Itinerary, Plan
 from icosian.fleet.problem import FleetProblem, fleet_data
 from icosian.fleet.read.plans import initial_stops
 
+_MAY_FIT = "it is not proved that no more of the stops could be served"
+
 
 def plan_fleet(
     problem: FleetProblem,
@@ -35,7 +37,7 @@ def plan_fleet(
     """Share the stops among the vehicles with the least travel, with a true lower bound.
 
     This is the vehicle routing problem. PyVRP's local search and set partitioning look for plans,
-    while column generation raises the bound. It returns as soon as the two meet, or else at a limit.
+    while column generation raises the bound. It returns once the two meet, or else at a limit.
 
     Parameters
     ----------
@@ -68,8 +70,8 @@ def plan_fleet(
     Returns
     -------
     FleetPlan
-        Its status is `optimal` or `feasible`; `infeasible`, with a `reason`, if there is no plan; or
-        `unknown` if a limit came before any plan.
+        Its status is `optimal` or `feasible`; `infeasible`, with a `reason`, if there is no plan;
+        or `unknown` if a limit came before any plan.
 
     Raises
     ------
@@ -114,7 +116,7 @@ def plan_fleet(
             stopped=stopped,
             input=data.digest,
             options={**data.options, "balance": bool(balance), "drop": bool(drop)},
-            warnings=data.warnings,
+            warnings=(*data.warnings, *([] if solver.has_fewest_dropped else [_MAY_FIT])),
             fleet=problem,
             seconds=budget.clock.seconds,
         )

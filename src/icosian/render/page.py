@@ -43,7 +43,7 @@ class Band(NamedTuple):
     lines: Polylines
 
 
-class Trip(NamedTuple):
+class TripLegend(NamedTuple):
     """A walk that the legend names, and can show alone."""
 
     name: str
@@ -56,7 +56,7 @@ class Trip(NamedTuple):
 class Fleet(NamedTuple):
     """The walks as trips from depots. Stops after the last trip belong to none."""
 
-    trips: Sequence[Trip]
+    trips: Sequence[TripLegend]
     roles: Sequence[Role]  # of each stop
     fades_depot_legs: bool
 

@@ -25,15 +25,18 @@ from icosian.fleet.check import obstacles
 from icosian.fleet.check.bounds import certified_bound
 from icosian.fleet.model import FleetData, Itinerary, Plan, Rule, fits
 from icosian.fleet.model.solution import FleetSolution
+from icosian.fleet.read.plans import SolClaims
 
 
 def check_fleet(data: FleetData, claims: Claims) -> CheckReport:
     """The claims of a `.sol` file are only its trips and any value."""
-    if claims.get("sol") is True and "input" not in claims:
+    if isinstance(claims, SolClaims):
         return _check_sol(data, claims)
     check_input(claims, data.digest, data.unit)
     options = claims["options"] if isinstance(claims.get("options"), Mapping) else {}
     balance, drop = (options.get(name) is True for name in ("balance", "drop"))
+    if balance and len(data.required) < len(data.stops):
+        raise CheckError("the answer balances its trips, which does not go with prizes")
     if claims.get("trips") is None:
         return check_no_solution(
             claims, ("input",), lambda proof: not drop and _rules_out(data, proof)

@@ -52,9 +52,9 @@ def certified_bound(data: FleetData, certificate: Any, *, balance: bool) -> floa
 def _sum_of_shares(ticks: CostTicks, certificate: Mapping[str, Any]) -> int:
     """Each stop's share is half of its two cheapest legs, and a part of the way out and back.
 
-    Every stop has two heights: its costs from the nearest start and to the nearest end. Over a trip,
-    the rises of the first and the falls of the second add up to at least any one stop's two heights.
-    So a `weight` of those can be taken off the legs, and shared among the stops of a full vehicle.
+    Every stop has two heights: its costs from the nearest start and to the nearest end. Over a
+    trip, the rises of the first and the falls of the second add up to at least any one stop's two
+    heights. So a `weight` of those can be taken off the legs, and shared among a trip's stops.
     """
     data, stops = ticks.data, ticks.data.stops
     weight = _number(certificate.get("sixteenths"), 0, 16)

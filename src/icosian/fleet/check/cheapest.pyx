@@ -71,7 +71,8 @@ def cheapest_paths(network, const int64_t[:, ::1] costs, memories):
                 continue
             is_allowed = slots[here, there] < 0 or not (path.remembered >> slots[here, there]) & 1
             for item in range(width):
-                longer.used[item] = max(path.used[item] + steps[here, there, item], low[there, item])
+                longer.used[item] = path.used[item] + steps[here, there, item]
+                longer.used[item] = max(longer.used[item], low[there, item])
                 is_allowed &= longer.used[item] <= high[there, item]
             if has_shift:
                 longer.used[2] = max(longer.used[2], longer.used[1] - high[there, 0])

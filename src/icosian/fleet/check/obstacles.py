@@ -1,7 +1,7 @@
 """Plain facts that rule out every plan: about one stop, a few, or the sum of all."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -18,7 +18,8 @@ def least_travel(
 
     A matrix need not obey the triangle inequality, so the direct leg may not be the best way.
     """
-    least, is_open = matrix[origin].copy(), np.zeros(len(data), dtype=bool)
+    least: Floats = matrix[origin].copy()
+    is_open = np.zeros(len(data), dtype=bool)
     is_open[data.stops] = True
     while (waiting := np.where(is_open, least, np.inf))[stop := waiting.argmin()] < np.inf:
         is_open[stop] = False
@@ -39,12 +40,16 @@ class Obstacle(NamedTuple):
 class Reach:
     """What no trip of a vehicle can beat on its way to each stop, and on from there to its end."""
 
-    def __init__(self, data: FleetData, vehicle: Vehicle) -> None:
-        self._data, self._vehicle = data, vehicle
+    def __init__(self, data: FleetData, vehicle: Vehicle, known: dict[Hashable, Floats]) -> None:
+        self._data, self._vehicle, self._known = data, vehicle, known
 
     @cached_property
     def costs(self) -> Floats:
         return np.add(*self._out_and_back(self._data.costs, None))
+
+    @property
+    def arrivals(self) -> Floats:
+        return self._vehicle.earliest + self._times[0]
 
     @cached_property
     def _times(self) -> tuple[Floats, Floats]:
@@ -58,8 +63,14 @@ class Reach:
 
     def _out_and_back(self, matrix: Floats, stay: Floats | None) -> tuple[Floats, Floats]:
         data, start, end = self._data, self._vehicle.start, self._vehicle.end
-        back = np.zeros(len(data)) if end is None else least_travel(data, matrix.T, end, stay)
-        return least_travel(data, matrix, start, stay), back
+
+        def least(depot: int, *, is_out: bool) -> Floats:
+            if (key := (id(matrix), depot, is_out, stay is None)) not in self._known:
+                self._known[key] = least_travel(data, matrix if is_out else matrix.T, depot, stay)
+            return self._known[key]
+
+        back = np.zeros(len(data)) if end is None else least(end, is_out=False)
+        return least(start, is_out=True), back
 
     def obstacle(self, stop: int) -> Obstacle | None:
         data, vehicle = self._data, self._vehicle
@@ -82,8 +93,9 @@ class Reach:
 
 
 def reaches(data: FleetData) -> list[Reach]:
-    """One for each kind of vehicle."""
-    return [Reach(data, data.vehicles[kind[0]]) for kind in data.kinds]
+    """One for each kind of vehicle. Those with the same depots share their searches."""
+    known: dict[Hashable, Floats] = {}
+    return [Reach(data, data.vehicles[kind[0]], known) for kind in data.kinds]
 
 
 def loads(data: FleetData) -> tuple[float, float]:
@@ -108,6 +120,7 @@ def all_clash(data: FleetData, stops: Sequence[int]) -> bool:
     np.fill_diagonal(can_share, False)
     if data.times is not None and can_share.any():
         travel = np.array([least_travel(data, data.times, stop, data.service) for stop in stops])
-        leaving = np.maximum(data.earliest[chosen], data.opening) + data.service[chosen]
+        arrivals = np.min([reach.arrivals[chosen] for reach in reaches(data)], axis=0)
+        leaving = np.maximum(data.earliest[chosen], arrivals) + data.service[chosen]
         can_share &= fits(leaving[:, None] + travel[:, chosen], data.latest[chosen])
     return not can_share.any()

@@ -47,7 +47,7 @@ def by_kinds(data: FleetData, plan: Plan) -> Plan:
 
 
 def with_own_vehicles(data: FleetData, plan: Plan, earlier: Plan = ()) -> Plan:
-    """Give each trip a vehicle of its kind: if it can, the one that had most of its stops before."""
+    """Give each trip a vehicle of its kind: if it can, the one that had most of its stops."""
     had = {stop: trip.vehicle for trip in earlier for stop in trip.stops}
     free = {kind[0]: dict.fromkeys(kind) for kind in data.kinds}
     shared = Counter((trip, had[stop]) for trip in plan for stop in trip.stops if stop in had)

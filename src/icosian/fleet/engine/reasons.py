@@ -1,13 +1,13 @@
 """Why there is no plan, or why a stop is left out, in words that a dispatcher can act on."""
 
 import math
-from collections import Counter
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from icosian.core.errors import argument
+from icosian.core.errors import argument, excerpt
+from icosian.core.meter import Clock
 from icosian.core.wording import counted, one_line, some_of
 from icosian.fleet.check import obstacles
 from icosian.fleet.check.obstacles import Obstacle
@@ -17,6 +17,8 @@ from icosian.geo.units import quantity_text
 
 MOST_NAMED = 3  # stops, each with its own cause
 MOST_CLASHING = 300  # Clashes are sought among so many stops: the heaviest and the most pressing.
+MOST_SEARCHED = 40_000  # places, over all the searches that confirm a clash
+ALWAYS_TRIED = 5000  # trips to a single stop, whatever the time limit
 MOST_TRIED = 50_000  # stops, over all the trips that are tried with a left-out stop put in
 
 
@@ -25,10 +27,12 @@ class NoPlan(NamedTuple):
     witness: dict[str, Any]
 
 
-def unservable_stops(data: FleetData) -> dict[int, str]:
+def unservable_stops(data: FleetData, clock: Clock) -> dict[int, str]:
     """Those that no vehicle could serve even if it had nothing else to do, each with the cause."""
     causes, reaches = {}, obstacles.reaches(data)
-    for stop in data.stops.tolist():
+    for number, stop in enumerate(data.stops.tolist()):
+        if number * len(reaches) > ALWAYS_TRIED and clock.is_over:
+            break
         if all(data.fault(Itinerary(kind[0], (stop,))) for kind in data.kinds):
             found = [one for reach in reaches if (one := reach.obstacle(stop))]
             if len(found) == len(reaches):
@@ -37,9 +41,9 @@ def unservable_stops(data: FleetData) -> dict[int, str]:
 
 
 def _cause(data: FleetData, found: list[Obstacle]) -> str:
-    """From what stands in the way of each kind of vehicle. It tells of the one that comes nearest."""
+    """From what stands in the way of each kind of vehicle. It tells of the nearest miss."""
     strong = [one for one in found if one.rule != "capacity"]
-    rule, needed, limit = min(strong or found, key=lambda one: one.needed - one.limit)
+    rule, needed, limit = nearest = min(strong or found, key=lambda one: one.needed - one.limit)
     if rule == "capacity":
         return f"its demand of {_amount(needed)} is more than any vehicle holds ({_amount(limit)})"
     if rule == "link":
@@ -56,6 +60,9 @@ def _cause(data: FleetData, found: list[Obstacle]) -> str:
     else:
         text = "a trip to it alone is {}, and the limit is {}"
         text = text.format(*data.length_texts(needed, limit))
+    if len(set(strong)) > 1:
+        vehicle = data.vehicles[data.kinds[found.index(nearest)][0]]
+        return f"for {excerpt(vehicle.name)}, the vehicle that comes nearest, {text}"
     return text if len(strong) == len(found) else f"for the vehicles that can hold it, {text}"
 
 
@@ -74,12 +81,11 @@ def plain_obstacle(data: FleetData, unservable: dict[int, str]) -> NoPlan | None
         return _no_plan(text + _at_least(data, needed, held), {"kind": "load"})
     needed, held = obstacles.hours(data)
     if not fits(needed, held):
-        text = "the stops take at least {} with the travel between them, and {2} can work for {1}"
-        text = text.replace("{}", "{0}").format(*data.duration_texts(needed, held), vehicles)
+        work, hours = data.duration_texts(needed, held)
+        text = f"the stops and travel take at least {work}, and {vehicles} can work for {hours}"
         return _no_plan(text + _at_least(data, needed, held), {"kind": "hours"})
-    if len(clash := _clashing_stops(data)) > len(data.vehicles) and obstacles.all_clash(
-        data, clash
-    ):
+    clash = _clashing_stops(data)[: MOST_SEARCHED // len(data)]
+    if len(clash) > len(data.vehicles) and obstacles.all_clash(data, clash):
         names = some_of([_name(data, stop) for stop in clash])
         text = (
             f"these stops need {len(clash):,} vehicles, as their windows or loads let no two of "
@@ -92,7 +98,8 @@ def plain_obstacle(data: FleetData, unservable: dict[int, str]) -> NoPlan | None
 
 def exhausted(data: FleetData, certificate: dict[str, Any]) -> NoPlan:
     """For a problem of which only the prover knows that it has no plan."""
-    text = f"no way to share the stops among {counted(len(data.vehicles), 'vehicle')} "
+    vehicles = "any vehicles" if data.is_unlimited else counted(len(data.vehicles), "vehicle")
+    text = f"no way to share the stops among {vehicles} "
     alone = (Itinerary(0, (stop,)) for stop in data.required.tolist())
     if len(data.kinds) == 1 and not any(map(data.fault, alone)):
         more = f": they need at least {len(data.vehicles) + 1:,} vehicles"
@@ -123,7 +130,9 @@ def _clashing_stops(data: FleetData) -> list[int]:
     capacity = max(vehicle.capacity for vehicle in data.vehicles)
     can_share = fits(data.demand[stops, None] + data.demand[stops], capacity)
     if data.times is not None:
-        leaving = np.maximum(data.earliest[stops], data.opening) + data.service[stops]
+        vehicles = [data.vehicles[kind[0]] for kind in data.kinds]
+        arrivals = np.min([one.earliest + data.times[one.start, stops] for one in vehicles], axis=0)
+        leaving = np.maximum(data.earliest[stops], arrivals) + data.service[stops]
         can_share &= fits(leaving[:, None] + data.times[stops[:, None], stops], data.latest[stops])
     clashes = ~(can_share | can_share.T | np.eye(len(stops), dtype=bool))
     best: list[int] = []
@@ -174,7 +183,7 @@ def left_out_stops(data: FleetData, plan: Plan, unservable: dict[int, str]) -> t
 
 def _why_not(data: FleetData, stop: int, options: list[tuple[float, Itinerary]]) -> str:
     """From trips with room that have the stop put in, each after its detour, the least first."""
-    rules: Counter[Rule] = Counter()
+    rules: list[Rule] = []
     for detour, trip in options:
         fault = data.fault(trip)
         if data.prize[stop] <= detour < math.inf and not (fault and rules):
@@ -183,16 +192,13 @@ def _why_not(data: FleetData, stop: int, options: list[tuple[float, Itinerary]])
             return f"its prize of {prize} is no more than the detour of {cost}"
         if fault is None:
             return "the search ended before it was placed: allow more time"
-        rules[fault[0]] += 1
-    rule = rules.most_common(1)[0][0]
-    if rule == "window" and data.latest[stop] < math.inf:
-        window = f"by {data.time_text(data.latest[stop])}"
-        return f"no vehicle with room can be there {window} and still be on time elsewhere"
-    return {
-        "window": "the detour would make every vehicle with room late for another stop",
-        "link": "no vehicle with room passes a place that has links to it and from it",
-        "length": "the detour would make the trip of every vehicle with room too long",
-    }.get(rule, "the detour would keep every vehicle with room out beyond its hours")
+        rules.append(fault[0])
+    lateness = "be late for another stop"
+    if data.latest[stop] < math.inf:
+        lateness = f"not be there by {data.time_text(data.latest[stop])}, or {lateness}"
+    effects = {"window": lateness, "link": "have no way on", "length": "go too far"}
+    told = dict.fromkeys(effects.get(rule, "be out beyond its hours") for rule in rules)
+    return f"a vehicle with room for it would {', or '.join(told)}"
 
 
 def _name(data: FleetData, stop: int) -> str:

@@ -51,11 +51,11 @@ class FleetSolver:
         self.planner = self._new_planner(data)
         self.unservable: dict[int, str] = {}
         self.no_plan: reasons.NoPlan | None = None
-        self._has_fewest_dropped = True
+        self.has_fewest_dropped = True
 
     @property
     def is_finished(self) -> bool:
-        return self.no_plan is not None or (self.planner.is_finished and self._has_fewest_dropped)
+        return self.no_plan is not None or (self.planner.is_finished and self.has_fewest_dropped)
 
     def progress(self) -> Progress:
         planner = self.planner
@@ -66,7 +66,7 @@ class FleetSolver:
 
     def run(self) -> None:
         data, start = self._data, self._initial
-        self.unservable = reasons.unservable_stops(data)
+        self.unservable = reasons.unservable_stops(data, self.budget.clock)
         if self._drop:
             data, start = self._without_dropped_stops()
             self.planner = self._new_planner(data)
@@ -105,7 +105,7 @@ class FleetSolver:
             if (stops := tuple(stop for stop in trip.stops if stop not in data.dropped))
         )
         planner.run(start, is_settled)
-        plan, self._has_fewest_dropped = planner.best.plan or (), has_fewest()
+        plan, self.has_fewest_dropped = planner.best.plan or (), has_fewest()
         dropped = np.intersect1d(self._data.left_out(plan), self._data.required)
         return replace(data, dropped=tuple(dropped.tolist())), plan
 
@@ -158,6 +158,7 @@ class Planner:
                     self.best.adopt(prover.proof.best)
                     self.bound = max(self.bound, prover.proof.bound)
                 seconds, slices = max(min(1.5 * seconds, longest), SHORTEST_SLICE), slices + 1
+        self.best.offer(search.spare)
 
     def _start_bound(self, search: PlanSearch) -> None:
         data, balance = self._data, self.best.balance
@@ -180,7 +181,7 @@ class Planner:
             self._prover = FleetProver(proof, ticks, proximity, shares.shares, trips, steps)
 
     def _proving(self, search: PlanSearch, slices: int) -> list[Task]:
-        """The prover's task, if this time slice has one. It gets a thread, or half of the only one."""
+        """The prover's task, if this slice has one. It gets a thread, or a part of the only one."""
         prover = self._prover
         if prover is None or prover.is_done or slices == 0:
             return []

@@ -18,6 +18,7 @@ from icosian.places.model import PlacesData
 MOST_FLEET_PLACES = 10_000
 # A sum of real numbers may pass its limit by this part of it, so that 0.1 + 0.2 fits into 0.3.
 TOLERANCE = 1e-11
+MOST_EXCESS = 1e-3  # So whole numbers never pass theirs.
 
 # The rule that a trip breaks.
 Rule = Literal["link", "capacity", "window", "return", "shift", "length"]
@@ -107,20 +108,15 @@ class FleetData(ProblemData):
     @cached_property
     def required(self) -> Indices:
         """The stops that have no prize."""
-        return self.stops[self.prize[self.stops] == math.inf]
+        return self.stops.compress(self.prize[self.stops] == math.inf)
 
     @cached_property
     def least_times(self) -> Floats:
-        """What each place takes of a vehicle's hours at least: its service and its quickest leg in."""
+        """The least that each place takes of a vehicle's hours: its service and a leg to it."""
         assert self.times is not None
         is_leg = ~np.eye(len(self), dtype=bool)
         quickest: Floats = self.times.min(axis=0, where=is_leg, initial=math.inf)
         return self.service + quickest
-
-    @property
-    def opening(self) -> float:
-        """When the first vehicle may leave."""
-        return min(vehicle.earliest for vehicle in self.vehicles)
 
     @cached_property
     def kinds(self) -> list[list[int]]:
@@ -236,7 +232,7 @@ def _amount_texts(amount: float, limit: float, unit: str | None) -> tuple[str, s
 
 def fits(amount: Any, limit: Any) -> Any:
     """Whether an amount keeps to its limit. Either may be an array."""
-    return amount <= limit * (1 + TOLERANCE)
+    return (amount <= limit * (1 + TOLERANCE)) & (amount <= limit + MOST_EXCESS)
 
 
 def plain_number(number: float) -> float:

@@ -15,11 +15,11 @@ must not exceed the shift, which is `high[j, 1]`.
 import math
 from collections.abc import Collection
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from icosian.core.arrays import Floats, Integers
+from icosian.core.arrays import Floats, Indices, Integers
 from icosian.fleet.model import FleetData, Vehicle
 from icosian.fleet.model.ticks import NO_LIMIT, Scales, in_ticks
 
@@ -120,7 +120,7 @@ class Relaxation:
         return max(-(-load // max(self.capacity, 1)), min(len(required), 1))
 
     def _legs(
-        self, tails: Integers, heads: Integers, *, is_last: bool = False
+        self, tails: Indices, heads: Indices, *, is_last: bool = False
     ) -> tuple[Integers, Integers]:
         data, scales = self._data, self._scales
         costs, steps = self.ticks.of(data.costs[tails, heads]), []
@@ -146,11 +146,14 @@ class Relaxation:
             "travel": self.longest,
             "count": self.size,
         }
-        ranges = [(0, limits[one]) for one in self.resources if one != "time"]
+        ranges: list[tuple[Any, Any]] = [
+            (0, limits[one]) for one in self.resources if one != "time"
+        ]
         if "time" in self.resources:
             over = vehicle.latest
             if self._has_shift:
-                ranges[:0] = [(0, scales.time.limits(vehicle.shift)), (-NO_LIMIT, NO_LIMIT)]
+                # The shift is added to the end of a window, and both were rounded down.
+                ranges[:0] = [(0, scales.time.limits(vehicle.shift) + 1), (-NO_LIMIT, NO_LIMIT)]
             else:
                 over = min(over, vehicle.earliest + vehicle.shift)
             opens = scales.time.amounts(np.append(data.earliest[data.stops], vehicle.earliest))

@@ -86,7 +86,7 @@ def looks_like_hours(cell: Cell) -> bool:
 
 def is_span(cell: str) -> bool:
     """Whether it has two parts, as 8-12 has, and so is no duration."""
-    return _BETWEEN.search(cell[1:]) is not None
+    return _BETWEEN.search(cell[1:]) is not None and not is_number(cell)
 
 
 def first_day(stops: Sequence[Hours], vehicles: Sequence[Hours]) -> date | None:

@@ -69,7 +69,11 @@ def _parse_sol(text: str) -> Sol:
     return Sol(routes, cost)
 
 
-def claims_of_sol(data: FleetData, path: FilePath) -> dict[str, Any]:
+class SolClaims(dict[str, Any]):
+    """Only trips and a value. It has a class of its own, so that no answer can pass for one."""
+
+
+def claims_of_sol(data: FleetData, path: FilePath) -> SolClaims:
     """What a .sol file claims, as an answer would. If vehicles differ, route k is the kth's."""
     sol, trips = read_sol(path), []
     for number, stops in sol.routes.items():
@@ -79,13 +83,7 @@ def claims_of_sol(data: FleetData, path: FilePath) -> dict[str, Any]:
             unknown = None if len(data.kinds) == 1 else f"of route #{number}"
             name = unknown if vehicle is None else data.vehicles[vehicle].name
             trips.append({"vehicle": name, "stops": stops})
-    return {
-        "format": JSON_FORMAT,
-        "problem": "fleet",
-        "sol": True,
-        "value": sol.cost,
-        "trips": trips,
-    }
+    return SolClaims(format=JSON_FORMAT, problem="fleet", value=sol.cost, trips=trips)
 
 
 def _vehicle_of_route(data: FleetData, number: int) -> int | None:

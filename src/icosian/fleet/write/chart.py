@@ -6,7 +6,7 @@ from icosian.fleet.write.report import MOST_PLAIN_TRIPS, Report
 from icosian.geo.polylines import Polylines
 from icosian.places.geometry import Geometry, streets_around, surface_of
 from icosian.render.colours import colour_of
-from icosian.render.page import Chart, Fleet, Role, Trip, page_bytes
+from icosian.render.page import Chart, Fleet, Role, TripLegend, page_bytes
 
 # The rows of a card, in their order.
 _LABELS = (
@@ -35,7 +35,9 @@ def page(report: Report) -> bytes:
             lines.append(legs.line(at) if at < len(legs) else points[[visit.place]])
         facts = facts_text(report.trip_facts(number))
         trips.append(
-            Trip(report.trip_title(number), facts, len(details), is_round, report.shift(number))
+            TripLegend(
+                report.trip_title(number), facts, len(details), is_round, report.shift(number)
+            )
         )
     visited = {place for place, _, _ in shown}
     shown += [(depot, "depot", {}) for depot in report.depots if depot not in visited]

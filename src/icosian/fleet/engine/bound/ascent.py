@@ -61,7 +61,7 @@ class DualAscent:
         effort = min(SHARES, key=lambda one: (spent[one] + last[one] / 2) / SHARES[one])
         proof.limit_trips(work)
         master.step(self._stride, SWEEPS, work.pace.meter)
-        self._values.append(master.duals @ master.sides())
+        self._values.append(float(master.duals @ master.sides()))
         duals = master.duals * (self._shrink if effort is Effort.EXACT else 1)
         added, estimate = yield from proof.price(work, proof.root, duals, effort)
         if effort is Effort.EXACT:

@@ -20,18 +20,19 @@ from icosian.fleet.engine.bound.proof import ProofTree, TreeNode
 from icosian.fleet.model.relaxation import MOST_REMEMBERED
 
 FRACTIONAL = 1e-4
-CANDIDATES = 6  # of each sort, that are tried before one is chosen
+CANDIDATES = 4  # of each sort, that are tried before one is chosen
 ROOT_ROUNDS, NODE_ROUNDS = 20, 3  # of tightening, before a node is split
 ROOT_PRICINGS, NODE_PRICINGS = 100, 8  # once it is clear that the node cannot be closed
+EFFORTS = (Effort.ROUGH, Effort.ALL_LABELS, Effort.EXACT)  # in turn, until one finds a path
 SMOOTHING = 0.7  # How far the duals for pricing lie towards the master's, at most.
-CHEAP_PRICING = 300_000  # While exact pricing takes fewer steps, memories grow.
+CHEAP_PRICING = 200_000  # While exact pricing takes fewer steps, memories grow.
 
 
 class BranchAndPrice:
     def __init__(self, work: ColumnGeneration, proof: ProofTree, proximity: Floats) -> None:
         self._work, self._master, self._proof = work, work.master, proof
         self._apart = np.minimum(proximity, proximity.T).clip(max=1e100)
-        self._exact_steps = 0
+        self._exact_steps, work.pricer.prunes = 0, True
 
     def run(self) -> Generator[None]:
         """Take the open node of least bound, and split it, until none is open."""
@@ -53,13 +54,13 @@ class BranchAndPrice:
         rows = dict.fromkeys([*node.duals.rows, *node.branches])
         master.keep_rows(np.array([row in rows for row in master.rows], dtype=bool))
         master.add_rows([row for row in rows if row not in master.rows])
+        proof.limit_trips(work)
         for rounds in count():
-            proof.limit_trips(work)
             if not (yield from self._generate_paths(node)):
                 break
             used = work.used_paths(1e-6)
             plan = tuple(map(work.trip, work.used_paths(0.5)))
-            if proof.best.offer(plan) or work.add_resources(used):
+            if proof.best.offer(plan) | proof.limit_trips(work) or work.add_resources(used):
                 continue
             splits = self._fractional_rows()
             if splits and rounds >= (NODE_ROUNDS if node.branches else ROOT_ROUNDS):
@@ -94,11 +95,13 @@ class BranchAndPrice:
             duals = centre + part * (master.duals - centre)
             rounds += value < proof.enough
             is_over = rounds > (NODE_PRICINGS if node.branches else ROOT_PRICINGS)
-            added = 0 if is_over else (yield from proof.price(work, node, duals, Effort.ROUGH))[0]
-            if not added:
+            for effort in EFFORTS[-1:] if is_over else EFFORTS:
                 before = work.pace.steps
-                added, _ = yield from proof.price(work, node, duals, Effort.EXACT)
-                self._exact_steps = work.pace.steps - before
+                added, _ = yield from proof.price(work, node, duals, effort)
+                if effort is Effort.EXACT:
+                    self._exact_steps = work.pace.steps - before
+                if added:
+                    break
             is_stuck, is_over = not added, is_over or (not added and part == 1)
         return False
 
@@ -142,8 +145,8 @@ def _fraction(entries: Any) -> Any:
     return distance * (distance > FRACTIONAL)
 
 
-def _best(scores: Floats, most: int = 0) -> list[tuple[int, ...]]:
+def _best(scores: Floats, most: int = CANDIDATES) -> list[tuple[int, ...]]:
     """The indices of the highest that are above 0."""
-    count = min(most or CANDIDATES, np.count_nonzero(scores))
+    count = min(most, np.count_nonzero(scores))
     flat = np.argsort(-scores, axis=None, kind="stable")[:count]
     return list(map(tuple, np.column_stack(np.unravel_index(flat, scores.shape)).tolist()))

@@ -45,7 +45,8 @@ def violated_cuts(relaxation: Relaxation, sets: GrownSets, most: int) -> list[En
     violations = needed - sets.entries
     # A small set is worth more: its row is shorter, and holds the mix more tightly.
     scores = np.where(violations > LEAST_VIOLATION, violations / np.sqrt(needed.clip(min=1)), 0)
-    cuts, uses = [], np.zeros(size)
+    cuts: list[EntryRow] = []
+    uses = np.zeros(size)
     for seed in np.argsort(-scores.max(axis=1), kind="stable").tolist():
         members = np.sort(order[seed, : scores[seed].argmax() + 1])
         if scores[seed].any() and uses[members].min() < 2 and len(cuts) < most:

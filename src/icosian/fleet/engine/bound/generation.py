@@ -11,6 +11,7 @@ from icosian.fleet.engine.bound.master import Master, Path
 from icosian.fleet.engine.bound.pricing import DualBound, Effort, Endless, Pace, Pricer
 from icosian.fleet.model import FleetData, Itinerary, Plan, Rule
 from icosian.fleet.model.relaxation import MOST_REDUCED_COST, CostTicks, Relaxation
+from icosian.fleet.model.ticks import MOST_TICKS
 
 PATHS_PER_STOP = 20  # that the master keeps
 STEPS_PER_ROUND, STEPS_PER_PATH = 50_000, 200  # for the work around the kernels
@@ -34,7 +35,7 @@ class ColumnGeneration:
         self.relaxation = Relaxation(ticks, _first_resources(data, plan), None)
         self._first, self.pricer = self.relaxation.resources[0], Pricer(proximity)
         travel = math.fsum(data.total(data.costs, trip) for trip in plan or ()) or shares.sum()
-        unit = max(travel * ticks.factor / len(shares), 1e4)
+        unit = min(max(travel * ticks.factor / len(shares), 1e4), MOST_TICKS / 1e3)
         fine = min(100 * (ticks.ceiling + unit), MOST_REDUCED_COST / 16)
         self.master = Master(self.relaxation, unit, fine)
         self.master.duals[: len(shares)] = (shares * ticks.factor).clip(-fine, fine) / unit
@@ -81,9 +82,8 @@ class ColumnGeneration:
 
     def limit_trips(self, longest: int) -> None:
         """From now on, no trip costs more than so many ticks."""
-        if longest != self.relaxation.longest:
-            self._relax(["travel"], longest)
-            self._drop_long_paths()
+        self._relax(["travel"], longest)
+        self._drop_long_paths()
 
     def _drop_long_paths(self) -> None:
         if (longest := self.relaxation.longest) is not None:
@@ -129,10 +129,11 @@ class ColumnGeneration:
             return False
         before = self.relaxation.resources
         self._relax(filter(None, new), self.relaxation.longest)
-        self.master.keep_paths(
-            np.array([self._broken(one) not in new for one in self.master.paths])
-        )
-        return self.relaxation.resources != before
+        if self.relaxation.resources == before:  # Only a path with cycles can reach those limits.
+            return False
+        paths = self.master.paths
+        self.master.keep_paths(np.array([self._broken(path) not in new for path in paths]))
+        return True
 
     def _broken(self, path: Path) -> str | None:
         fault = self._data.fault(self.trip(path))

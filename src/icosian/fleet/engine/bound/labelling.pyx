@@ -57,7 +57,8 @@ cdef class Labelling:
     cdef bint has_shift, is_rough
     cdef int depot, width, bucket_count
     cdef int first_compared  # in a bucket
-    cdef int64_t work
+    cdef const int64_t[:, ::1] completions
+    cdef int64_t level_width, below, work
     cdef vector[int64_t] labels
     cdef vector[Origin] origins
     cdef vector[vector[int64_t]] buckets  # Each entry is a label, and then its number.
@@ -90,6 +91,10 @@ cdef class Labelling:
         for item in range(FIRST, self.width):
             label[item] = self.low[self.depot, item - FIRST]
         self.store(label, Origin(self.depot, -1, 0, False))
+
+    def prune(self, completions, int64_t width, int64_t below):
+        """Drop the labels that, by these `completion_bounds`, lead to no path below this cost."""
+        self.completions, self.level_width, self.below = completions, width, below
 
     def run(self, Meter meter):
         """Go on until the meter is spent, and say whether the search is over."""
@@ -139,7 +144,7 @@ cdef class Labelling:
     cdef void extend(self, int number) noexcept nogil:
         cdef int64_t[WIDEST] label, after
         cdef Origin origin = self.origins[number]
-        cdef int node = origin.node, item, arc, head, slot
+        cdef int node = origin.node, item, arc, head, slot, level
         for item in range(self.width):
             label[item] = self.labels[<size_t>number * self.width + item]
         if node != self.depot:
@@ -159,6 +164,10 @@ cdef class Labelling:
             self.work += 4
             if not self.travel(label, node, head, after):
                 continue
+            if self.level_width:
+                level = (after[FIRST] - self.low[self.depot, 0]) // self.level_width
+                if after[COST] + self.completions[level, head] >= self.below:
+                    continue
             slot = -1 if node == self.depot else self.slots[node, head]
             if slot >= 0 and (<uint64_t>label[MEMORY] >> slot) & 1:
                 continue

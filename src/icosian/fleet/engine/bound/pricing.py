@@ -9,6 +9,7 @@ import numpy as np
 
 from icosian.core.arrays import Flags, Floats, Indices, Integers
 from icosian.core.meter import Clock, Meter
+from icosian.fleet.engine.bound.completion import completion_bounds
 from icosian.fleet.engine.bound.labelling import Labelling
 from icosian.fleet.engine.bound.master import EntryRow, Master, Path
 from icosian.fleet.model.relaxation import MOST_REMEMBERED, PathNetwork, Relaxation
@@ -21,7 +22,7 @@ NEGATIVE = 1e-7  # A path is new if its reduced cost is below 0 by this many of 
 
 
 class Pace:
-    """The meter of the present time slice. Long work is a generator, which yields once it is spent."""
+    """The meter of this time slice. Long work is a generator, which yields once that is spent."""
 
     def __init__(self) -> None:
         self.meter, self._earlier = Meter(Clock(0), 0, 0), 0
@@ -66,6 +67,8 @@ class Pricer:
 
     def __init__(self, proximity: Floats) -> None:
         size, self.most_steps = len(proximity), math.inf  # for one round of pricing
+        # Whether to use completion bounds. The checker has none, and must not be left far behind.
+        self.prunes = False
         apart = proximity.clip(max=np.finfo(float).max)
         np.fill_diagonal(apart, np.inf)
         nodes, count = np.arange(size)[:, None], min(NEAR_ARCS, size - 1)
@@ -153,28 +156,26 @@ class Pricer:
         for kind, count in enumerate(relaxation.counts):
             network = relaxation.network(kind)
             arcs = self._arcs_of(kind, network, Effort.ALL_ARCS in effort)
-            is_rough = Effort.ALL_LABELS not in effort
-            search = Labelling(
-                network,
-                network.costs - gains,
-                *arcs,
-                self._memories,
-                self._slots,
-                is_rough,
-                effort is Effort.EXACT,
-            )
+            costs, is_rough = network.costs - gains, Effort.ALL_LABELS not in effort
+            memories = self._memories, self._slots
+            search = Labelling(network, costs, *arcs, *memories, is_rough, effort is Effort.EXACT)
             pace.meter.add(gains.size // 4 + 5000)
+            below = 0  # No path is missed that costs less.
+            prunes = self.prunes and not is_rough
+            if prunes and (bounds := completion_bounds(network, costs, self._slots, pace.meter)):
+                below = int(ticks[size + kind])
+                search.prune(*bounds, below)
             while not search.run(pace.meter):
                 if pace.steps - first_step > self.most_steps:
                     raise TooLarge
                 yield
             if search.is_endless or search.is_too_large:
                 raise Endless if search.is_endless else TooLarge
-            cheapest = np.sort(search.ends())[:count].clip(max=0).tolist()
+            cheapest = np.sort(search.ends())[:count].clip(max=below).tolist()
             total += sum(cheapest)
             kinds.append(cheapest[0])
-            below = int(ticks[size + kind] - NEGATIVE * master.unit)
-            paths += [Path(kind, nodes) for nodes in search.paths(below, OVERLAP * (1 + effort))]
+            new = int(ticks[size + kind] - NEGATIVE * master.unit)
+            paths += [Path(kind, nodes) for nodes in search.paths(new, OVERLAP * (1 + effort))]
         return paths, DualBound(total, stops.tolist(), kinds, rows)
 
     def _arcs_of(self, kind: int, network: PathNetwork, is_whole: bool) -> tuple[Indices, Indices]:
@@ -193,7 +194,7 @@ def _gains(members: Flags, stops: Integers, sets: Integers) -> Integers:
     members, sets = members[:, sets != 0], sets[sets != 0]
     gains: Integers = np.append(stops, 0) + members @ sets
     if members.size * len(members) < 100_000:
-        return gains - (members * sets) @ members.T
+        return np.asarray(gains - (members * sets) @ members.T, dtype=np.int64)
     gains = np.tile(gains, (len(members), 1))
     for inside, dual in zip(map(np.flatnonzero, members.T), sets.tolist(), strict=True):
         gains[inside[:, None], inside] -= dual

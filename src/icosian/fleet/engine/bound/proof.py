@@ -61,9 +61,14 @@ class ProofTree:
         """The total from which on there is no better plan."""
         return 1 + (self._ticks.ceiling if self.best.plan is None else self._better * self._sharers)
 
-    def limit_trips(self, work: ColumnGeneration) -> None:
-        if self.best.balance and self.best.plan is not None:
+    def limit_trips(self, work: ColumnGeneration) -> bool:
+        """Rule out balanced trips that are too long for a better plan, and say if that is new."""
+        is_new = (
+            self.best.balance and bool(self.best.plan) and work.relaxation.longest != self._better
+        )
+        if is_new:
             work.limit_trips(self._better)
+        return is_new
 
     def price(
         self, work: ColumnGeneration, node: TreeNode, duals: Floats, effort: Effort

@@ -42,7 +42,7 @@ def best_shares(ticks: CostTicks, clock: Clock) -> Shares | None:
         return np.minimum(local + weight / 16 * far[resource][stops], data.prize[stops])
 
     weight = max(WEIGHTS, key=lambda weight: shares(sample, weight).sum())
-    blocks = []
+    blocks: list[Floats] = []
     for start in range(0, len(data.stops), BLOCK_ROWS):
         if blocks and clock.is_over:
             return None
@@ -94,4 +94,4 @@ def _half_of_two_legs(
         sides.append((nearest, np.minimum(best, direct), np.minimum(halves.min(axis=1), direct)))
     (before, arriving, arriving_else), (after, leaving, leaving_else) = sides
     apart = np.minimum(arriving + leaving_else, arriving_else + leaving)
-    return np.where(before == after, apart, arriving + leaving)
+    return np.asarray(np.where(before == after, apart, arriving + leaving), dtype=np.float64)

@@ -58,8 +58,10 @@ class PlanSearch:
         self._best, self._budget, self._data = best, budget, best.data
         self._random = random.Random(budget.seed)
         self.ticks, self.pool = SearchTicks(best.data), TripPool(best.data)
-        if initial is None:
-            initial = savings_plan(self.ticks, budget.clock, balance=best.balance)
+        self.spare: Plan = ()  # to fall back on, if there is no time to mend the initial plan
+        if initial is None or best.data.left_out(initial) or not best.is_valid(initial):
+            self.spare = savings_plan(self.ticks, budget.clock, balance=best.balance)
+        initial = self.spare if initial is None else initial
         best.offer(initial)
         self._plans = [initial] * budget.threads  # Regions are taken from the first.
         self._penalties = [self.ticks.first_penalties() for _ in self._plans]
@@ -104,7 +106,7 @@ class PlanSearch:
         """Those that keep the plan from being valid or, with balanced trips, from being better."""
         data, plan = self._data, self._plans[0]
         if self._best.plan is None:
-            missing = np.intersect1d(data.left_out(plan), data.required).tolist()
+            missing: list[int] = np.intersect1d(data.left_out(plan), data.required).tolist()
             return missing + [stop for trip in plan if data.fault(trip) for stop in trip.stops]
         if self._best.balance:
             return max(plan, key=partial(data.total, data.costs)).stops

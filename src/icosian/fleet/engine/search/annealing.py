@@ -102,7 +102,8 @@ class Annealing:
             # The first trial looks at every stop, and the others only near what they perturb.
             trial = self._search(current, self._prices, exhaustive=found.trials == 1)
         found.current = self._plan(current.routes())
-        found.settled, found.best = (one and self._plan(one.routes()) for one in (settled, best))
+        found.settled = None if settled is None else self._plan(settled.routes())
+        found.best = None if best is None else self._plan(best.routes())
         for cost, route in seen.values():
             if cost <= least[0] * (1 + POOLED_WITHIN):
                 found.seen.append((self._trip(route), (cost - least[0]) / self._ticks.cost_factor))

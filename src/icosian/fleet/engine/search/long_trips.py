@@ -28,7 +28,7 @@ def with_better_orders(data: FleetData, trips: Plan, seed: int, meter: Meter) ->
 def _is_long(data: FleetData, trip: Itinerary) -> bool:
     """Whether it has many stops, and few enough windows that a new order may well keep to them."""
     windows = np.count_nonzero(data.latest[list(trip.stops)] < data.vehicles[trip.vehicle].latest)
-    return len(trip.stops) >= FEWEST_STOPS and windows <= 2
+    return len(trip.stops) >= FEWEST_STOPS and int(windows) <= 2
 
 
 def _reordered(data: FleetData, trip: Itinerary, seed: int, meter: Meter) -> Itinerary:

@@ -52,7 +52,7 @@ class TripPool:
         return entries[: np.searchsorted(sizes, most_stops, side="right")]
 
     def recombine(self, region: Region, meter: Meter) -> Plan:
-        """Solve the set partitioning problem over a plan's own trips and those that promise most."""
+        """Solve the set partitioning problem over a plan's trips and those that promise most."""
         data, plan, stops = self._data, region.trips, region.stops
         own, pooled = set(plan), self._best(MOST_RELAXED)
         entries = [(0.0, data.total(data.costs, trip), trip) for trip in plan]

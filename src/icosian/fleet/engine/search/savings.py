@@ -1,6 +1,7 @@
 """A first plan by the savings method (Clarke and Wright, 1964), with hours and unlike vehicles."""
 
 import math
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from icosian.core.meter import Clock
 from icosian.fleet.engine.search.translation import SearchTicks
 from icosian.fleet.model import FleetData, Itinerary, Plan, Vehicle, fits
 
+FEW = 200  # So many stops get a plan whatever the time limit.
 CANDIDATES = 40  # Each stop may be joined to so many of its nearest.
 
 
@@ -41,8 +43,9 @@ def savings_plan(ticks: SearchTicks, clock: Clock, *, balance: bool) -> Plan:
         for kind in order.tolist():
             is_nearest = round_trips[kind, waiting] == round_trips[:, waiting].min(axis=0)
             own = waiting[is_nearest | takes_any]
-            if free[kind] and len(own):
-                new = _trips(ticks, data.kinds[kind][0], own, clock)[: free[kind]]
+            if free[kind] and len(own) and not (trips and clock.is_over and len(own) > FEW):
+                new = _trips(ticks, data.kinds[kind][0], own, clock)
+                new = list(islice((trip for trip in new if not data.fault(trip)), free[kind]))
                 trips += new
                 free[kind] -= len(new)
                 waiting = np.setdiff1d(waiting, [stop for trip in new for stop in trip.stops])
@@ -50,7 +53,7 @@ def savings_plan(ticks: SearchTicks, clock: Clock, *, balance: bool) -> Plan:
 
 
 def _spread(data: FleetData, trips: list[Itinerary], free: list[int]) -> Plan:
-    """Cut the trips into pieces of equal travel, for as many as there are vehicles of their kinds."""
+    """Cut the trips into pieces of equal travel, one for each vehicle of their kinds."""
     travel, pieces = [data.total(data.costs, trip) for trip in trips], [1] * len(trips)
     for kind, count in zip(data.kinds, free, strict=True):
         own = [number for number, trip in enumerate(trips) if trip.vehicle == kind[0]]
@@ -76,7 +79,7 @@ def _round_trips(data: FleetData, vehicle: Vehicle) -> Floats:
 
 
 def _trips(ticks: SearchTicks, number: int, stops: Indices, clock: Clock) -> list[Itinerary]:
-    """For any number of vehicles like this one, with the fullest trips first."""
+    """For any number of vehicles like this one, the fullest first. A lone stop may not fit."""
     data, vehicle = ticks.data, ticks.data.vehicles[number]
     columns = np.column_stack([data.demand, data.service, data.earliest, data.latest])[stops]
     starting = {
@@ -99,9 +102,7 @@ def _trips(ticks: SearchTicks, number: int, stops: Indices, clock: Clock) -> lis
         while order[-1] in after:
             order.append(after[order[-1]])
         trips.append(Itinerary(number, tuple(order)))
-    return sorted(
-        (trip for trip in trips if not data.fault(trip)), key=lambda trip: -len(trip.stops)
-    )
+    return sorted(trips, key=lambda trip: -len(trip.stops))
 
 
 def _best_legs(
@@ -110,7 +111,7 @@ def _best_legs(
     """Legs between near stops, by how much they save against going by way of the depots."""
     data, blocks = ticks.data, [np.zeros((0, min(CANDIDATES, len(stops) - 1)), dtype=np.int64)]
     for block in ticks.neighbours(stops, CANDIDATES):
-        if clock.is_over:
+        if clock.is_over and len(stops) > FEW:
             break
         blocks.append(block)
     nearest = np.vstack(blocks)

@@ -6,6 +6,7 @@ Limits are rounded strictly, and whatever PyVRP finds is tested again by the mod
 import math
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pyvrp
@@ -54,7 +55,7 @@ class SearchTicks:
         depots = list(dict.fromkeys(end for one in used for end in (one.start, one.end)))
         places = np.array([*(depot or 0 for depot in depots), *stops])
 
-        def matrix(source: Floats, to_ticks: Callable[[Floats], Integers]) -> Integers:
+        def matrix(source: Floats, to_ticks: Callable[[Floats], Integers]) -> Any:
             ticks = np.empty((len(places), len(places)), dtype=np.int64)
             for rows in _blocks(len(places)):
                 ticks[rows] = to_ticks(source[places[rows, None], places]).clip(max=MISSING_LINK)
