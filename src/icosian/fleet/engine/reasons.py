@@ -186,7 +186,7 @@ def _why_not(data: FleetData, stop: int, options: list[tuple[float, Itinerary]])
     rules: list[Rule] = []
     for detour, trip in options:
         fault = data.fault(trip)
-        if data.prize[stop] <= detour < math.inf and not (fault and rules):
+        if detour < math.inf and fits(data.prize[stop], detour) and not (fault and rules):
             amounts = (data.exact(float(one)) for one in (data.prize[stop], detour))
             prize, cost = (quantity_text(one, data.unit) for one in amounts)
             return f"its prize of {prize} is no more than the detour of {cost}"
