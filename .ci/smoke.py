@@ -64,6 +64,8 @@ def try_the_installation() -> None:
 def try_the_families() -> None:
     picture = ["--out", "picture.png"]
     solve("tour", EXAMPLES / "world_capitals.csv", *picture, "--out", "map.html")  # It needs HiGHS.
+    vans = ["--speed", "25km/h", "--vehicles", str(EXAMPLES / "vans.csv"), "--time-limit", "60"]
+    solve("fleet", EXAMPLES / "deliveries.csv", *vans, *picture, "--out", "plan.xlsx")
     solve("route", EXAMPLES / "park.geojson", *picture, "--out", "route.gpx")
     solve("trail", EXAMPLES / "koenigsberg.csv", *picture, "--fewest")
     solve("tiles", EXAMPLES / "halves.txt", *picture, "--count", "--checkpoint", "count")

@@ -21,6 +21,7 @@ def solvers():
     calls = [
         partial(icosian.shortest_tour, make("plane", 120, 0), proof=True),
         partial(icosian.shortest_tour, make("globe", 600, 0), open=True),
+        partial(icosian.plan_fleet, icosian.FleetProblem(make("plane", 14, 0), capacity=4)),
         partial(icosian.postman_route, network_of(grid_edges(0, 20)), open=True),
         partial(icosian.postman_route, streets),
         partial(icosian.fewest_trails, streets),
@@ -49,6 +50,7 @@ def test_solves_in_several_threads_give_what_each_gives_alone():
     "solver",
     [
         partial(icosian.shortest_tour, make("plane", 3000, 0)),
+        partial(icosian.plan_fleet, icosian.FleetProblem(make("plane", 500, 0), capacity=20)),
         partial(icosian.postman_route, network_of(grid_edges(0, 70, oneway=0.5, required=0.5))),
         partial(icosian.count_tilings, planted("11x11", 4, 0, labels=12)),
         partial(icosian.fewest_boxes, mixed(0, 3000)),

@@ -27,9 +27,8 @@ Role = Literal["depot", "stop", "missed"]
 Projection = Callable[[Floats], Floats]  # to the unit square, from its top left
 
 TILE_SERVER = "https://tile.openstreetmap.org"
-SCRIPTS = (
-    "camera lines chart fleet room tiles sheet paint card gestures main"  # joined in this order
-)
+# The scripts are joined in this order. The Makefile reads the next line.
+SCRIPTS = "camera lines chart fleet room tiles sheet paint card gestures main"
 GRID = 2**32  # Positions are whole numbers of these to the side: a centimetre on the Earth.
 MOST_LATITUDE = 89  # Mercator's projection never reaches a pole.
 

@@ -3,9 +3,10 @@
 import datetime
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
+from operator import attrgetter
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -251,7 +252,13 @@ def make_fleet(*, travel: str, **fields: Any) -> FleetData:
     is_whole = not data.places.roads and all(
         (row == np.floor(row)).all() for row in (prizes, *data.costs)
     )
-    limits = [[-1 if one is None else one for one in astuple(v)[1:]] for v in data.vehicles]
+    # Stored answers hold digests, so what goes into one may never change.
+    limits_of = attrgetter(
+        "capacity", "earliest", "latest", "shift", "max_length", "leaves_at_once"
+    )
+    limits = [
+        (one.start, -1 if one.end is None else one.end, *limits_of(one)) for one in data.vehicles
+    ]
     columns = (data.demand, data.service, data.earliest, data.latest, data.prize)
     digest = digest_of(
         f"fleet {data.places.digest} {travel} {len(limits)}\n",

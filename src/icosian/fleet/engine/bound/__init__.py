@@ -37,7 +37,7 @@ class FleetProver:
     ) -> None:
         self.proof, self._pace = proof, Pace()
         self._steps = self._prove(ticks, proximity, shares, trips, affordable)
-        self.is_done = self.is_branching = False
+        self.is_done = False
 
     def run(self, meter: Meter) -> None:
         self._pace.start(meter)
@@ -59,5 +59,4 @@ class FleetProver:
             yield from ascent.run()
             # The root's duals may not hold on a relaxation that has been loosened since.
             if len(shares) <= MOST_BRANCHED and not ascent.has_loosened:
-                self.is_branching = True
                 yield from BranchAndPrice(work, self.proof, proximity).run()

@@ -14,7 +14,9 @@ cdef int64_t NEVER = 2**59
 USUAL_LEVELS, MOST_LEVELS = 200, 1000
 
 
-def completion_bounds(network, const int64_t[:, ::1] costs, const int8_t[:, ::1] slots, Meter meter):
+def completion_bounds(
+    network, const int64_t[:, ::1] costs, const int8_t[:, ::1] slots, Meter meter
+):
     """A table by level and stop, and the width of a level. Level 0 is where a path starts.
 
     It gives None if some leg uses so little that it would take too many levels.

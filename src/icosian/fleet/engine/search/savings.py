@@ -33,8 +33,8 @@ class Chain(NamedTuple):
 
 def savings_plan(ticks: SearchTicks, clock: Clock, *, balance: bool) -> Plan:
     """Trips that keep to their limits. They lack the stops for which no vehicle was left."""
-    data, trips = ticks.data, []
-    waiting = data.stops
+    data, waiting = ticks.data, ticks.data.stops
+    trips: list[Itinerary] = []
     round_trips = np.array([_round_trips(data, data.vehicles[kind[0]]) for kind in data.kinds])
     # Large vehicles choose first. Each takes the stops that are nearest to it, and then any others.
     order = np.argsort([-data.vehicles[kind[0]].capacity for kind in data.kinds], kind="stable")
