@@ -12,12 +12,17 @@ from icosian.cli.options import Limits
 if TYPE_CHECKING:
     from icosian.routes.answer import Route
 
-_LIMIT = "Stop after this long. With optional or mixed edges, or banned turns, it is 10."
+_MOST_TRIPS_SHOWN = 20
+_LIMIT = "Stop after this long. With optional or mixed edges, banned turns or trips, it is 10."
 
 
 class UTurns(StrEnum):
     ALLOW = "allow"
     DEAD_ENDS = "dead-ends"
+
+
+def _splitting(metavar: str, text: str) -> object:
+    return Option(metavar=metavar, help=text, rich_help_panel="Splitting into trips from --start")
 
 
 def route(
@@ -35,6 +40,17 @@ def route(
         Option(
             help="Allow U-turns anywhere (the default), or only where there is no other way on."
         ),
+    ] = None,
+    max_length: Annotated[
+        str | None, _splitting("D", "Make round trips of at most this length, such as 10km.")
+    ] = None,
+    vehicles: Annotated[
+        int | None,
+        _splitting("N", "Make at most so many trips. With no other limit, they are balanced."),
+    ] = None,
+    capacity: Annotated[
+        str | None,
+        _splitting("Q", "The most that a trip serves of the demand column, or else of length."),
     ] = None,
     directed: networks.Directed = False,
     mode: networks.Travel = options.Mode.WALK,
@@ -70,6 +86,9 @@ def route(
             end=end,
             open=is_open,
             u_turns=(u_turns or UTurns.ALLOW).value,
+            max_length=max_length,
+            vehicles=vehicles,
+            capacity=capacity,
             progress=progress,
             **limits,
         ),
@@ -88,7 +107,10 @@ def _summary(answer: "Route", units: str | None) -> str:
     from icosian.geo.units import quantity_text
     from icosian.routes.answer import walks_of
     from icosian.routes.model import u_turns
+    from icosian.routes.model.split import asks_for_trips
 
+    if asks_for_trips(answer.options):
+        return _trips_summary(answer, units)
     network, walk = data_of(answer.network), walks_of(answer)
     lines = [networks.edges_line(network), *quality_lines(answer, "length", units)]
     if answer.repeated is not None:
@@ -98,4 +120,37 @@ def _summary(answer: "Route", units: str | None) -> str:
         if network.is_map:
             lines.append(line("U-turns", f"{u_turns(network, walk).sum():,}"))
         lines.append(networks.walk_line("route", network, walk, "route.csv"))
+    return "\n".join(lines)
+
+
+def _trips_summary(answer: "Route", units: str | None) -> str:
+    import numpy as np
+
+    from icosian.cli.solving import line, quality_lines
+    from icosian.core.problem import data_of
+    from icosian.core.wording import counted, value_text
+    from icosian.geo.units import quantity_text
+    from icosian.routes.model import total_length
+
+    network, lengths, options = data_of(answer.network), answer.lengths, answer.options
+    is_balanced = options["max_length"] is None and options["capacity"] is None
+    lines = [networks.edges_line(network)]
+    lines += quality_lines(answer, "longest" if is_balanced else "length", units)
+    if not lengths:
+        return "\n".join(lines)
+
+    def text(length: float) -> str:
+        return quantity_text(length, answer.unit, units)
+
+    lines.insert(1, line("trips", f"{len(lengths):,}, {text(sum(lengths))} in all"))
+    for number, served in enumerate((answer.served or ())[:_MOST_TRIPS_SHOWN]):
+        edges = np.array(served, dtype=np.int32)
+        work = f"{counted(len(edges), 'edge')}, {text(total_length(network, edges))}"
+        if options["capacity"] is not None and isinstance(network.demands, np.ndarray):
+            work += f", a demand of {value_text(float(network.demands[edges].sum()))}"
+        lines.append(line(f"trip {number + 1}", f"{text(lengths[number])}; serves {work}"))
+    if len(lengths) > _MOST_TRIPS_SHOWN:
+        lines.append(
+            line("", f"and {len(lengths) - _MOST_TRIPS_SHOWN:,} more: see --out trips.csv")
+        )
     return "\n".join(lines)

@@ -9,9 +9,18 @@ from typing import Any, ClassVar
 import numpy as np
 
 from icosian.core.answer import Answer
+from icosian.core.arrays import Flags
 from icosian.core.problem import data_of
 from icosian.files.text import FilePath
-from icosian.routes.model import NetworkSolution, Walks, edge_sources, repeated_length, step_ends
+from icosian.routes.model import (
+    NetworkSolution,
+    Walks,
+    edge_sources,
+    repeated_length,
+    step_ends,
+    walk_lengths,
+)
+from icosian.routes.model.split import asks_for_trips
 from icosian.routes.problem import Network
 
 Step = tuple[int, bool]
@@ -95,11 +104,8 @@ class Trails(NetworkAnswer):
     @cached_property
     def trails(self) -> tuple[tuple[Step, ...], ...] | None:
         """The steps of each trail, as (edge index, forward)."""
-        if (walks := walks_of(self)) is None:
-            return None
-        steps = _steps(walks)
-        bounds = [*walks.starts.tolist(), len(steps)]
-        return tuple(steps[start:end] for start, end in pairwise(bounds))
+        walks = walks_of(self)
+        return None if walks is None else _steps_of_each(walks)
 
     def to_dict(self) -> dict[str, Any]:
         """The answer as `--json` prints it.
@@ -130,17 +136,25 @@ class Route(NetworkAnswer):
     network : Network
         The network that was solved.
     value : int, float or None
-        The route's length. It is None if there is no route, and so are the next three.
+        The route's length. For trips it is their total or, with `vehicles` alone, the longest. It
+        is None if there is no solution, and so are the next six.
     steps : tuple of (int, bool), or None
-        For each step, its edge's index and whether that is walked forward.
+        For each step, its edge's index and whether that is walked forward. None for trips.
     vertices : tuple or None
-        The vertices in walking order, from the start to the end.
+        The vertices in walking order, from the start to the end. None for trips.
+    routes : tuple of tuples of (int, bool), or None
+        The steps of each trip, if the work was split. Otherwise None, as are the next two.
+    served : tuple of tuples of int, or None
+        The required edges that each trip is to serve, in walking order. Each is in one trip.
+    lengths : tuple of numbers, or None
+        The length of each trip.
     repeated : int, float or None
         The length of the steps along edges that have been walked before.
     closed : bool
         Whether the route was asked to end where it starts.
     left_out : tuple of int
-        The edges that were trimmed from a map. The status and the bound speak of the rest.
+        The edges that were trimmed from a map, or are too far for a trip. The status and the bound
+        speak of the rest.
 
     Examples
     --------
@@ -163,12 +177,34 @@ class Route(NetworkAnswer):
     def steps(self) -> tuple[Step, ...] | None:
         """The steps in walking order, as (edge index, forward)."""
         walks = walks_of(self)
-        return None if walks is None else _steps(walks)
+        return None if walks is None or asks_for_trips(self.options) else _steps(walks)
+
+    @cached_property
+    def routes(self) -> tuple[tuple[Step, ...], ...] | None:
+        """The steps of each trip, as (edge index, forward)."""
+        walks = walks_of(self)
+        return _steps_of_each(walks) if walks is not None and asks_for_trips(self.options) else None
+
+    @cached_property
+    def served(self) -> tuple[tuple[int, ...], ...] | None:
+        """The required edges that each trip is to serve."""
+        if self._solution is None or (serves := self._solution.serves) is None:
+            return None
+        walks = self._solution.walks
+        parts = np.split(np.where(serves, walks.edges, -1), walks.starts)[1:]
+        return tuple(tuple(edges[edges >= 0].tolist()) for edges in parts)
+
+    @cached_property
+    def lengths(self) -> tuple[float, ...] | None:
+        """The length of each trip."""
+        if (walks := walks_of(self)) is None or not asks_for_trips(self.options):
+            return None
+        return tuple(walk_lengths(data_of(self.network), walks))
 
     @cached_property
     def vertices(self) -> tuple[Hashable, ...] | None:
         """The vertices in walking order, from the start to the end."""
-        if (walks := walks_of(self)) is None:
+        if (walks := walks_of(self)) is None or asks_for_trips(self.options):
             return None
         froms, tos = step_ends(data_of(self.network), walks.edges, walks.forward)
         return tuple(map(self.network.vertices.__getitem__, np.append(froms[:1], tos).tolist()))
@@ -186,7 +222,7 @@ class Route(NetworkAnswer):
         -------
         dict
             The keys of every answer, `steps`, `repeated`, `left_out`, `duals` and, for a map,
-            `edges`.
+            `edges`. Trips also have `routes`, `served` and `lengths`.
 
         Examples
         --------
@@ -195,17 +231,37 @@ class Route(NetworkAnswer):
         [[0, True], [0, False]]
         """
         duals = None if self._solution is None else self._solution.duals
-        return super().to_dict() | {
+        keys = super().to_dict() | {
             "steps": None if self.steps is None else list(map(list, self.steps)),
             "repeated": self.repeated,
             "left_out": list(self.left_out),
             "duals": duals and {"scale": duals.exponent, duals.kind: duals.values.tolist()},
+        }
+        if not asks_for_trips(self.options):
+            return keys
+        if self.routes is None:
+            return keys | dict.fromkeys(("routes", "served", "lengths"))
+        return keys | {
+            "routes": [list(map(list, steps)) for steps in self.routes],
+            "served": list(map(list, self.served or ())),
+            "lengths": list(self.lengths or ()),
         }
 
 
 def walks_of(answer: NetworkAnswer) -> Walks | None:
     """The steps inside an answer, as arrays. None if it has no solution."""
     return None if answer._solution is None else answer._solution.walks
+
+
+def serves_of(answer: NetworkAnswer) -> Flags | None:
+    """For the trips of a split: which of the steps of `walks_of` serve their edge."""
+    return None if answer._solution is None else answer._solution.serves
+
+
+def _steps_of_each(walks: Walks) -> tuple[tuple[Step, ...], ...]:
+    steps = _steps(walks)
+    bounds = [*walks.starts.tolist(), len(steps)]
+    return tuple(steps[start:end] for start, end in pairwise(bounds))
 
 
 def _steps(walks: Walks) -> tuple[Step, ...]:

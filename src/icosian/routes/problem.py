@@ -60,6 +60,7 @@ class Network(Problem[NetworkData]):
         oneway: ArrayLike | None = None,
         required: ArrayLike | None = None,
         names: Iterable[object] | None = None,
+        demands: ArrayLike | None = None,
     ) -> "Network":
         """A network from a list or a table of its edges.
 
@@ -79,6 +80,8 @@ class Network(Problem[NetworkData]):
             For each edge: whether a route must walk it. By default, all are required.
         names : iterable, optional
             Each edge's name.
+        demands : array_like, optional
+            What serving each edge uses up of a trip's `capacity`. By default, its length.
 
         Returns
         -------
@@ -95,6 +98,7 @@ class Network(Problem[NetworkData]):
         (3, 4)
         """
         given = {"length": lengths, "oneway": oneway, "required": required, "name": names}
+        given["demand"] = demands
         return wrap(Network, read_rows(edges, given, directed=directed))
 
     @classmethod

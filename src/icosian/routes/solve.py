@@ -3,6 +3,7 @@
 from typing import Any
 
 from icosian.core.answer import Stopped
+from icosian.core.errors import InputError, argument
 from icosian.core.limits import Budget
 from icosian.core.problem import data_of
 from icosian.core.solver import ProgressCallback, run_solver
@@ -11,6 +12,7 @@ from icosian.routes.engine.trail_solver import TrailSolver
 from icosian.routes.model import NetworkData
 from icosian.routes.problem import Network, as_network
 from icosian.routes.read.instance import find_vertex, make_instance
+from icosian.routes.read.split import make_split, trip_limits
 
 
 def postman_route(
@@ -20,6 +22,9 @@ def postman_route(
     end: object = None,
     open: bool = False,
     u_turns: str = "allow",
+    max_length: float | str | None = None,
+    vehicles: int | None = None,
+    capacity: float | str | None = None,
     time_limit: float | None = None,
     work_limit: int | None = None,
     seed: int = 0,
@@ -32,6 +37,9 @@ def postman_route(
     is exact and runs to its end. Otherwise the problem is NP-hard, and the solver returns once the
     route is proved optimal or a limit is reached. With banned turns it also returns once neither
     the route nor the bound has improved for a long while.
+
+    With `max_length`, `vehicles` or `capacity`, the work is split into round trips from `start`.
+    Their total length is made least or, with `vehicles` alone, the length of the longest.
 
     A map is trimmed to what a legal round trip can cover. Any other network that no route can cover
     gives the status `infeasible`.
@@ -50,6 +58,12 @@ def postman_route(
         Whether a route with no `end` may end wherever is shortest.
     u_turns : {"allow", "dead-ends"}, default "allow"
         Whether the route may turn back anywhere, or only where there is no other legal way on.
+    max_length : float or str, optional
+        The most that a trip may be long: in the unit of the lengths, or a text such as "10km".
+    vehicles : int, optional
+        The most trips.
+    capacity : float or str, optional
+        The most that a trip may serve: a sum of the edges' demands or, with none, of their lengths.
     time_limit : float, optional
         The most seconds to spend. By default there is no limit for the exact method or with a
         `work_limit`, and otherwise it is 10.
@@ -59,7 +73,7 @@ def postman_route(
     seed : int, default 0
         The seed of the random choices.
     threads : int, optional
-        The most threads to use. By default, one for each core. This solver uses only one.
+        The most threads to use. By default, one for each core. A single route uses only one.
     progress : callable, optional
         Called with a `Progress` on the caller's thread, ten times a second and at the end.
 
@@ -70,8 +84,8 @@ def postman_route(
     Raises
     ------
     InputError
-        If an end is no vertex, a position is over 50 km from every vertex, a limit is not valid, or
-        the route would have over 50 million steps.
+        If an end is no vertex, a position is over 50 km from every vertex, a limit is not valid,
+        trips are to end elsewhere than they start, or the route would have over 50 million steps.
     Interrupted
         On Ctrl-C. Its `answer` is the best route so far.
 
@@ -84,12 +98,17 @@ def postman_route(
     >>> park = icosian.read_network("examples/park.geojson")
     >>> print(postman_route(park, start="50.002 N, 10.012 E", open=True).status)
     optimal
+    >>> star = Network.from_edges([("home", "a", 3), ("home", "b", 4), ("home", "c", 5)])
+    >>> sorted(postman_route(star, start="home", max_length=12).lengths)
+    [6, 8, 10]
     """
     from icosian.routes.engine.route_solver import RouteSolver
+    from icosian.routes.engine.split import SplitSolver
     from icosian.routes.engine.turns import LegalRouteSolver
 
     network = as_network(network)
     data = data_of(network)
+    limits = trip_limits(data, max_length, vehicles, capacity)
     is_mixed = data.oneway.any() and not data.oneway.all()
     has_bans = bool(data.banned) or u_turns != "allow"
     budget = Budget(
@@ -97,16 +116,26 @@ def postman_route(
         work_limit,
         seed,
         threads,
-        runs_to_end=bool(data.required.all() and not is_mixed and not has_bans),
+        runs_to_end=bool(data.required.all() and not (is_mixed or has_bans or limits)),
         items=len(data),
     )
-    instance = make_instance(data, start, end, bool(open), u_turns)
-    solver = (RouteSolver if instance.turns is None else LegalRouteSolver)(data, instance, budget)
+    solver: RouteSolver | SplitSolver
+    if limits is None:
+        instance = make_instance(data, start, end, bool(open), u_turns)
+        kind = RouteSolver if instance.turns is None else LegalRouteSolver
+        solver = kind(data, instance, budget)
+    elif open or end is not None:
+        option = argument("open" if open else "end")
+        raise InputError(f"trips end where they start, so they cannot be combined with {option}")
+    else:
+        instance, split = make_split(data, start, u_turns, limits)
+        solver = SplitSolver(data, instance, split, budget)
     options = {
         "start": _vertex_name(data, instance.start),
         "end": None if instance.is_closed else _vertex_name(data, instance.end),
         "open": not instance.is_closed,
         "u_turns": u_turns,
+        **(limits._asdict() if limits else {}),
     }
 
     def make_answer(stopped: Stopped) -> Route:

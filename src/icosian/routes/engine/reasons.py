@@ -7,31 +7,19 @@ import numpy as np
 
 from icosian.core.arrays import Flags, Indices, Integers
 from icosian.core.graph import Graph
-from icosian.core.wording import counted, one_line, some_of
+from icosian.core.wording import counted, some_of
 from icosian.routes.check.trail_bound import odd_vertices
 from icosian.routes.engine.feasibility import RouteConflict
-from icosian.routes.model import NetworkData, PostmanInstance
+from icosian.routes.model import NetworkData, PostmanInstance, edge_text, vertex_text
 
 Reason = tuple[str, dict[str, Any]]  # The words, and the witness.
 
 
-def _vertex_text(network: NetworkData, vertex: int) -> str:
-    return one_line(str(network.vertices[vertex]))
-
-
-def _edge_text(network: NetworkData, edge: int) -> str:
-    """Such as `edge 4 (a -> b, Mill Lane)`. People count edges from 1."""
-    tail, head = (_vertex_text(network, ends[edge]) for ends in (network.tails, network.heads))
-    ends = {0: f"{tail} - {head}", 1: f"{tail} -> {head}", -1: f"{head} -> {tail}"}
-    name = f", {one_line(network.names[edge])}" if network.names and network.names[edge] else ""
-    return f"edge {edge + 1} ({ends[int(network.oneway[edge])]}{name})"
-
-
 def no_route(network: NetworkData, instance: PostmanInstance, conflict: RouteConflict) -> Reason:
     graph, edges = instance.graph, [int(instance.edges[edge]) for edge in conflict.edges]
-    texts = [_edge_text(network, edge) for edge in edges]
+    texts = [edge_text(network, edge) for edge in edges]
     ends = (instance.start, instance.end)
-    start, end = ("" if vertex is None else _vertex_text(network, vertex) for vertex in ends)
+    start, end = ("" if vertex is None else vertex_text(network, vertex) for vertex in ends)
     if not edges:
         reason = f"no way leads from the start, {start}, to the end, {end}"
     elif len(edges) == 2:
@@ -54,15 +42,13 @@ def no_legal_route(network: NetworkData, instance: PostmanInstance, uncovered: I
     edges = instance.edges[uncovered[uncovered < len(instance.edges)]]
     if len(edges) in (0, instance.required.sum()):
         return "every route would make a turn that is not allowed"
-    return (
-        f"every route along {_edge_text(network, edges[0])} would make a turn that is not allowed"
-    )
+    return f"every route along {edge_text(network, edges[0])} would make a turn that is not allowed"
 
 
 def disconnected(network: NetworkData, edges: Sequence[int], start: int | None) -> Reason:
     """There is no trail, as two edges, or the start and an edge, are in different components."""
-    parts = [] if start is None else [f"the start, {_vertex_text(network, start)},"]
-    parts += [_edge_text(network, edge) for edge in edges]
+    parts = [] if start is None else [f"the start, {vertex_text(network, start)},"]
+    parts += [edge_text(network, edge) for edge in edges]
     return f"{' and '.join(parts)} are not connected", {"kind": "edges", "edges": list(edges)}
 
 
@@ -73,7 +59,7 @@ def unbalanced(
     witness = signs_witness(network, graph, signs)
     trail = "a closed trail" if closed else "a trail"
     if start is not None and not closed:
-        trail += f" from {_vertex_text(network, start)}"
+        trail += f" from {vertex_text(network, start)}"
     if graph.is_undirected:
         allowed = "none" if closed else "two" if start is None else "only its start and its end"
         odd = counted(len(witness["odd"]), "vertex", "vertices")
@@ -91,7 +77,7 @@ def unbalanced(
     surplus = graph.surplus()
     worst = np.argsort(-np.abs(surplus), kind="stable")[: np.count_nonzero(surplus)].tolist()
     parts = [
-        f"{_vertex_text(network, vertex)} has {abs(surplus[vertex])} more "
+        f"{vertex_text(network, vertex)} has {abs(surplus[vertex])} more "
         + ("out than in" if surplus[vertex] > 0 else "in than out")
         for vertex in worst[:6]
     ]

@@ -44,11 +44,19 @@ class RouteSolver:
     """One solve of a postman problem. `value` and `bound` are the best so far, as lengths.
 
     `run` has three stages. It tests whether any route exists, chooses how often to traverse each
-    edge, and puts those traversals in order. Only the second stage affects the bound.
+    edge, and puts those traversals in order. Only the second stage affects the bound. A solve that
+    `is_quick` ends with its first locally optimal route.
     """
 
-    def __init__(self, network: NetworkData, instance: PostmanInstance, budget: Budget) -> None:
-        self.budget = budget
+    def __init__(
+        self,
+        network: NetworkData,
+        instance: PostmanInstance,
+        budget: Budget,
+        *,
+        is_quick: bool = False,
+    ) -> None:
+        self.budget, self._is_quick = budget, is_quick
         self.value: float | None = None
         self.bound: float = 0 if network.is_whole else 0.0
         self.solution: NetworkSolution | None = None
@@ -118,12 +126,12 @@ class RouteSolver:
         search = PostmanSearch(augmenter, usable, self.budget.seed)
         search.construct(relaxed)
         self._keep_route(search.best)
-        if self._instance.graph.is_mixed and not self._meter.is_spent:
+        if self._instance.graph.is_mixed and not (self._meter.is_spent or self._is_quick):
             self._relax_directions(augmenter, scale)  # It gives no route, but often a better bound.
         search.improve_best()
         self._keep_route(search.best)
         is_coarse = min(longest, self._lengths.max()) > 4 * (self.value or math.inf)
-        if not is_coarse:
+        if not (is_coarse or self._is_quick):
             self._search_and_prove(search, scale)
         return is_coarse and self._should_continue()
 

@@ -73,6 +73,12 @@ def find_columns(headings: Sequence[str], chosen: Mapping[str, str]) -> dict[str
     return columns
 
 
+def demand_column(headings: Sequence[str], found: Mapping[str, int]) -> int | None:
+    """It is apart from the other roles, as only a capacity makes it matter."""
+    free = ["" if index in found.values() else text for index, text in enumerate(headings)]
+    return usual_column(free, [{"demand"}])
+
+
 def says_degrees(heading: str) -> bool:
     """Whether the heading of an x coordinate calls it a longitude."""
     return bool(re.search("lon|lng", heading_key(heading)))

@@ -18,7 +18,7 @@ from icosian.files.text import word_lines
 from icosian.geo.polylines import Polylines
 from icosian.geo.sphere import are_degrees
 from icosian.routes.model import NetworkData
-from icosian.routes.read.columns import COORDINATES, find_columns, says_degrees
+from icosian.routes.read.columns import COORDINATES, demand_column, find_columns, says_degrees
 from icosian.routes.read.labels import clean_labels
 from icosian.routes.read.network import make_network
 from icosian.routes.read.options import NetworkOptions
@@ -66,6 +66,7 @@ def edge_list(
         required=required,
         names=columns.get("name"),
         lines=lines,
+        demands=columns.get("demand"),
         options=options.stored,
         columns=tuple(headings.values()),
         warnings=tuple(warnings),
@@ -108,6 +109,8 @@ def _from_frame(frame: Frame) -> tuple[dict[str, Any], dict[str, str]]:
     }
     if len(set(map(len, columns.values()))) > 1:
         raise InputError("the columns have different numbers of rows")
+    if (index := demand_column(headings, found)) is not None:
+        columns["demand"] = frame.column(index)
     return columns, {role: headings[index] for role, index in found.items()}
 
 

@@ -30,6 +30,7 @@ def read_graph(graph: AttributedGraph, options: NetworkOptions) -> NetworkData:
     arcs = graph.arcs
     length = options.chosen.get("length") or attribute(arcs, "length", "weight", "distance")
     name = options.chosen.get("name") or attribute(arcs, "name", "label")
+    demand = attribute(arcs, "demand")
     oneway = np.array(read_switches((arc.data.get("oneway") for arc in arcs), "oneway"))
     is_directed = [arc.is_directed or options.directed for arc in arcs]
     # A program that marks some edges as required, or some as not, means the opposite by the rest.
@@ -41,6 +42,7 @@ def read_graph(graph: AttributedGraph, options: NetworkOptions) -> NetworkData:
         required=required,
         names=(arc.data.get(name) for arc in arcs) if name else None,
         lines=_lines(graph),
+        demands=[arc.data.get(demand) for arc in arcs] if demand else None,
         options=options.stored,
         route_warning=None if length else "no edge has a length or weight, so each counts 1",
     )

@@ -1,12 +1,12 @@
 """Checking edges and making `NetworkData` of them, and going to and from a `StreetMap`."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from icosian.core.arrays import Indices, as_floats, first
+from icosian.core.arrays import Floats, Indices, as_floats, first
 from icosian.core.errors import InputError, argument, arguments, excerpt
 from icosian.core.graph import Directions, checked_lengths, graph_digest, is_missing, one_each
 from icosian.core.names import clean_name
@@ -25,13 +25,14 @@ def make_network(
     names: Iterable[object] | None = None,
     lines: Polylines | None = None,
     unit: str | None = None,
+    demands: ArrayLike | Callable[[], Floats] | None = None,
     banned: Banned = (),
     **details: Any,
 ) -> NetworkData:
     """Check the edges once, so that kernels need not. The `details` are further fields.
 
     `ends` and `vertices` are as `number_vertices` gives them. Without `lengths`, any `lines` are
-    measured.
+    measured. The `demands` may be given as a function that reads them.
     """
     count, measured = len(ends) // 2, None if lengths is not None else lines
     if measured is not None:
@@ -43,6 +44,7 @@ def make_network(
     return NetworkData(
         digest=graph_digest(ends, directions, is_required, *sizes, *banned_arrays(banned)),
         banned=banned,
+        demands=None if demands is None else _demands(demands, count),
         vertices=vertices,
         tails=ends[0::2].copy(),
         heads=ends[1::2].copy(),
@@ -125,6 +127,18 @@ def _choices(given: ArrayLike, count: int, what: str, allowed: Sequence[int]) ->
     if at := first(~np.isin(values, allowed)):
         raise InputError(f"{what} must be true or false, not {values[at]:g}", row=at[0])
     return values.astype(np.int8)
+
+
+def _demands(given: ArrayLike | Callable[[], Floats], count: int) -> Floats | str:
+    """The demands, with 0 for a blank, or else the error, which waits until they are needed."""
+    try:
+        demands = as_floats(given() if callable(given) else given, "demands")
+        demands = np.where(np.isnan(one_each(demands, count, "demands")), 0, demands)
+        if at := first((demands < 0) | (demands > 1e100)):
+            raise InputError(f"the demand of edge {at[0] + 1} is {demands[at]:g}, not 0 to 1e100")
+    except InputError as error:
+        return str(error)
+    return demands
 
 
 def _names(given: Iterable[object] | None, count: int) -> tuple[str, ...] | None:

@@ -20,7 +20,7 @@ from icosian.files.columns import (
 from icosian.files.numbers import is_number, parse_amounts, parse_angles, parse_numbers
 from icosian.files.tables import SAMPLE_ROWS, Row, Sheet
 from icosian.routes.model import NetworkData
-from icosian.routes.read.columns import COORDINATES, find_columns, says_degrees
+from icosian.routes.read.columns import COORDINATES, demand_column, find_columns, says_degrees
 from icosian.routes.read.edge_list import edge_list
 from icosian.routes.read.labels import clean_labels, typo_warnings
 from icosian.routes.read.options import NetworkOptions
@@ -59,6 +59,12 @@ def read_table(sheet: Sheet, options: NetworkOptions) -> NetworkData:
     for role in ("length", *COORDINATES):
         if role in columns:
             columns[role] = _numbers(columns[role], role, headings, lines, sheet.delimiter)
+    if (index := demand_column(table.headings, found)) is not None:
+        cells, heading = (
+            [row[index] or "0" for row in table.rows],
+            {"demand": table.headings[index]},
+        )
+        columns["demand"] = lambda: _numbers(cells, "demand", heading, lines, sheet.delimiter)
     if "name" in columns:
         columns["name"] = list(map(clean_name, columns["name"]))
     warning = "no column holds lengths, so each edge counts 1"
@@ -76,7 +82,7 @@ def _numbers(
     def locate(index: int) -> tuple[int, str]:
         return lines[index], f"the {excerpt(headings[role])} cell"
 
-    if role == "length":
+    if role in ("length", "demand"):
         return parse_amounts(cells, locate, delimiter)
     if says_degrees(headings[COORDINATES[0]]):
         return parse_angles(cells, locate, ["lon" if role.endswith("x") else "lat"]).ravel()

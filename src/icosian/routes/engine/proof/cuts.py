@@ -5,11 +5,14 @@ the rows are built in integers, and are valid for any set. A whole solution that
 route.
 """
 
+from functools import partial
+
 import numpy as np
 from scipy.sparse import csr_array, eye_array, vstack
 
 from icosian.core.arrays import Flags, Floats
 from icosian.core.cut_tree import CutTree
+from icosian.core.graph import Graph
 from icosian.core.meter import Meter
 from icosian.routes.engine.proof.formulation import PostmanCuts, PostmanFormulation, incidence
 
@@ -19,11 +22,29 @@ LEAST_VIOLATION = 1e-3
 MOST_CUTS, MOST_ENTRIES = 0.5, 8
 
 
+def light_sets(
+    graph: Graph, meter: Meter, weights: Floats, limit: float, uncut: Flags | bool = False
+) -> csr_array:
+    """Sets of vertices, a row each, whose crossing edges weigh less than the limit.
+
+    No set is crossed by an edge that is `uncut`.
+    """
+    groups = graph.only((weights > limit - LEAST_VIOLATION) | uncut).components()
+    tails, heads, count = groups[graph.tails], groups[graph.heads], int(groups.max()) + 1
+    support = (weights > NOISE) & (tails != heads)
+    tree = CutTree(count, tails[support], heads[support], weights[support])
+    members, bounds = tree.light_sides(limit - LEAST_VIOLATION, meter)
+    sets = csr_array((np.ones_like(members), members, bounds), shape=(len(bounds) - 1, count))
+    vertices = np.arange(graph.size)
+    return csr_array(sets @ csr_array((np.ones_like(vertices), (groups, vertices))))
+
+
 class PostmanSeparator:
     """Finds the connectivity cuts and parity cuts that a fractional solution violates."""
 
     def __init__(self, formulation: PostmanFormulation, meter: Meter) -> None:
         self._formulation, self._graph, self._meter = formulation, formulation.graph, meter
+        self._light_sets = partial(light_sets, formulation.graph, meter)
         self._incidence = incidence(formulation.graph)
         self._is_required = np.bincount(formulation.required_vertices, minlength=self._graph.size)
         columns = formulation.traversals.shape[1]
@@ -92,21 +113,6 @@ class PostmanSeparator:
             shape=(len(starts), len(values)),
         )
         return PostmanCuts(rows, 1 - np.bincount(row_of[taken], minlength=len(starts)))
-
-    def _light_sets(self, weights: Floats, limit: float, uncut: Flags | bool = False) -> csr_array:
-        """Sets of vertices, a row each, whose crossing edges weigh less than the limit.
-
-        No set is crossed by an edge that is `uncut`.
-        """
-        graph = self._graph
-        groups = graph.only((weights > limit - LEAST_VIOLATION) | uncut).components()
-        tails, heads, count = groups[graph.tails], groups[graph.heads], int(groups.max()) + 1
-        support = (weights > NOISE) & (tails != heads)
-        tree = CutTree(count, tails[support], heads[support], weights[support])
-        members, bounds = tree.light_sides(limit - LEAST_VIOLATION, self._meter)
-        sets = csr_array((np.ones_like(members), members, bounds), shape=(len(bounds) - 1, count))
-        vertices = np.arange(graph.size)
-        return csr_array(sets @ csr_array((np.ones_like(vertices), (groups, vertices))))
 
     def _crossing(self, sets: csr_array) -> csr_array:
         """For each set, 1 for every edge with just one end in it."""

@@ -54,11 +54,12 @@ class LegalRouteSolver(RouteSolver):
         )
         relaxed.construct(counts)
         self._adopt(relaxed.best)
-        if instance.graph.is_mixed and not meter.is_spent:
+        if instance.graph.is_mixed and not (meter.is_spent or self._is_quick):
             self._relax_directions(augmenter, scale)
         if not (meter.is_spent or self.is_finished):
             relaxed.improve_best()
             self._adopt(relaxed.best)
+        if not (self._is_quick and search.best is not None):
             self._search_alone()
             self._search_and_prove_legal(states, scale)
         if search.best is not None:

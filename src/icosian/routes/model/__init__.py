@@ -12,7 +12,7 @@ import numpy as np
 from icosian.core.arrays import Flags, Floats, Indices, Integers
 from icosian.core.graph import Directions, Graph
 from icosian.core.problem import ProblemData
-from icosian.core.wording import counted
+from icosian.core.wording import counted, one_line
 from icosian.geo.polylines import Polylines
 from icosian.streets.map import Banned, MapSource
 from icosian.streets.turns import TurnGraph
@@ -35,6 +35,8 @@ class NetworkData(ProblemData):
     required: Flags
     names: tuple[str, ...] | None
     lines: Polylines | None  # Where each edge runs, from its tail to its head.
+    # What serving each edge uses up, or why that column cannot be read. The digest omits it.
+    demands: Floats | str | None = None
     banned: Banned = ()  # In steps along the edges.
     columns: tuple[str, ...] = ()  # The headings that were used.
     route_warning: str | None = None  # A warning about lengths, which a trail does not need.
@@ -133,6 +135,18 @@ def step_ends(network: NetworkData, edges: Indices, forward: Flags) -> tuple[Ind
     return np.where(forward, tails, heads), np.where(forward, heads, tails)
 
 
+def vertex_text(network: NetworkData, vertex: int) -> str:
+    return one_line(str(network.vertices[vertex]))
+
+
+def edge_text(network: NetworkData, edge: int) -> str:
+    """Such as `edge 4 (a -> b, Mill Lane)`. People count edges from 1."""
+    tail, head = (vertex_text(network, ends[edge]) for ends in (network.tails, network.heads))
+    ends = {0: f"{tail} - {head}", 1: f"{tail} -> {head}", -1: f"{head} -> {tail}"}
+    name = f", {one_line(network.names[edge])}" if network.names and network.names[edge] else ""
+    return f"edge {edge + 1} ({ends[int(network.oneway[edge])]}{name})"
+
+
 def positions(network: NetworkData, lines: Polylines) -> Floats:
     """Where each vertex is, or NaN for one with no edge."""
     points = np.full((len(network.vertices), 2), np.nan)
@@ -170,6 +184,10 @@ class Walks(NamedTuple):
         np.minimum.at(earliest, self.edges, numbers)
         is_later: Flags = numbers > earliest[self.edges]
         return is_later
+
+
+def walk_lengths(network: NetworkData, walks: Walks) -> list[float]:
+    return [total_length(network, walks.one(number).edges) for number in range(len(walks.starts))]
 
 
 def repeated_length(network: NetworkData, walks: Walks) -> float:
@@ -294,3 +312,4 @@ class NetworkSolution(NamedTuple):
 
     walks: Walks
     duals: RouteDuals | None = None
+    serves: Flags | None = None  # If the walks are the trips of a split: which steps serve an edge.

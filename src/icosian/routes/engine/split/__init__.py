@@ -1,0 +1,5 @@
+"""`SplitSolver`: round trips that share the required edges."""
+
+
+class SplitSolver:
+    pass
