@@ -73,6 +73,15 @@ class Graph:
     def _tally(self, ends: Indices, times: Flags | Integers | None) -> Integers:
         return np.bincount(ends, times, self.size).astype(np.int64)
 
+    def incidence(self) -> csr_array:
+        """A row for each vertex: 1 for the edges that leave it, and -1 for those that arrive."""
+        edges = np.arange(len(self), dtype=np.int32)
+        entries = np.repeat(np.array([1, -1], dtype=np.int64), len(self))
+        where = (np.append(self.tails, self.heads), np.append(edges, edges))
+        matrix = csr_array((entries, where), shape=(self.size, len(self)))
+        matrix.eliminate_zeros()
+        return matrix
+
     def components(self) -> Indices:
         """A number for each vertex, shared by those that are connected, whatever the directions."""
         labels: Indices = connected_components(self._matrix(self.tails, self.heads), False)[1]

@@ -19,7 +19,9 @@ from icosian.core.claims import (
 from icosian.core.errors import CheckError, InputError, excerpt
 from icosian.core.graph import Graph
 from icosian.routes.check.duals import LARGEST_DUAL, Scale, dual_bound
+from icosian.routes.check.parts import indices, listed, read_duals, read_walks
 from icosian.routes.check.trail_bound import least_trails, odd_vertices, rules_out_trail
+from icosian.routes.check.trips import check_trips
 from icosian.routes.check.turns import check_turns, check_u_turns
 from icosian.routes.model import (
     DualKind,
@@ -32,6 +34,7 @@ from icosian.routes.model import (
     step_ends,
     total_length,
 )
+from icosian.routes.model.split import asks_for_trips
 from icosian.routes.read.instance import find_vertex, make_instance
 
 
@@ -39,6 +42,8 @@ def check_route(network: NetworkData, claims: Claims) -> CheckReport:
     """Verify the walk and its length, and the bound as far as the answer's duals prove it."""
     check_input(claims, network.digest, network.unit)
     options = _options(claims)
+    if asks_for_trips(options):
+        return check_trips(network, claims, ("input", *_check_map(network, claims)))
     try:
         is_open, u_turns = bool(options.get("open")), options.get("u_turns", "allow")
         ends = options.get("start"), options.get("end")
@@ -46,12 +51,12 @@ def check_route(network: NetworkData, claims: Claims) -> CheckReport:
     except InputError as error:
         raise CheckError(str(error)) from None
     verified = ("input", *_check_map(network, claims))
-    if _listed(claims.get("left_out", []), "left_out") != (trimmed := instance.left_out.tolist()):
+    if listed(claims.get("left_out", []), "left_out") != (trimmed := instance.left_out.tolist()):
         raise CheckError(f"left_out should list the {len(trimmed)} edges that are trimmed")
     if claims.get("steps") is None:
         return check_no_solution(claims, verified, partial(_proves_no_route, instance))
 
-    walk = _walks(network, [claims["steps"]])
+    walk = read_walks(network, [claims["steps"]])
     froms, tos = step_ends(network, walk.edges, walk.forward)
     given = instance.end if instance.start is None else instance.start
     start, end = (froms[0], tos[-1]) if len(froms) else (given, given)
@@ -93,12 +98,12 @@ def check_trails(network: NetworkData, claims: Claims) -> CheckReport:
             return False
         if "edges" not in witness:
             return rules_out_trail(graph, _signs(network, graph, witness), start, closed)
-        tails = graph.tails[_indices(witness["edges"], len(graph))].tolist()
+        tails = graph.tails[indices(witness["edges"], len(graph))].tolist()
         return len(set(graph.components()[tails if start is None else [*tails, start]])) > 1
 
     if claims.get("trails") is None:
         return check_no_solution(claims, verified, proves_no_trail)
-    walks = _walks(network, _listed(claims["trails"], "trails"))
+    walks = read_walks(network, listed(claims["trails"], "trails"))
     times = np.bincount(walks.edges, minlength=len(network))
     if at := first(times != 1):
         raise CheckError(f"edge {at[0]} is used {times[at]} times, not once")
@@ -133,47 +138,21 @@ def _check_map(network: NetworkData, claims: Claims) -> tuple[str, ...]:
     return ("edges",)
 
 
-def _walks(network: NetworkData, lists: list[Any]) -> Walks:
-    """The steps of these walks, once it is clear that each is unbroken and obeys one-way rules."""
-    steps = [step for steps in lists for step in _listed(steps, "a walk")]
-    for step in steps:
-        if not (isinstance(step, list | tuple) and len(step) == 2 and step[1] in (True, False)):
-            raise CheckError(f"{excerpt(step)} is not a step: [edge index, forward]")
-    edges = _indices([step[0] for step in steps], len(network))
-    forward = np.array([step[1] for step in steps], dtype=bool)
-    starts = np.cumsum([0, *map(len, lists)], dtype=np.int32)[:-1]
-    if at := first(network.oneway[edges] == np.where(forward, -1, 1)):
-        raise CheckError(f"step {at[0]} goes the wrong way along one-way edge {edges[at]}")
-    froms, tos = step_ends(network, edges, forward)
-    is_broken = (froms != np.roll(tos, 1)) & ~np.isin(np.arange(len(edges)), starts)
-    if at := first(is_broken):
-        raise CheckError(f"step {at[0]} does not start where step {at[0] - 1} ends")
-    return Walks(edges, forward, starts)
-
-
 def _proved_bound(network: NetworkData, instance: PostmanInstance, duals: object) -> float:
     if duals is None:
         return 0
-    kinds = [kind for kind in get_args(DualKind) if isinstance(duals, dict) and kind in duals]
-    if not (isinstance(duals, dict) and len(kinds) == 1 and is_whole(duals.get("scale"))):
-        raise CheckError("the duals need a scale, and depths or potentials")
-    values = _listed(duals[kinds[0]], "the duals")
-    if len(values) != instance.graph.size or abs(duals["scale"]) > 500:
-        raise CheckError("the duals need one number for each vertex, and a scale within ±500")
-    if not all(type(value) is int and abs(value) <= LARGEST_DUAL for value in values):
-        raise CheckError("the duals must be whole numbers, none above 2**61")
-    scale = Scale.at(duals["scale"], network.lengths[instance.edges], is_whole=network.is_whole)
-    proof = RouteDuals(kinds[0], scale.exponent, np.array(values, dtype=np.int64))
+    proof = read_duals(duals, instance.graph.size)
+    scale = Scale.at(proof.exponent, network.lengths[instance.edges], is_whole=network.is_whole)
     return dual_bound(proof, instance, scale)
 
 
 def _proves_no_route(instance: PostmanInstance, witness: Mapping[str, Any]) -> bool:
     """Whether the witness's edges are required, and no order of them fits between the ends."""
-    named = _listed(witness.get("edges"), "the witness's edges")
+    named = listed(witness.get("edges"), "the witness's edges")
     if len(named) > 2:
         return False
     graph = instance.graph
-    edges = np.flatnonzero(np.isin(instance.edges, _indices(named, 2**31)) & instance.required)
+    edges = np.flatnonzero(np.isin(instance.edges, indices(named, 2**31)) & instance.required)
     # The ends of a two-way edge reach each other, so it is enough to try one direction.
     for order in permutations(zip(graph.tails[edges], graph.heads[edges], strict=True)):
         places = [instance.start, *(vertex for ends in order for vertex in ends), instance.end]
@@ -190,7 +169,7 @@ def _signs(network: NetworkData, graph: Graph, witness: object) -> Integers:
         raise CheckError(f"the witness is {excerpt(witness)}, not an object")
 
     def vertices(key: str) -> list[int]:
-        names = _listed(witness.get(key, []), f"the witness's {key}")
+        names = listed(witness.get(key, []), f"the witness's {key}")
         if unknown := [name for name in names if str(name) not in network.vertex_numbers]:
             raise CheckError(f"the witness names {excerpt(unknown[0])}, which is no vertex")
         return [network.vertex_numbers[str(name)] for name in names]
@@ -200,17 +179,3 @@ def _signs(network: NetworkData, graph: Graph, witness: object) -> Integers:
     if "odd" in witness and set(vertices("odd")) != set(np.flatnonzero(odd_vertices(graph, signs))):
         raise CheckError("the witness does not list the odd vertices")
     return signs
-
-
-def _listed(items: object, what: str) -> list[Any]:
-    if not isinstance(items, list | tuple):
-        raise CheckError(f"{what} should be a list, not {excerpt(items)}")
-    return list(items)
-
-
-def _indices(items: object, count: int) -> Indices:
-    edges = _listed(items, "edges")
-    for edge in edges:
-        if not ((type(edge) is int or is_whole(edge)) and 0 <= edge < count):
-            raise CheckError(f"{excerpt(edge)} is not the index of an edge")
-    return np.array(edges, dtype=np.int32)
