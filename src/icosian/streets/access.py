@@ -54,6 +54,15 @@ _HIGHWAYS = {  # walk, bike, drive
 }
 _FERRIES = ("ferry", "shuttle_train")  # values of `route`
 _YARDS = ("driveway", "parking_aisle", "drive-through")  # values of `service`
+# For some classes, the keys whose values tell more closely what kind of way it is.
+_BESIDE_ROADS = {"sidewalk": "sidewalk", "crossing": "crossing", "traffic_island": "crossing"}
+_SERVICES = {kind: kind for kind in ("driveway", "parking_aisle", "alley")}
+_CLOSER_KINDS = {
+    "footway": {"footway": _BESIDE_ROADS},
+    "path": {"path": _BESIDE_ROADS, "footway": _BESIDE_ROADS},
+    "cycleway": {"cycleway": _BESIDE_ROADS, "footway": _BESIDE_ROADS},
+    "service": {"service": _SERVICES | {"drive-through": "driveway"}},
+}
 
 # The modes that pass a barrier whose own tags say nothing. Any other kind stops only cars, and
 # there `access=yes` lets them through as well.
@@ -104,6 +113,21 @@ def check_mode(mode: object) -> None:
 
 def is_ferry(tags: Tags) -> bool:
     return tags.get("route") in _FERRIES and tags.get("highway") not in _USES
+
+
+def way_kind(tags: Tags) -> str:
+    """The way's `highway`, or a closer word where its tags give one, or "" if they do not say.
+
+    >>> way_kind({"highway": "footway", "footway": "sidewalk"}), way_kind({"route": "ferry"})
+    ('sidewalk', 'ferry')
+    """
+    if is_ferry(tags):
+        return "ferry"
+    highway = tags.get("highway", "")
+    for key, kinds in _CLOSER_KINDS.get(highway, {}).items():
+        if tags.get(key) in kinds:
+            return kinds[tags[key]]
+    return highway
 
 
 def may_concern(tags: Tags, mode: str) -> bool:

@@ -42,6 +42,7 @@ class WayRule:
     """What a way's tags mean for one mode. A pair is for the way forward and the way back."""
 
     oneway: int
+    kind: str = ""  # What sort of way it is, as `access.way_kind` says.
     access: tuple[int, int] = (PUBLIC, PUBLIC)
     speeds: tuple[float, float] = (0, 0)  # km/h. Rules 1 know none.
     can_stop: bool = True

@@ -45,8 +45,8 @@ class Rules:
     def _verdict(self, tags: Tags) -> tuple[WayRule | None, bool, list[str]]:
         mode, traffic = self.options.mode, self.options.traffic
         if self.options.rules == 1:
-            oneway = rules_1.direction(tags, traffic)
-            return WayRule(oneway=oneway) if rules_1.counts(tags, mode) else None, False, []
+            plain = WayRule(oneway=rules_1.direction(tags, traffic), kind=access.way_kind(tags))
+            return plain if rules_1.counts(tags, mode) else None, False, []
         if not access.may_concern(tags, mode) or (mode == "drive" and tags.get("area") == "yes"):
             return None, False, []
         rule = self._way_rule(tags)
@@ -68,6 +68,7 @@ class Rules:
             return None
         rule = WayRule(
             oneway=is_ahead - is_back,
+            kind=access.way_kind(tags),
             access=(ahead or PUBLIC, back or PUBLIC),
             speeds=(speed_ahead, speed_back),
             can_stop=speeds.can_stop(tags),

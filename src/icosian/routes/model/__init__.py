@@ -14,7 +14,7 @@ from icosian.core.graph import Directions, Graph
 from icosian.core.problem import ProblemData
 from icosian.core.wording import counted, one_line
 from icosian.geo.polylines import Polylines
-from icosian.streets.map import Banned, MapSource
+from icosian.streets.map import Banned, MapSource, WayRule
 from icosian.streets.turns import TurnGraph
 
 DualKind = Literal["depths", "potentials"]
@@ -43,6 +43,7 @@ class NetworkData(ProblemData):
     repeated_lines: int = 0  # How many lines a map draws again over the same points.
     origin: str | None = None  # What the edges of a map are parts of: "way" or "feature".
     origins: Sequence[object] = ()  # Which one of those each edge is a part of.
+    way_rules: Sequence[WayRule] = ()  # For each edge of a map, what sort of way it is a part of.
     barriers: Mapping[Hashable, Hashable] = field(default_factory=dict)  # as in `StreetMap`
     source: MapSource | None = None  # What a map was read from.
 

@@ -94,6 +94,7 @@ def from_street_map(street_map: StreetMap, options: Mapping[str, Any]) -> Networ
         repeated_lines=street_map.repeated_lines,
         origin=street_map.origin,
         origins=tuple(way.origin for way in ways),
+        way_rules=tuple(way.rule for way in ways),
     )
 
 

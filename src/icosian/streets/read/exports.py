@@ -82,9 +82,12 @@ def exported_rule(mixtures: list[Tags], rules: Rules) -> WayRule | None:
         count = int(number == 0)
         has_class = "highway" in tags or access.is_ferry(tags)
         rule = rules.way(tags if has_class else {**tags, "highway": "road"}, count)
+        if rule and not has_class:
+            rule = replace(rule, kind="")
         if rule is None and is_chosen:
             oneway = access.direction(tags, rules.options.traffic)
-            rule = WayRule(oneway=oneway, speeds=(USUAL_KMH["walk"],) * 2)
+            speeds = (USUAL_KMH["walk"],) * 2
+            rule = WayRule(oneway=oneway, kind=access.way_kind(tags), speeds=speeds)
         if rule is None:
             return None
         found.append(rule)
