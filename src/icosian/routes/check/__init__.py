@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from functools import partial
 from itertools import pairwise, permutations
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 
-from icosian.core.arrays import Indices, Integers, first, is_whole
+from icosian.core.arrays import Indices as Indices, Integers, first, is_whole as is_whole
 from icosian.core.claims import (
     CheckReport,
     Claims,
@@ -18,17 +18,17 @@ from icosian.core.claims import (
 )
 from icosian.core.errors import CheckError, InputError, excerpt
 from icosian.core.graph import Graph
-from icosian.routes.check.duals import LARGEST_DUAL, Scale, dual_bound
+from icosian.routes.check.duals import LARGEST_DUAL as LARGEST_DUAL, Scale, dual_bound
 from icosian.routes.check.parts import indices, listed, read_duals, read_walks
 from icosian.routes.check.trail_bound import least_trails, odd_vertices, rules_out_trail
 from icosian.routes.check.trips import check_trips
 from icosian.routes.check.turns import check_turns, check_u_turns
 from icosian.routes.model import (
-    DualKind,
+    DualKind as DualKind,
     NetworkData,
     PostmanInstance,
-    RouteDuals,
-    Walks,
+    RouteDuals as RouteDuals,
+    Walks as Walks,
     edge_sources,
     repeated_length,
     step_ends,

@@ -5,8 +5,8 @@ together, in terms of how often each edge is traversed:
 
 - *Crossing*: its border is crossed twice by each trip that its work calls for, and at least as
   often as the required edges cross it, rounded up to an even number (Belenguer and Benavent, 2003).
-- *Reach*: a trip can walk within it only for what is left of its length, after the way to the border
-  and the way back from there.
+- *Reach*: a trip can walk within it only for what is left of its length, after the way to the
+  border and the way back from there.
 
 Multiples of these are taken off the costs. What they add up to, plus the bound on one route at the
 reduced costs, is a bound on the total. The solver and `check` both work it out here, in integers.
