@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from icosian.core.arrays import Indices as Indices, Integers, first, is_whole as is_whole
+from icosian.core.arrays import Integers, first
 from icosian.core.claims import (
     CheckReport,
     Claims,
@@ -18,17 +18,14 @@ from icosian.core.claims import (
 )
 from icosian.core.errors import CheckError, InputError, excerpt
 from icosian.core.graph import Graph
-from icosian.routes.check.duals import LARGEST_DUAL as LARGEST_DUAL, Scale, dual_bound
+from icosian.routes.check.duals import Scale, dual_bound
 from icosian.routes.check.parts import indices, listed, read_duals, read_walks
 from icosian.routes.check.trail_bound import least_trails, odd_vertices, rules_out_trail
 from icosian.routes.check.trips import check_trips
 from icosian.routes.check.turns import check_turns, check_u_turns
 from icosian.routes.model import (
-    DualKind as DualKind,
     NetworkData,
     PostmanInstance,
-    RouteDuals as RouteDuals,
-    Walks as Walks,
     edge_sources,
     repeated_length,
     step_ends,
