@@ -1,104 +1,24 @@
 """Routes and trails where some turns are banned. Step 2e is edge e forward, and 2e + 1 backward."""
 
 import csv
-import heapq
 import json
 import math
 import random
 import signal
-from collections import defaultdict
-from dataclasses import replace
 
 import pytest
-from networks import grid_edges, network_of, random_edges
+from networks import (
+    grid_edges,
+    is_legal,
+    network_of,
+    random_bans,
+    random_edges,
+    shortest_legal,
+    with_bans,
+)
 
 import icosian
 from icosian import CheckError, InputError, Network, check, postman_route
-from icosian.core.problem import data_of, wrap
-
-
-def with_bans(network, banned):
-    return wrap(Network, replace(data_of(network), banned=tuple(banned)))
-
-
-def open_steps(edges):
-    """Where each step that may be made starts and ends."""
-    steps = {2 * index: edge[:2] for index, edge in enumerate(edges)}
-    return steps | {2 * index + 1: edge[1::-1] for index, edge in enumerate(edges) if not edge[3]}
-
-
-def random_bans(seed, edges, count):
-    rng, steps, banned = random.Random(seed), open_steps(edges), set()
-    exits = defaultdict(list)
-    for step, (here, _) in steps.items():
-        exits[here].append(step)
-    for first in rng.choices(list(steps), k=count):
-        path = [first]
-        for _ in range(rng.choice([1, 1, 1, 2, 3])):
-            if onward := exits[steps[path[-1]][1]]:
-                path.append(rng.choice(onward))
-        if len(path) > 1:
-            banned.add(tuple(path))
-    return sorted(banned)
-
-
-def needless_u_turns(edges, banned, last):
-    """The steps that turn round after the `last` ones, if there is another way on.
-
-    The edges must have at most one one-way edge from any vertex to another.
-    """
-    steps, step = open_steps(edges), last[-1]
-    here, there = steps[step]
-    exits = [one for one in steps if steps[one][0] == there and is_legal([*last, one], banned)]
-    is_one_side = edges[step // 2][3] and here != there
-    return [
-        back
-        for back in exits
-        if len(exits) > 1
-        and (back == step ^ 1 or (is_one_side and edges[back // 2][3] and steps[back][1] == here))
-    ]
-
-
-def is_legal(steps, banned):
-    return not any(
-        tuple(steps[at : at + len(one)]) == one for one in banned for at in range(len(steps))
-    )
-
-
-def shortest_legal(edges, banned, start=None, end=None, open=False, u_turns="allow"):
-    """Dijkstra's method over the last steps that matter, and the edges that are still to walk."""
-    is_closed = start == end if end is not None else not open
-    is_circuit, steps = is_closed and start is None, open_steps(edges)
-    required = sum(edge[4] << index for index, edge in enumerate(edges))
-    if not required and (is_closed or None in (start, end)):
-        return 0
-    beginnings = {one[:count] for one in banned for count in range(1, len(one))}
-    beginnings |= {(step,) for step in steps}
-    # A circuit starts as if it had just made the steps with which it ends.
-    queue = sorted((0, home, home, required) for home in (beginnings if is_circuit else [()]))
-    seen = set()
-    while queue:
-        cost, *state = heapq.heappop(queue)
-        home, last, left = state = tuple(state)
-        if state in seen:
-            continue
-        seen.add(state)
-        here = steps[last[-1]][1] if last else start
-        is_at_end = here == start if is_closed else end in (None, here)
-        if last and not left and (last == home if is_circuit else is_at_end):
-            return cost
-        needless = needless_u_turns(edges, banned, last) if last and u_turns != "allow" else []
-        for step, (tail, _) in steps.items():
-            endings = [(*last[at:], step) for at in range(len(last) + 1)]
-            if (
-                here in (None, tail)
-                and step not in needless
-                and not any(one in banned for one in endings)
-            ):
-                kept = next(one for one in endings if one in beginnings)
-                entry = cost + edges[step // 2][2], home, kept, left & ~(1 << step // 2)
-                heapq.heappush(queue, entry)
-    return None
 
 
 def numbered(steps):
