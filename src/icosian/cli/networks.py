@@ -1,6 +1,8 @@
 """What `trail` and `route` share: their reading flags, and the way they show a walk."""
 
+import re
 from itertools import groupby
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
@@ -56,9 +58,8 @@ Source = Annotated[str | None, column("--source", "vertices that edges lead from
 Target = Annotated[str | None, column("--target", "vertices that edges lead to")]
 Length = Annotated[str | None, column("--length", "lengths")]
 Name = Annotated[str | None, column("--name", "edges' names")]
-Out = Annotated[
-    list[str] | None, out(".csv cue sheet, .geojson, .gpx, .html map, .json, .kml, .png or .svg")
-]
+_FILES = ".csv cue sheet, .geojson, .gpx, .kml, .fit or .tcx course, .html map, .json, .png or .svg"
+Out = Annotated[list[str] | None, out(f"{_FILES} (one a trip, with {{trip}} in its name)")]
 
 
 def read(file: str, paths: list[str], units: str | None, **options: Any) -> "Network":
@@ -70,11 +71,22 @@ def read(file: str, paths: list[str], units: str | None, **options: Any) -> "Net
     from icosian.routes.write import FORMATS, refuse_unwritable
 
     check_outputs(paths, FORMATS, source=file)
+    check_outputs([one for path in paths for one in _existing_trips(path)], FORMATS, source=file)
     network = read_network(file, **options)
     check_units(units, network.unit)
     for path in paths:
         refuse_unwritable(data_of(network), path)
     return network
+
+
+def _existing_trips(path: str) -> list[str]:
+    """The files that a path with `{trip}` could replace."""
+    from icosian.routes.write import TRIP
+
+    if TRIP not in (name := Path(path).name):
+        return []
+    pattern = re.escape(name).replace(re.escape(TRIP), "[1-9][0-9]*")
+    return [str(one) for one in Path(path).parent.glob("*") if re.fullmatch(pattern, one.name)]
 
 
 def edges_line(network: "NetworkData") -> str:

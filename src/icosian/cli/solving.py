@@ -4,6 +4,7 @@ import os
 import signal
 import sys
 import textwrap
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TypeVar, cast
@@ -38,9 +39,9 @@ def check_outputs(paths: Sequence[str], formats: Sequence[str] | None, *, source
             raise InputError("cannot be written: it is the input", file=path)
 
 
-def warn(warnings: Sequence[str]) -> None:
-    for warning in warnings:
-        print(f"icosian: warning: {warning}", file=sys.stderr)
+def warn(texts: Sequence[str]) -> None:
+    for text in texts:
+        print(f"icosian: warning: {text}", file=sys.stderr)
 
 
 def solve(
@@ -66,7 +67,7 @@ def deliver(
     save: Callable[[str], None],
     *,
     as_json: bool,
-    files_of: Callable[[str], list[str]] = lambda path: [path],
+    files_of: Callable[[str], list[str]] | None = None,
 ) -> None:
     """Write the files, print the answer and exit. One file that fails does not stop the rest.
 
@@ -76,8 +77,11 @@ def deliver(
     written = []
     for path in paths:
         try:
-            save(path)
-            written += files_of(path)
+            with warnings.catch_warnings(record=True) as caught:
+                warnings.simplefilter("always", UserWarning)
+                save(path)
+            warn([str(warning.message) for warning in caught])
+            written += files_of(path) if files_of else _files_of(answer, path)
         except InputError as error:
             print(f"icosian: {error}", file=sys.stderr)
             if answer.status not in _EXITS or path.lower().endswith(".json"):
@@ -88,6 +92,17 @@ def deliver(
         print(text, *(line("wrote", path) for path in written), sep="\n")
     sys.stdout.flush()
     sys.exit(status)
+
+
+def _files_of(answer: Answer, path: str) -> list[str]:
+    """Routes and trails have a file for each walk if the path asks for that."""
+    if answer.problem not in ("route", "trail"):
+        return [path]
+    from icosian.routes.answer import NetworkAnswer, walks_of
+    from icosian.routes.write import TRIP, paths_of
+
+    walks = walks_of(cast(NetworkAnswer, answer))
+    return [path] if walks is None or TRIP not in path else list(map(str, paths_of(walks, path)))
 
 
 def line(label: str, text: str) -> str:

@@ -51,6 +51,26 @@ def write_whole(path: FilePath, content: bytes | Iterable[bytes]) -> None:
         draft.replace(target)
 
 
+def filled_paths(path: FilePath, placeholder: str, names: Iterable[str]) -> list[Path]:
+    """The path for each of these names or, if its file's name has no placeholder, only itself.
+
+    >>> [one.name for one in filled_paths("day-{trip}.gpx", "{trip}", "12")]
+    ['day-1.gpx', 'day-2.gpx']
+    """
+    path = Path(path)
+    if placeholder not in path.name:
+        return [path]
+    return [path.with_name(path.name.replace(placeholder, name)) for name in names]
+
+
+def write_each(paths: Sequence[Path], content_of: Callable[[int], bytes]) -> None:
+    """Write a file for each number from 0, once it is clear that every path can be written."""
+    for path in paths:
+        output_format(path, None)
+    for number, path in enumerate(paths):
+        write_whole(path, content_of(number))
+
+
 @contextmanager
 def writing(path: FilePath) -> Iterator[None]:
     """Turn a failure of the system into an `InputError` that names the file."""

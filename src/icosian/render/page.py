@@ -23,7 +23,7 @@ from icosian.render import basemap as maps
 from icosian.render.pictures import INK, ROUTE, START
 
 Surface = Literal["earth", "sphere", "plane"]  # Only the Earth has coasts and map tiles.
-Role = Literal["depot", "stop", "missed"]
+Role = Literal["depot", "stop", "missed", "start", "cue"]  # The last two are on routes.
 Projection = Callable[[Floats], Floats]  # to the unit square, from its top left
 
 TILE_SERVER = "https://tile.openstreetmap.org"
@@ -58,6 +58,7 @@ class Fleet(NamedTuple):
     trips: Sequence[TripLegend]
     roles: Sequence[Role]  # of each stop
     fades_depot_legs: bool
+    dashed: Sequence[int] = ()  # the legs along which a route serves nothing
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -164,7 +165,8 @@ def _fleet_data(fleet: Fleet) -> dict[str, object]:
         }
         for name, facts, size, is_round, shift in fleet.trips
     ]
-    return {"trips": trips, "roles": list(fleet.roles), "fadesDepotLegs": fleet.fades_depot_legs}
+    legs = {"fadesDepotLegs": fleet.fades_depot_legs, "dashed": list(fleet.dashed)}
+    return {"trips": trips, "roles": list(fleet.roles), **legs}
 
 
 def _packed(lines: Polylines, project: Projection) -> dict[str, list[int]]:

@@ -78,19 +78,19 @@ def draw_arrowhead(axes: Axes, leg: Floats, colour: str, size: float = 18) -> No
         axes.annotate("", tuple(0.4 * before + 0.6 * after), tuple(before), arrowprops=arrow)
 
 
-def legend(axes: Axes) -> None:
-    """Below the axes, where it hides nothing."""
+def legend(axes: Axes, scale: float = 1) -> None:
+    """Below the axes, where it hides nothing. A large picture needs it on a larger `scale`."""
     key = axes.legend(
         loc="upper right",
         bbox_to_anchor=(1, 0),
         borderaxespad=2.2,
         ncols=6,
         frameon=False,
-        fontsize=9,
+        fontsize=9 * scale,
         labelcolor=INK,
     )
     for line in key.get_lines():
-        line.set(linewidth=2.5, markersize=6)
+        line.set(linewidth=(1.2 if line.is_dashed() else 2.5) * scale, markersize=6 * scale)
 
 
 def estimated_positions(costs: Floats, landmarks: Integers) -> Floats:

@@ -44,16 +44,25 @@ class NetworkAnswer(Answer):
         Parameters
         ----------
         path : str or path-like
-            A cue sheet (.csv), tracks (.geojson, .gpx, .kml), an interactive map (.html), a picture
-            (.png, .svg) or the answer itself (.json).
+            A cue sheet (.csv), tracks (.geojson, .gpx, .kml), a course with turn prompts for a
+            watch (.fit, .tcx), an interactive map (.html), a picture (.png, .svg) or the answer
+            itself (.json). With `{trip}` in the file's name, each trip or trail gets a file of its
+            own, with its number there, from 1. That works for every format but JSON.
         units : {"km", "mi"}, optional
-            The unit in which a map or a picture shows distances, if theirs is known.
+            The unit in which distances are shown, if theirs is known. A cue sheet gains two
+            columns in it.
 
         Raises
         ------
         InputError
-            If the extension is not known or the file cannot be written. Tracks need latitudes and
-            longitudes, and every format but JSON needs a solution.
+            If the extension is not known or the file cannot be written. Tracks and courses need
+            latitudes and longitudes, and every format but JSON needs a solution. FIT needs the
+            extra `fit`, and holds only one trip or trail.
+
+        Warns
+        -----
+        UserWarning
+            If a course needs more prompts than many watches keep. All of them are written.
 
         Examples
         --------
@@ -66,14 +75,16 @@ class NetworkAnswer(Answer):
         """
         from icosian.routes.write import save
 
-        save(self, data_of(self.network), walks_of(self), path, units)
+        save(self, data_of(self.network), walks_of(self), serves_of(self), path, units)
 
     def _repr_png_(self) -> bytes | None:
         """The picture that Jupyter shows, if there is a solution."""
         from icosian.routes.write.draw import picture
+        from icosian.routes.write.report import Report
 
-        walks = walks_of(self)
-        return None if walks is None else picture(self, data_of(self.network), walks, ".png")
+        if (walks := walks_of(self)) is None:
+            return None
+        return picture(Report(self, data_of(self.network), walks, serves_of(self)), ".png")
 
 
 @dataclass(frozen=True, kw_only=True)

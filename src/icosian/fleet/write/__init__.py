@@ -5,7 +5,15 @@ from pathlib import Path
 from icosian.core.answer import Answer
 from icosian.core.errors import InputError
 from icosian.files.json import answer_json
-from icosian.files.output import csv_bytes, file_names, output_format, unwritable, write_whole
+from icosian.files.output import (
+    csv_bytes,
+    file_names,
+    filled_paths,
+    output_format,
+    unwritable,
+    write_each,
+    write_whole,
+)
 from icosian.files.text import FilePath
 from icosian.files.tracks import GEO_FORMATS
 from icosian.fleet.model.solution import FleetSolution
@@ -31,12 +39,9 @@ def refuse_unwritable(places: PlacesData, path: FilePath) -> None:
 
 def paths_of(solution: FleetSolution, path: FilePath) -> list[Path]:
     """The files that `save` writes: this one or, if its name holds `{vehicle}`, one a trip."""
-    path = Path(path)
-    if VEHICLE not in path.name:
-        return [path]
     # All vehicles count, so that each keeps its file's name whichever of the others are used.
     names = file_names([vehicle.name for vehicle in solution.data.vehicles])
-    return [path.with_name(path.name.replace(VEHICLE, names[one.vehicle])) for one in solution.plan]
+    return filled_paths(path, VEHICLE, (names[one.vehicle] for one in solution.plan))
 
 
 def save(answer: Answer, solution: FleetSolution | None, path: FilePath, units: str | None) -> None:
@@ -50,20 +55,12 @@ def save(answer: Answer, solution: FleetSolution | None, path: FilePath, units: 
     refuse_unwritable(solution.data.places, path)
     check_units(units, distance_unit(solution.data))
     report = Report(answer, solution, units)
-    if VEHICLE in Path(path).name:
-        _save_each_trip(report, path, extension)
-    else:
+    if VEHICLE not in Path(path).name:
         write_whole(path, _content(report, extension))
-
-
-def _save_each_trip(report: Report, path: FilePath, extension: str) -> None:
-    """Nothing is written until it is clear that every file can be."""
-    if not (paths := paths_of(report.solution, path)):
+    elif paths := paths_of(solution, path):
+        write_each(paths, lambda number: _content(report.alone(number), extension))
+    else:
         raise InputError("not written, as no vehicle is used", file=str(path))
-    for one in paths:
-        output_format(one, FORMATS)
-    for number, one in enumerate(paths):
-        write_whole(one, _content(report.alone(number), extension))
 
 
 def _content(report: Report, extension: str) -> bytes:

@@ -21,6 +21,7 @@ from icosian.geo.polylines import Polylines
 from icosian.geo.units import METRES
 from icosian.places.geometry import leg_lines, place_points, stop_names
 from icosian.places.rows import table_of
+from icosian.render.colours import shift_of
 
 # With more trips than this, the legs from and to depots are drawn faintly, or they hide the rest.
 MOST_PLAIN_TRIPS = 10
@@ -136,11 +137,7 @@ class Report:
 
     def shift(self, number: int) -> tuple[float, float]:
         """By how many line widths a trip is drawn aside, so that a shared street shows each."""
-        count = len(self.numbers)
-        if not self.data.places.roads or not 1 < count <= MOST_PLAIN_TRIPS:
-            return 0.0, 0.0
-        angle, radius = 1 + math.tau * number / count, 0.4 * math.sqrt(count)
-        return radius * math.cos(angle), radius * math.sin(angle)
+        return shift_of(number, len(self.numbers)) if self.data.places.roads else (0.0, 0.0)
 
     def details(self, number: int) -> list[dict[str, str]]:
         """For each of a trip's visits, a text under each label. Some texts are empty."""

@@ -22,6 +22,7 @@ function unpack(data) {
     byRank: ranked(walks.numbers, end),
     shown: [...data.names.keys()], // the stops that can be chosen
     faintLegs: [],
+    dashedLegs: [],
   };
   if (data.fleet) selectTrip(chart, -1);
   return chart;

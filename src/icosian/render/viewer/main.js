@@ -176,6 +176,7 @@ if (chart.roles.includes("start")) addToLegend("start", chart.palette.start, "ro
 if (chart.roles.includes("depot")) addToLegend("depot", chart.palette.ink, "square");
 if (chart.roles.includes("missed")) addToLegend("left out", chart.palette.start, "cross");
 if (chart.fleet?.trips.length > 1) addTripsToLegend();
+if (chart.fleet?.dashed.length) addToLegend("not serving", chart.palette.ink, "dashes");
 if (chart.hasEnd) addToLegend("end", chart.palette.ink, "square");
 for (const { label, colour } of chart.bands) addToLegend(label, colour, "band");
 if (chart.tiles) {

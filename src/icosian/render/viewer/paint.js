@@ -2,6 +2,7 @@
 
 const COASTS_FROM = 5 / 360; // of the world across: any closer, these coarse coasts would mislead
 const MOST_NUMBERED = 400; // stops on the screen: of more, only a scattering get their numbers
+const MOST_CUES = 60; // on the screen, of several trips: more would hide their colours
 const MOST_NAMED = 250;
 const MOST_DOTS = 3000;
 const LEAST_DOTTED_LEG = 14; // pixels: in a crowd, dots any closer would hide the line
@@ -26,6 +27,9 @@ function paintRoute(pen, camera, chart) {
     room = new Room(camera);
   const usualLeg = chart.usualLeg * camera.scale,
     width = clamp(usualLeg / 7, 1, 2.5);
+  // What a split route serves is bold, so that it stands out from the dashed ways out and home.
+  const isSplit = Boolean(chart.fleet) && chart.roles[0] === "start",
+    bold = isSplit ? width + 1.2 : width;
   let points = 0;
   for (const { lines, colour, width: times } of chart.bands) {
     for (const view of views) points += lines.stroke(pen, view, colour, times * width);
@@ -35,18 +39,19 @@ function paintRoute(pen, camera, chart) {
     for (const view of views) points += legs.stroke(pen, view, colour, 0.7 * width, lines);
   }
   pen.globalAlpha = 1;
-  for (const [colour, lines, [across, down] = [0, 0]] of chart.legsByColour) {
-    for (const view of views) {
-      const shifted = { ...view, dx: view.dx + across * width, dy: view.dy + down * width };
-      points += legs.stroke(pen, shifted, colour, width, lines);
-    }
+  pen.setLineDash([4, 3]);
+  points += strokeLegs(pen, views, legs, chart.dashedLegs, clamp(0.6 * width, 1, 2), bold);
+  pen.setLineDash([]);
+  points += strokeLegs(pen, views, legs, chart.legsByColour, bold, bold);
+  let spots = visibleStops(views, chart);
+  if (isSplit && chart.only < 0 && chart.fleet.trips.length > 1 && spots.length > MOST_CUES) {
+    spots = spots.filter(({ stop }) => chart.roles[stop] === "start");
   }
-  const spots = visibleStops(views, chart),
-    isCrowded = spots.length > MOST_NUMBERED;
+  const isCrowded = spots.length > MOST_NUMBERED;
   const badges = placeBadges(room, spots, chart, isCrowded);
   chart.aside = isCrowded ? [] : placeAside(room, camera, spots, badges, chart);
   const names = spots.length <= MOST_NAMED ? placeNames(pen, room, badges, chart) : [];
-  for (const [colour, lines] of chart.legsByColour) {
+  for (const [colour, lines] of [...chart.legsByColour, ...chart.dashedLegs]) {
     const place = (x, y, across, down) => {
       if (room.claim(x, y, 9, 9, isCrowded ? 50 : 0)) paintArrow(pen, x, y, across, down, colour);
     };
@@ -65,6 +70,18 @@ function paintRoute(pen, camera, chart) {
   for (const name of names) paintName(pen, name, palette.ink);
   for (const badge of [...badges, ...chart.aside].reverse()) paintBadge(pen, badge, chart);
   return points + 10 * (badges.length + names.length);
+}
+
+/** Each group of legs in its colour, and aside by its shift, which counts in `spacing`. */
+function strokeLegs(pen, views, legs, groups, width, spacing) {
+  let points = 0;
+  for (const [colour, lines, [across, down] = [0, 0]] of groups) {
+    for (const view of views) {
+      const shifted = { ...view, dx: view.dx + across * spacing, dy: view.dy + down * spacing };
+      points += legs.stroke(pen, shifted, colour, width, lines);
+    }
+  }
+  return points;
 }
 
 function paintChosen(pen, camera, chart, stops) {
@@ -121,7 +138,7 @@ function placeBadges(room, spots, chart, isCrowded) {
   return spots.filter(({ stop, x, y }) => {
     const width = badgeWidth(chart.numbers[stop]);
     const isAlwaysShown = chart.fleet
-      ? chart.roles[stop] === "depot"
+      ? ["depot", "start"].includes(chart.roles[stop])
       : stop === 0 || stop === chart.end;
     if (!isAlwaysShown) return room.claim(x, y, width, BADGE, isCrowded ? 170 : 2);
     room.take(x, y, width, BADGE);
@@ -175,12 +192,13 @@ function paintBadge(pen, { stop, x, y }, chart, isChosen = false) {
   if (isMark(roles[stop])) return paintMark(pen, x, y, roles[stop], palette);
   const width = badgeWidth(numbers[stop]);
   const isDark = stop === end || isChosen;
-  const usual = chart.fleet ? colours[stop] : null;
+  const isFilled = chart.fleet && roles[stop] === "stop";
+  const usual = isFilled ? colours[stop] : null;
   const fill = roles[stop] === "start" ? palette.start : isDark ? palette.ink : usual;
   Object.assign(pen, {
     fillStyle: fill ?? "white",
-    strokeStyle: chart.fleet ? "white" : (fill ?? colours[stop]),
-    lineWidth: chart.fleet ? 1 : 1.5,
+    strokeStyle: isFilled ? "white" : (fill ?? colours[stop]),
+    lineWidth: isFilled ? 1 : 1.5,
   });
   pen.beginPath();
   pen.roundRect(x - width / 2, y - BADGE / 2, width, BADGE, stop === end ? 0 : BADGE / 2);

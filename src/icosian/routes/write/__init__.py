@@ -1,62 +1,120 @@
-"""Trails or a route as a file, in the format that the file's extension names."""
+"""Walks in the format that the file's extension names: as one file, or one for each trip."""
 
+import warnings
 from pathlib import Path
 
 from icosian.core.answer import Answer
-from icosian.core.errors import InputError
+from icosian.core.arrays import Flags
+from icosian.core.errors import InputError, argument
+from icosian.files import courses
+from icosian.files.courses import COURSE_FORMATS, MOST_PROMPTS
 from icosian.files.json import answer_json
-from icosian.files.output import csv_bytes, output_format, unwritable, write_whole
+from icosian.files.output import (
+    csv_bytes,
+    filled_paths,
+    output_format,
+    unwritable,
+    write_each,
+    write_whole,
+)
 from icosian.files.text import FilePath
-from icosian.files.tracks import GEO_FORMATS, Feature, geo_bytes
-from icosian.geo.polylines import Polylines
-from icosian.geo.units import check_units
-from icosian.routes.model import NetworkData, Walks, repeated_length, total_length
-from icosian.routes.write.cues import cue_rows
+from icosian.files.tracks import GEO_FORMATS, geo_bytes
+from icosian.geo.units import check_units, quantity_text
+from icosian.routes.model import NetworkData, Walks
+from icosian.routes.write.report import Report
+from icosian.routes.write.rows import cue_rows
+from icosian.routes.write.tracks import course, track
 
-FORMATS = (".csv", ".geojson", ".gpx", ".html", ".json", ".kml", ".png", ".svg")
+FORMATS = (".csv", ".fit", ".geojson", ".gpx", ".html", ".json", ".kml", ".png", ".svg", ".tcx")
+TRIP = "{trip}"  # In a file's name, it asks for a file for each trip or trail.
 
 
 def refuse_unwritable(network: NetworkData, path: FilePath) -> None:
-    """Refuse a format that no walk through this network can be written in."""
-    if Path(path).suffix.lower() in GEO_FORMATS and not network.on_earth:
+    """Refuse a path to which no walk through this network can be written."""
+    extension = Path(path).suffix.lower()
+    if extension in (*GEO_FORMATS, *COURSE_FORMATS) and not network.on_earth:
         raise unwritable(path, "this network has no latitudes and longitudes")
+    if extension == ".json" and TRIP in Path(path).name:
+        raise unwritable(path, f".json holds the whole answer, so leave out {TRIP}")
+    if extension == ".fit":
+        courses.require_fit(path)
+
+
+def paths_of(walks: Walks, path: FilePath) -> list[Path]:
+    """The files that `save` writes: this one or, if its name holds `{trip}`, one for each walk."""
+    return filled_paths(path, TRIP, map(str, range(1, len(walks.starts) + 1)))
 
 
 def save(
-    answer: Answer, network: NetworkData, walks: Walks | None, path: FilePath, units: str | None
+    answer: Answer,
+    network: NetworkData,
+    walks: Walks | None,
+    serves: Flags | None,
+    path: FilePath,
+    units: str | None,
 ) -> None:
     extension = output_format(path, FORMATS)
     refuse_unwritable(network, path)
     check_units(units, network.unit)
     if extension == ".json":
-        content = answer_json(answer).encode()
-    elif walks is None:
+        write_whole(path, answer_json(answer).encode())
+        return
+    if walks is None:
         raise InputError(f"not written, as there is no {answer.problem}", file=str(path))
-    elif extension == ".csv":
-        content = csv_bytes(cue_rows(network, walks, numbered=answer.problem == "trail"))
-    elif extension in GEO_FORMATS and network.lines is not None:
-        content = _tracks(answer, network, walks, network.lines, extension)
-    elif extension == ".html":
+    report, is_each = Report(answer, network, walks, serves, units), TRIP in Path(path).name
+    if (is_each or extension in COURSE_FORMATS) and not len(walks.edges):
+        raise InputError("not written, as there is nothing to walk", file=str(path))
+    if is_each:
+        paths = paths_of(walks, path)
+        write_each(paths, lambda number: _content(report.alone(number), paths[number]))
+    else:
+        write_whole(path, _content(report, path))
+
+
+def _content(report: Report, path: FilePath) -> bytes:
+    extension = Path(path).suffix.lower()
+    if extension == ".csv":
+        return csv_bytes(cue_rows(report))
+    if extension in GEO_FORMATS:
+        return geo_bytes(extension, [track(report, number) for number in report.numbers])
+    if extension in COURSE_FORMATS:
+        return _courses(report, path, is_fit=extension == ".fit")
+    if extension == ".html":
         from icosian.routes.write.chart import page
 
-        content = page(answer, network, walks, units)
-    else:
-        from icosian.routes.write.draw import picture
+        return page(report)
+    from icosian.routes.write.draw import picture
 
-        content = picture(answer, network, walks, extension, units)
-    write_whole(path, content)
+    return picture(report, extension)
 
 
-def _tracks(
-    answer: Answer, network: NetworkData, walks: Walks, lines: Polylines, extension: str
-) -> bytes:
-    tracks = []
-    for number in range(len(walks.starts)):
-        edges, forward, _ = walks.one(number)
-        facts: dict[str, object] = {"name": f"Trail {number + 1}", "unit": network.unit}
-        facts["length"] = total_length(network, edges)
-        if answer.problem == "route":
-            facts |= {"name": "Route", "repeated": repeated_length(network, walks)}
-            facts |= {"bound": answer.bound, "status": answer.status.value}
-        tracks.append(Feature(str(facts["name"]), facts, lines.along(edges, forward).joined()))
-    return geo_bytes(extension, tracks)
+def _courses(report: Report, path: FilePath, *, is_fit: bool) -> bytes:
+    count = len(report.numbers)
+    if is_fit and count > 1:
+        cause = f"a FIT file holds one course, and there are {count:,} {report.noun}s"
+        raise unwritable(path, f"{cause}: put {TRIP} in its name")
+    made = [course(report, number, _course_name(report, number, path)) for number in report.numbers]
+    if is_fit and made[0].metres[-1] > courses.LONGEST_FIT:
+        longest = quantity_text(courses.LONGEST_FIT, "m", report.units)
+        raise unwritable(path, f"a FIT course can be at most {longest} long")
+    if len((fullest := max(made, key=lambda one: len(one.prompts))).prompts) > MOST_PROMPTS:
+        reach = quantity_text(
+            fullest.metres[fullest.prompts[MOST_PROMPTS].point], "m", report.units
+        )
+        remedy = "" if report.noun == "trail" else f"; {argument('max_length')} gives shorter trips"
+        warnings.warn(
+            f"{path}: a course needs {len(fullest.prompts):,} prompts, and many watches keep "
+            f"only {MOST_PROMPTS}, which last for {reach}{remedy}",
+            stacklevel=5,
+        )
+    return courses.fit_bytes(made[0]) if is_fit else courses.tcx_bytes(made)
+
+
+def _course_name(report: Report, number: int, path: FilePath) -> str:
+    """A watch lists courses by name, so one that has a file to itself is called after that."""
+    if len(report.numbers) > 1:
+        return report.name(number)
+    name = Path(path).stem
+    # Cutting the name short must not make those of two trips the same.
+    is_cut = len(name.encode(errors="replace")) > courses.LONGEST_NAME
+    return f"{number + 1} {name}" if report.is_part and is_cut else name

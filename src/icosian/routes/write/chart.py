@@ -1,86 +1,109 @@
-"""Trails or a route as an interactive map, whose stops are the rows of the cue sheet."""
+"""Walks as an interactive map, whose stops are the rows of the cue sheet."""
 
-from typing import Any
+from itertools import accumulate
 
 import numpy as np
 
-from icosian.core.answer import Answer
-from icosian.core.wording import counted
 from icosian.geo.polylines import Polylines
-from icosian.geo.units import quantity_text
-from icosian.render.page import Band, Chart, page_bytes, quality_facts
-from icosian.routes.model import NetworkData, Walks, repeated_length
-from icosian.routes.write.cues import cue_rows, cue_starts
-from icosian.routes.write.draw import REPEATED, TRAILS, UNUSED
+from icosian.render.colours import shift_of
+from icosian.render.page import Band, Chart, Fleet, Role, TripLegend, page_bytes, quality_facts
+from icosian.routes.model import repeated_length, step_ends
+from icosian.routes.write.cues import Cue
+from icosian.routes.write.draw import MARKS
 from icosian.routes.write.layout import drawn_lines
+from icosian.routes.write.report import Report
 
-Cue = dict[str, Any]  # a row of the cue sheet, by its headings
 
-
-def page(answer: Answer, network: NetworkData, walks: Walks, units: str | None) -> bytes:
-    is_route = answer.problem == "route"
+def page(report: Report) -> bytes:
+    network, walks, shown = report.network, report.walks, report.steps()
     lines = drawn_lines(network)
-    legs, cues = _legs(network, walks, lines)
+    each = [report.cues(number) for number in report.numbers]
+    cues = [cue for one in each for cue in one]
+    steps = lines.along(walks.edges[shown], walks.forward[shown])
+    bounds = np.array([*(cue.first for cue in cues), shown.stop]) - shown.start
+    legs = Polylines(steps.points, steps.starts[bounds])
     stops = legs.points[legs.starts[:-1]]
-    has_end = len(walks.starts) == 1 and bool(cues) and cues[0]["from"] != cues[-1]["to"]
+    here, there = step_ends(network, walks.edges, walks.forward)
+    froms = [str(network.vertices[here[cue.first]]) for cue in cues]
+    tos = [str(network.vertices[there[cue.stop - 1]]) for cue in cues]
+    names = [cue.street for cue in cues] if network.is_map else froms
+    details = _details(report, cues, tos)
+    has_end = len(each) == 1 and bool(cues) and froms[0] != tos[-1]
     if has_end:
         stops = np.vstack([stops, legs.points[-1]])
-        cues.append({"turn": "end", "from": cues[-1]["to"], "street": cues[-1]["street"]})
-    times = np.bincount(walks.edges, minlength=len(network))
+        names.append(names[-1] if network.is_map else tos[-1])
+        last = {"turn": "end", "total to here": report.text(cues[-1].total)}
+        details = {label: [*texts, last.get(label, "")] for label, texts in details.items()}
     chart = Chart(
-        title=f"{'Route' if is_route else 'Trails'} over {counted(len(network), 'edge')}",
-        facts=_facts(answer, network, walks, units),
+        title=_title(report),
+        facts=_facts(report),
         note="Positions are estimated from the edges." if network.lines is None else None,
         surface="earth" if lines.on_earth else "plane",
         stops=stops,
-        names=[cue["street" if network.is_map else "from"] for cue in cues],
-        details=_details(network, cues, units, numbered=len(walks.starts) > 1),
+        names=names,
+        details=details,
         legs=legs,
         has_end=has_end,
-        walks=[number for number, cue in enumerate(cues) if cue["turn"] == "start"],
-        colours=TRAILS,
+        walks=[0, *accumulate(map(len, each))][:-1] if cues else [],
+        colours=list(map(report.colour, report.numbers)),
         bands=[
-            Band("not walked", UNUSED, 0.8, lines.chosen(times == 0)),
-            Band("repeated", REPEATED, 3.2, lines.chosen(times > 1)),
+            Band(label, *MARKS[label], lines.chosen(edges))
+            for label, edges in report.marked_edges().items()
         ],
+        fleet=_trips(report, cues) if report.is_split and cues else None,
     )
     return page_bytes(chart)
 
 
-def _legs(network: NetworkData, walks: Walks, lines: Polylines) -> tuple[Polylines, list[Cue]]:
-    """The line of each cue, and its row."""
-    if not len(walks.edges):
-        return Polylines.of([]), []
-    steps = lines.along(walks.edges, walks.forward)
-    header, *rows = cue_rows(network, walks, numbered=True)
-    legs = Polylines(steps.points, steps.starts[np.append(cue_starts(network, walks), True)])
-    return legs, [dict(zip(map(str, header), row, strict=True)) for row in rows]
+def _title(report: Report) -> str:
+    if report.is_part:
+        return report.name(report.numbers[0])
+    walks = "Route" if report.noun == "route" else f"{report.noun.title()}s"
+    return f"{walks} over {report.edges_text()}"
 
 
-def _facts(answer: Answer, network: NetworkData, walks: Walks, units: str | None) -> dict[str, str]:
-    if answer.problem == "trail":
-        return quality_facts(answer, "trails")
-    repeated = quantity_text(repeated_length(network, walks), answer.unit, units)
-    return quality_facts(answer, "length", units) | {"repeated": repeated}
+def _facts(report: Report) -> dict[str, str]:
+    if report.is_part:
+        return report.facts(report.numbers[0])
+    if report.noun == "trail":
+        return quality_facts(report.answer, "trails")
+    facts = quality_facts(report.answer, report.value_name, report.units)
+    if report.value_name == "longest":
+        facts["in all"] = report.text(report.length())
+    if report.is_split:
+        return {"trips": f"{len(report.numbers):,}"} | facts
+    return facts | {"repeated": report.text(repeated_length(report.network, report.walks))}
 
 
-def _details(
-    network: NetworkData, cues: list[Cue], units: str | None, *, numbered: bool
-) -> dict[str, list[str]]:
-    def length(value: float | None) -> str:
-        return "" if value is None else quantity_text(value, network.unit, units)
+def _details(report: Report, cues: list[Cue], tos: list[str]) -> dict[str, list[str]]:
+    details = {}
+    if len(report.numbers) > 1:
+        details[report.noun] = [str(n + 1) for n in report.numbers for _ in report.cues(n)]
+    details["turn"] = [cue.turn_and_side for cue in cues]
+    if report.network.is_map:
+        details["along"] = [cue.description for cue in cues]
+    else:
+        details |= {"along": [cue.street for cue in cues], "to": tos}
+    details["next leg"] = [report.text(cue.length) for cue in cues]
+    if report.is_split:
+        details["serves"] = ["yes" if cue.serves else "no" for cue in cues]
+    else:
+        details["of that, repeated"] = [report.text(c.repeated) if c.repeated else "" for c in cues]
+    before = zip(cues, [0, *(cue.total for cue in cues)], strict=False)
+    totals = (0 if cue.turn == "start" else total for cue, total in before)
+    return details | {"total to here": list(map(report.text, totals))}
 
-    before = [0, *(cue.get("total") for cue in cues)]
-    details = {"trail": [str(cue["trail"]) for cue in cues]} if numbered else {}
-    details["turn"] = [cue["turn"] for cue in cues]
-    if not network.is_map:
-        details["along"] = [cue["street"] if "to" in cue else "" for cue in cues]
-        details["to"] = [cue.get("to", "") for cue in cues]
-    return details | {
-        "next leg": [length(cue.get("length")) for cue in cues],
-        "of that, repeated": [length(cue.get("repeated") or None) for cue in cues],
-        "total to here": [
-            length(0 if cue["turn"] == "start" else total)
-            for cue, total in zip(cues, before, strict=False)
-        ],
-    }
+
+def _trips(report: Report, cues: list[Cue]) -> Fleet:
+    trips = [
+        TripLegend(
+            report.label(number),
+            f"serves {report.facts(number)['serves']}",
+            len(report.cues(number)),
+            True,
+            shift_of(number, len(report.numbers)),
+        )
+        for number in report.numbers
+    ]
+    roles: list[Role] = ["start" if cue.turn == "start" else "cue" for cue in cues]
+    return Fleet(trips, roles, False, [leg for leg, cue in enumerate(cues) if not cue.serves])

@@ -1,132 +1,144 @@
-"""The cue sheet: a row for each stretch of one street, with the turn onto it."""
+"""Cues: one for each stretch of one street, with the turn onto it."""
 
 import math
-from collections.abc import Iterator
-from functools import partial
 from itertools import compress, pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from icosian.core.arrays import Flags, Floats, Integers
-from icosian.files.output import short
-from icosian.routes.model import NetworkData, Walks, lengths_of, positions, step_ends
+from icosian.core.arrays import Flags
+from icosian.routes.model import NetworkData, Walks, lengths_of
+from icosian.routes.write.descriptions import Descriptions, street_keys
+from icosian.routes.write.turns import Roundabout, Turns
 
-# The names of turns, and the angle in degrees up to which each applies.
-_TURNS = {"straight on": 25, "bear {}": 55, "{}": 130, "sharp {}": 181}
-_BACK = 179  # Where each direction of a street is an edge, only the angle shows a turn back.
-_NOTICEABLE = 55  # Staying on a street at a junction needs a cue only for a sharper turn,
-_CLEARLY = 20  # or if it is not straighter by this much than every other branch of the street.
-_MOST_BRANCHES = 6  # of one street at one junction, that are looked at
+_NOTICEABLE = 55  # degrees: staying on a street at a junction needs a cue only for a sharper turn.
+_COMPASS = (
+    "north",
+    "north-east",
+    "east",
+    "south-east",
+    "south",
+    "south-west",
+    "west",
+    "north-west",
+)
+# These have rows only where a trip starts or stops serving in the course of a roundabout.
+_STAY, _LEAVE = "stay on the roundabout", "leave the roundabout"
 
 
-def cue_starts(network: NetworkData, walks: Walks) -> Flags:
-    """The steps that need a cue: those onto a new street, and those where one could go astray."""
-    edges = walks.edges
-    here = step_ends(network, edges, walks.forward)[0]
-    names = _name_numbers(network)
-    is_new: Flags = (names[edges] != np.roll(names[edges], 1)) | _u_turns(walks)
-    is_new[walks.starts] = True
+class Cue(NamedTuple):
+    """A row of the cue sheet."""
+
+    first: int  # It is for the steps of the walks from this one,
+    stop: int  # up to this one.
+    turn: str
+    side: str  # The branch to keep to, if several make that turn. At the start, a compass point.
+    roundabout: Roundabout | None
+    street: str
+    description: str
+    onto: str  # The name or else the description of the way that the turn leads to.
+    landmark: str  # For a turn back, the street at whose junction it is.
+    is_needed: bool  # Whether someone who keeps straight on without it could go astray.
+    length: float
+    repeated: float
+    total: float
+    serves: bool
+
+    @property
+    def turn_and_side(self) -> str:
+        has_side = self.side and self.turn != "start"
+        return f"{self.turn} and keep {self.side}" if has_side else self.turn
+
+    @property
+    def instruction(self) -> str:
+        """Such as "Turn left onto Mill Lane"."""
+        turn, link = self.turn, "onto"
+        if self.roundabout:
+            action = f"At the roundabout, {turn}"
+        elif turn == "start":
+            action, link = f"Head {self.side}" if self.side else "Start", "on"
+        elif turn == "turn back":
+            action = f"At {self.landmark}, turn back" if self.landmark else "Turn back"
+            link = "on"
+        elif turn in ("straight on", ""):
+            action, link = "Continue", "on"
+        else:
+            verb = "turn " if turn.split()[0] in ("left", "right", "sharp") else ""
+            action = f"{verb}{self.turn_and_side}".capitalize()
+        return f"{action} {link} {self.onto}" if self.onto and turn != _STAY else action
+
+
+def cues_of(network: NetworkData, walks: Walks, serves: Flags | None) -> list[list[Cue]]:
+    """The cues of each walk. In a split, a cue's steps either all serve or all do not."""
+    if not len(walks.edges):
+        return [[] for _ in walks.starts]
+    turns = Turns(network, walks)
+    roundabouts = {one.first: one for one in turns.roundabouts()}
+    is_new, inside = _needs_cue(turns), {}
+    for one in roundabouts.values():
+        inside |= dict.fromkeys(range(one.first + 1, one.leaving), _STAY) | {one.leaving: _LEAVE}
+    is_new[list(inside)] = False
+    if serves is not None:
+        is_new |= serves != np.roll(serves, 1)
+    is_needed, has_choice = (turns.is_back | turns.is_fork).tolist(), turns.has_choice.tolist()
+
+    firsts = np.flatnonzero(is_new)
+    edges, repeats = walks.edges.tolist(), walks.repeats().tolist()
+    lengths, add_up = lengths_of(network, walks.edges), sum if network.is_whole else math.fsum
+    names, is_start = network.names or [""] * len(network), turns.is_start.tolist()
+    descriptions = Descriptions(network, walks) if network.way_rules else None
+
+    def way(first: int, stop: int) -> tuple[str, str]:
+        name = names[edges[first]]
+        return name, descriptions.of(first, stop) if descriptions and not name else ""
+
+    cues: list[list[Cue]] = []
+    total: float = 0
+    stretches = pairwise([*firsts.tolist(), len(edges)])
+    for (first, stop), (turn, side) in zip(stretches, turns.words(firsts), strict=True):
+        street, description = way(first, stop)
+        onto, landmark = street or description, ""
+        needed = is_needed[first] or (has_choice[first] and turn != "straight on")
+        if roundabout := roundabouts.get(first):
+            turn, side, needed, leaving = roundabout.turn, "", True, roundabout.leaving
+            onward = way(leaving, max(stop, leaving + 1))
+            street, description = onward if leaving < stop else (street, description)
+            onto = "".join(onward)
+        elif first in inside:
+            turn, side, needed = inside[first], "", False
+        elif is_start[first]:
+            turn, side, total = "start", _compass_point(turns, first), 0
+            cues.append([])
+        elif turn == "turn back" and descriptions:
+            landmark = descriptions.landmark(first - 1)
+        length = add_up(lengths[first:stop])
+        repeated = add_up(compress(lengths[first:stop], repeats[first:stop]))
+        total += length
+        words = turn, side, roundabout, street, description, onto, landmark
+        is_served = serves is not None and bool(serves[first])
+        cues[-1].append(Cue(first, stop, *words, needed, length, repeated, total, is_served))
+    return cues
+
+
+def _needs_cue(turns: Turns) -> Flags:
+    """The steps onto a new street, and those where one could go astray."""
+    network, edges = turns.network, turns.walks.edges
+    keys = np.array(street_keys(network))
+    streets = np.unique(keys, return_inverse=True)[1]
+    is_new: Flags = (streets[edges] != np.roll(streets[edges], 1)) | turns.is_back | turns.is_start
     ends = np.append(network.tails, network.heads).astype(np.int64)
     if network.lines is not None and network.is_map:
-        is_junction = np.bincount(ends)[here] > 2
-        angles = np.abs(_angles(network, walks))
-        is_new |= (angles > _BACK) | (is_junction & (angles > _NOTICEABLE))
-        is_new |= _forks(network, walks) != 0
+        is_junction = np.bincount(ends)[turns.here] > 2
+        is_new |= turns.is_fork | (is_junction & (np.abs(turns.angles) > _NOTICEABLE))
         return is_new
-    # Without angles, one cue spans several edges only along a named street that does not fork.
-    branches, counts = np.unique(ends * len(names) + np.tile(names, 2), return_counts=True)
-    forks = counts[np.searchsorted(branches, here.astype(np.int64) * len(names) + names[edges])] > 2
+    # In a list, one cue spans several edges only along a named street that does not fork.
+    branches, counts = np.unique(ends * len(keys) + np.tile(streets, 2), return_counts=True)
+    taken = np.searchsorted(branches, turns.here.astype(np.int64) * len(keys) + streets[edges])
     is_named = np.array([bool(name) for name in network.names or [""] * len(network)], dtype=bool)
-    is_new |= forks | ~is_named[edges]
+    is_new |= (counts[taken] > 2) | ~is_named[edges]
     return is_new
 
 
-def cue_rows(network: NetworkData, walks: Walks, *, numbered: bool) -> Iterator[list[object]]:
-    """The header and the rows. If the walks are `numbered`, the first column says which."""
-    lines = network.lines
-    points = positions(network, lines) if lines is not None and lines.on_earth else None
-    yield [
-        *(["trail"] if numbered else []),
-        *("cue", "turn", "street", "from", "to", "length", "repeated", "total"),
-        *(("lat", "lon") if points is not None else ()),
-        *([] if network.is_map else ["edges"]),
-    ]
-    firsts = np.flatnonzero(cue_starts(network, walks))
-    froms, tos = (ends.tolist() for ends in step_ends(network, walks.edges, walks.forward))
-    angles = np.where(_u_turns(walks), 180, _angles(network, walks))[firsts].tolist()
-    forks = _forks(network, walks).tolist()
-    starts = {step: number for number, step in enumerate(walks.starts.tolist(), 1)}
-    edges, repeats = walks.edges.tolist(), walks.repeats().tolist()
-    lengths, add_up = lengths_of(network, walks.edges), sum if network.is_whole else math.fsum
-    shown = partial(round, ndigits=2) if network.unit == "m" else short
-    names, vertices, is_list = network.names, network.vertices, not network.is_map
-    trail, cue, total = 0, 0, 0.0
-    for (step, stop), angle in zip(pairwise([*firsts.tolist(), len(edges)]), angles, strict=True):
-        turn = _turn(angle, forks[step])
-        if step in starts:
-            trail, cue, total, turn = starts[step], 0, 0, "start"
-        length = add_up(lengths[step:stop])
-        repeated = add_up(compress(lengths[step:stop], repeats[step:stop]))
-        cue, total = cue + 1, total + length
-        yield [
-            *([trail] if numbered else []),
-            *(cue, turn, names[edges[step]] if names else ""),
-            *(str(vertices[froms[step]]), str(vertices[tos[stop - 1]])),
-            *map(shown, (length, repeated, total)),
-            *(points[froms[step], ::-1].tolist() if points is not None else ()),
-            *([" ".join([str(edge + 1) for edge in edges[step:stop]])] if is_list else ()),
-        ]
-
-
-def _name_numbers(network: NetworkData) -> Integers:
-    return np.unique(network.names or [""] * len(network), return_inverse=True)[1]
-
-
-def _forks(network: NetworkData, walks: Walks) -> Integers:
-    """For each step on a map, whether another branch of its street could be taken for it.
-
-    It is 1 if the step is to the right of that branch, -1 if to the left, and 0 if there is none.
-    """
-    steps, sides = walks.steps, np.zeros(len(walks.edges), dtype=np.int64)
-    if network.lines is None or not network.is_map:
-        return sides
-    origins = np.column_stack([network.tails, network.heads]).ravel().astype(np.int64)
-    keys = origins * len(network) + np.repeat(_name_numbers(network), 2)
-    exits = np.flatnonzero(network.open_steps(np.ones(len(network), dtype=bool)))
-    exits = exits[np.argsort(keys[exits], kind="stable")]
-    lows, highs = (np.searchsorted(keys[exits], keys[steps], side) for side in ("left", "right"))
-    bearings, angles = network.lines.bearings(), _angles(network, walks)
-    for branch in range(_MOST_BRANCHES):
-        others = exits[np.minimum(lows + branch, highs - 1)]
-        theirs = (angles + 180 + bearings[others] - bearings[steps]) % 360 - 180
-        is_rival = (others != steps) & (np.abs(theirs) < np.abs(angles) + _CLEARLY)
-        sides[is_rival] = np.sign(angles - theirs)[is_rival]
-    return sides
-
-
-def _u_turns(walks: Walks) -> Flags:
-    edges, forward = walks.edges, walks.forward
-    turns: Flags = (edges == np.roll(edges, 1)) & (forward != np.roll(forward, 1))
-    return turns
-
-
-def _angles(network: NetworkData, walks: Walks) -> Floats:
-    """The turn before each step, in degrees to the right. NaN where it is not known."""
-    if network.lines is None:
-        return np.full(len(walks.edges), np.nan)
-    bearings = network.lines.bearings()
-    onward = bearings[2 * walks.edges + ~walks.forward]
-    behind = np.roll(bearings[2 * walks.edges + walks.forward], 1)
-    angles: Floats = (onward - behind) % 360 - 180
-    return angles
-
-
-def _turn(angle: float, fork: int) -> str:
-    if math.isnan(angle):
-        return ""
-    if abs(angle) > _BACK:
-        return "turn back"
-    name = next(name for name, limit in _TURNS.items() if abs(angle) < limit)
-    if fork and name == "straight on":
-        return "keep right" if fork > 0 else "keep left"
-    return name.format("right" if angle > 0 else "left")
+def _compass_point(turns: Turns, step: int) -> str:
+    bearing = turns.bearings[turns.steps[step]]
+    return _COMPASS[round(bearing / 45) % 8] if turns.network.on_earth and bearing >= 0 else ""

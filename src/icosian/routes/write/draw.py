@@ -1,78 +1,132 @@
-"""A picture of trails or of a route: its direction, and the stretches that it repeats."""
+"""A picture of walks: their direction, and the stretches that they repeat or serve."""
 
 from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from matplotlib.transforms import offset_copy
 from scipy.spatial import KDTree
 
-from icosian.core.answer import Answer
 from icosian.core.arrays import Flags, Floats
 from icosian.core.wording import counted
 from icosian.geo import great_circles as globe
 from icosian.geo.polylines import Polylines
-from icosian.geo.units import quantity_text
 from icosian.render import basemap as maps
 from icosian.render import pictures
-from icosian.render.colours import DISTINCT
+from icosian.render.colours import shift_of
 from icosian.render.pictures import INK, START
-from icosian.routes.model import NetworkData, Walks, positions, repeated_length
-from icosian.routes.write.cues import cue_starts
+from icosian.routes.model import NetworkData, positions, repeated_length
 from icosian.routes.write.layout import drawn_lines
+from icosian.routes.write.report import Report
 
-REPEATED, UNUSED = "#ffb23e", "#c3c9cf"
-TRAILS = DISTINCT[:8]
+REPEATED, UNUSED, LEFT_OUT = "#ffb23e", "#c3c9cf", "#f5b5b0"
+# The colour of each kind of marked edge, and its width on a page as a multiple of a walk's.
+MARKS = {"not walked": (UNUSED, 0.8), "repeated": (REPEATED, 3.2), "left out": (LEFT_OUT, 2.4)}
 MOST_NUMBERED = 200  # With up to this many steps, the picture shows the numbers of the cues.
 MOST_NAMED = 30  # With up to this many steps, it shows the names of the edges too.
 MOST_ARROWS = 20_000
+MOST_IN_LEGEND = 60  # trips
 ARROW_AT = 0.3  # of the way along a step, so that the arrows of a way there and back stand apart
+DASHES = (0, (3, 2))
 
 
-def picture(
-    answer: Answer, network: NetworkData, walks: Walks, extension: str, units: str | None = None
-) -> bytes:
-    is_route = answer.problem == "route"
-    is_small = len(walks.edges) <= MOST_NUMBERED
-    side = float(np.clip(4.5 * len(walks.edges) ** 0.2, 13, 26))  # in inches
-    axes = pictures.new_axes(_title(answer, network, walks, units), (side, side))
+def picture(report: Report, extension: str) -> bytes:
+    network, shown = report.network, report.steps()
+    edges, forward = report.walks.edges[shown], report.walks.forward[shown]
+    is_small = len(edges) <= MOST_NUMBERED
+    side = float(np.clip(4.5 * len(edges) ** 0.2, 13, 26))  # in inches
+    axes = pictures.new_axes(_title(report), (side, side))
     if not len(network):
         axes.set(xticks=[], yticks=[])
         return pictures.picture_bytes(axes, extension)
-    times = np.bincount(walks.edges, minlength=len(network))
+    times = np.bincount(edges, minlength=len(network))
     # What a map leaves out can be far larger than the route.
     framed = times > 0 if network.is_map and times.any() else times >= 0
     lines = _frame(axes, network, framed, room=0.09 if is_small else 0.02)
     usual = np.median(_on_paper(axes, lines.chosen(framed)).lengths())
-    width = float(np.clip(usual / 18, 1 if is_small else 0.35, 2))
-    _draw_edges(axes, lines.chosen(times == 0), UNUSED, width, "not walked")
-    _draw_edges(axes, lines.chosen(times > 1), REPEATED, 1 + 3.2 * width, "repeated")
-    walk_of = np.searchsorted(walks.starts, np.arange(len(walks.edges)), side="right") - 1
-    for number, colour in enumerate(TRAILS):
-        used = np.bincount(walks.edges[walk_of % len(TRAILS) == number], minlength=len(network))
-        _draw_edges(axes, lines.chosen(used > 0), colour, width, "route" if is_route else None)
+    width = float(np.clip(usual / 18, 1 if is_small or report.is_split else 0.35, 2))
+    for label, marked in report.marked_edges().items():
+        colour, thickness = MARKS[label]
+        thin = 0.5 * width if report.is_split else width
+        _draw_edges(
+            axes,
+            lines.chosen(marked),
+            colour,
+            1 + thickness * width if thickness > 1 else thin,
+            label,
+        )
 
-    if len(walks.edges):
-        steps = lines.along(walks.edges, walks.forward)
-        colours = np.array(TRAILS)[walk_of % len(TRAILS)]
-        _draw_arrows(axes, steps, np.full(len(colours), INK) if is_route else colours, width)
-        starts = steps.points[steps.starts[walks.starts]]
+    if len(edges):
+        steps, firsts = (
+            lines.along(edges, forward),
+            report.walks.starts[report.numbers] - shown.start,
+        )
+        colours = np.repeat(
+            list(map(report.colour, report.numbers)), np.diff(firsts, append=len(edges))
+        )
+        if report.serves is not None:
+            _draw_trips(axes, report, lines, report.serves, width)
+        else:
+            for colour in dict.fromkeys(map(report.colour, report.numbers)):
+                used = np.bincount(edges[colours == colour], minlength=len(network)) > 0
+                name = "route" if report.noun == "route" else None
+                _draw_edges(axes, lines.chosen(used), colour, width, name)
+        is_plain = report.noun == "route"
+        _draw_arrows(axes, steps, np.full(len(edges), INK) if is_plain else colours, width)
+        starts = steps.points[steps.starts[firsts[:1] if report.is_split else firsts]]
         size = 11 if len(starts) == 1 else 1 + 4 * width
         axes.plot(*starts.T, "o", color=START, ms=size, mew=0, zorder=5, label="start")
         if len(starts) == 1 and (steps.points[-1] != starts[0]).any():
             axes.plot(*steps.points[-1], "s", color=INK, ms=9, mew=0, zorder=5, label="end")
         if is_small:
-            _label(axes, network, walks, lines, colours.tolist(), size=5 + 3 * width)
-    pictures.legend(axes)
+            _label(axes, report, lines, steps, colours.tolist(), size=5 + 3 * width)
+    pictures.legend(axes, side / 13 if report.is_split else 1)
     return pictures.picture_bytes(axes, extension)
 
 
-def _title(answer: Answer, network: NetworkData, walks: Walks, units: str | None) -> str:
-    edges = counted(len(network), "edge")
-    if answer.problem == "trail":
-        return f"{edges} in {counted(int(answer.value or 0), 'trail')}, {answer.status.value}"
-    repeated = quantity_text(repeated_length(network, walks), answer.unit, units)
-    return f"{edges}: {pictures.quality(answer, units)}; repeats add {repeated}"
+def _title(report: Report) -> str:
+    answer, edges = report.answer, report.edges_text()
+    if report.is_part:
+        facts = "; ".join(map(" ".join, report.facts(report.numbers[0]).items()))
+        return f"{report.name(report.numbers[0])}: {facts}"
+    walks = counted(len(report.numbers), report.noun)
+    if report.noun == "trail":
+        return f"{edges} in {walks}, {answer.status.value}"
+    quality = pictures.quality(answer, report.units)
+    if report.is_split:
+        return f"{edges} in {walks}: {report.value_name} {quality}"
+    repeated = report.text(repeated_length(report.network, report.walks))
+    return f"{edges}: {quality}; repeats add {repeated}"
+
+
+def _draw_trips(axes: Axes, report: Report, lines: Polylines, serves: Flags, width: float) -> None:
+    """What a trip serves is bold, and the rest of its way is thin and dashed."""
+    bold, count = 1.7 * width, len(report.numbers)
+    for number in report.numbers:
+        steps, colour = report.steps(number), report.colour(number)
+        edges, is_served = report.walks.edges[steps], serves[steps]
+        across, up = np.multiply(shift_of(number, count), bold)
+        aside = offset_copy(axes.transData, axes.figure.figure, across, up, "points")
+        # An edge is dashed only once, or two passes would fill each other's gaps.
+        is_passed = np.zeros(len(edges), dtype=bool)
+        is_passed[np.unique(edges, return_index=True)[1]] = True
+        is_passed &= ~np.isin(edges, edges[is_served])
+        walked = lines.along(edges, report.walks.forward[steps])
+        label = report.label(number) if count <= MOST_IN_LEGEND else None
+        served = Line2D(*_runs(walked, is_served).T, lw=bold, zorder=2.2, label=label)
+        passed = Line2D(*_runs(walked, is_passed).T, lw=0.75 * width, ls=DASHES, zorder=2.1)
+        for line in (served, passed):
+            line.set(color=colour, transform=aside, solid_capstyle="round", in_layout=False)
+            axes.add_artist(line)
+    if not serves[report.steps()].all():
+        axes.add_artist(Line2D([], [], color=INK, linestyle=DASHES, label="not serving"))
+
+
+def _runs(steps: Polylines, chosen: Flags) -> Floats:
+    """The chosen steps as one line, with a gap only where they do not follow each other."""
+    return np.where(np.repeat(chosen, np.diff(steps.starts))[:, None], steps.points, np.nan)
 
 
 def _frame(axes: Axes, network: NetworkData, framed: Flags, room: float) -> Polylines:
@@ -149,26 +203,26 @@ def _draw_arrows(axes: Axes, steps: Polylines, colours: np.ndarray, width: float
 
 def _label(
     axes: Axes,
-    network: NetworkData,
-    walks: Walks,
+    report: Report,
     lines: Polylines,
+    walked: Polylines,
     colours: list[str],
     size: float,
 ) -> None:
     """The numbers of the cue sheet, each at its first arrow, and the names of the vertices."""
-    cues = np.flatnonzero(cue_starts(network, walks))
-    firsts = np.searchsorted(cues, walks.starts)
+    network, walks = report.network, report.walks
     numbers, steps = defaultdict(list), {}
-    for cue, step in enumerate(cues.tolist()):
-        way = (int(walks.edges[step]), bool(walks.forward[step]))
-        numbers[way].append(str(cue - firsts[firsts <= cue][-1] + 1))
-        steps[way] = step
+    for number in report.numbers:
+        for count, cue in enumerate(report.cues(number), 1):
+            # Trips share streets, and each has its numbers in its own colour.
+            way = (int(walks.edges[cue.first]), bool(walks.forward[cue.first]), number)
+            numbers[way].append(str(count))
+            steps[way] = cue.first - report.steps().start
     labels = [", ".join(one) for one in numbers.values()]
-    if network.names and len(walks.edges) <= MOST_NAMED and not network.is_map:
+    if network.names and len(walked) <= MOST_NAMED and not network.is_map:
         names = dict(enumerate(network.names))
-        edges = (edge for edge, _ in numbers)
+        edges = (edge for edge, *_ in numbers)
         labels = [f"{a} {names.pop(b, '')}".strip() for a, b in zip(labels, edges, strict=True)]
-    walked = lines.along(walks.edges, walks.forward)
     points = _part_way(walked, ARROW_AT)[list(steps.values())]
     colours = [colours[step] for step in steps.values()]
     if not network.is_map and len(network.vertices) <= MOST_NUMBERED / 4:
