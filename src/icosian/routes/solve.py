@@ -103,7 +103,6 @@ def postman_route(
     [6, 8, 10]
     """
     from icosian.routes.engine.route_solver import RouteSolver
-    from icosian.routes.engine.split import SplitSolver
     from icosian.routes.engine.turns import LegalRouteSolver
 
     network = as_network(network)
@@ -128,6 +127,8 @@ def postman_route(
         option = argument("open" if open else "end")
         raise InputError(f"trips end where they start, so they cannot be combined with {option}")
     else:
+        from icosian.routes.engine.split import SplitSolver
+
         instance, split = make_split(data, start, u_turns, limits)
         solver = SplitSolver(data, instance, split, budget)
     options = {
