@@ -49,7 +49,8 @@ def _texts(*names: str) -> dict[str, type]:
 
 
 _NETWORK = {"directed": bool, "map_rules": int}
-_NETWORK |= _texts("sheet", "mode", "source", "target", "length", "name")
+_NETWORK |= _texts("sheet", "mode", "source", "target", "length", "name", "streets")
+_NETWORK |= {"within": dict, "done": list}  # A geometry, and the indices of edges. Never files.
 _PLACES = {"matrix": bool, "radius": Real}
 _PLACES |= _texts("sheet", "lat", "lon", "position", "x", "y", "z", "name", "address")
 _PLACES |= _texts("addresses_from", "by")

@@ -19,6 +19,7 @@ from icosian.core.errors import InputError, WorkerError, argument, excerpt, in_f
 from icosian.core.jobs import require_executor, result_of, run_jobs
 from icosian.core.limits import Budget, usable_cores, whole_argument
 from icosian.core.wording import some_of
+from icosian.files.recordings import track_files
 from icosian.files.text import FilePath, read_packed
 from icosian.fleet.read.vehicle_table import is_table_file
 from icosian.geo.units import parse_clock
@@ -76,7 +77,12 @@ def _options_of(name: str) -> list[str]:
 
 
 def file_digest(path: str) -> str:
+    """A folder is one of recorded tracks, and only those count."""
     with in_file(path):
+        if os.path.isdir(path):  # noqa: PTH112
+            files = (Path(path, name) for name in track_files(Path(path)))
+            digests = [file_digest(str(file)) for file in files if file.is_file()]
+            return hashlib.sha256("".join(digests).encode()).hexdigest()
         return hashlib.sha256(read_packed(path)).hexdigest()
 
 
@@ -185,10 +191,31 @@ def solve_files(
     if jobs is None:
         jobs = max(usable_cores() // budget.threads, 1)
     processes = whole_argument("jobs", jobs, least=1)
-    calls, needed = plan_calls(problem, options), [options[key] for key in shared]
+    needed = [options[key] for key in shared] + _choice_files(options)
+    calls = plan_calls(problem, options)
     batch = _FileBatch(calls, needed, None if results is None else Results(results))
     files = [file for file in _files(paths) if not _is_same(file, results)]
     return batch.run(files, executor, processes)
+
+
+def _choice_files(options: dict[str, Any]) -> list[str]:
+    """The files of an area and of tracks, whose paths in `options` become absolute."""
+    files = []
+    if "within" in options:
+        from icosian.routes.read.choice import names_area_file
+
+        if names_area_file(options["within"]):
+            options["within"] = str(Path(options["within"]).absolute())
+            files.append(options["within"])
+    if (done := options.get("done")) is not None:
+        paths = [*done] if isinstance(done, Iterable) and not isinstance(done, str) else [done]
+        if not all(isinstance(path, str | os.PathLike) for path in paths):
+            raise InputError(
+                f"in a batch, {argument('done')} must be the paths of files or folders"
+            )
+        options["done"] = [str(Path(path).absolute()) for path in paths]
+        files += options["done"]
+    return files
 
 
 class _FileBatch:

@@ -13,6 +13,7 @@ from icosian.cli.exits import Exit
 from icosian.cli.fleet import Rounding
 from icosian.cli.places import Measure
 from icosian.core.errors import CheckError, InputError, argument, excerpt
+from icosian.core.wording import counted
 from icosian.files.text import STANDARD_INPUT, display_name
 
 if TYPE_CHECKING:
@@ -115,12 +116,23 @@ def check(
             cause = "the answer carries no proof" if proof is None else "the proof gives less"
             hint = ": see --proof" if kind == "tour" and proof is None else ""
             print(f"not verified  {', '.join(unverified)} ({cause}{hint})")
-    stated = [f"{key} {excerpt(value)}" for key, value in stored.items() if value]
+    stated = [f"{key} {_option_text(key, value)}" for key, value in stored.items() if value]
     if stated and not as_json:
         source = "" if is_sol(answer) else " (as the answer says)"
         print(f"read with     {', '.join(stated)}{source}")
     if reason:
         sys.exit(Exit.REJECTED)
+
+
+def _option_text(key: str, value: Any) -> str:
+    match key, value:
+        case "done", _:
+            return counted(len(value), "edge")
+        case "within", {"type": "Point", "coordinates": [lon, lat], "radius": radius}:
+            return excerpt(f"{lat},{lon},{radius}m")
+        case "within", _:
+            return "a polygon"
+    return excerpt(value)
 
 
 def _read_claims(file: str, answer: str) -> "Claims":
@@ -177,7 +189,8 @@ def _reading_options(claims: "Claims", types: Mapping[str, type], path: str) -> 
     stored = claims.get("options", {})
     if isinstance(stored, dict):
         reading = {key: stored[key] for key in types if stored.get(key) is not None}
-        if all(isinstance(value, types[key]) for key, value in reading.items()):
+        is_typed = all(isinstance(value, types[key]) for key, value in reading.items())
+        if is_typed and all(type(edge) is int for edge in reading.get("done", ())):
             return reading
     raise InputError(f"these are not valid options: {excerpt(stored)}", file=display_name(path))
 

@@ -25,6 +25,10 @@ def _splitting(metavar: str, text: str) -> object:
     return Option(metavar=metavar, help=text, rich_help_panel="Splitting into trips from --start")
 
 
+def _choosing(metavar: str, text: str) -> object:
+    return Option(metavar=metavar, help=text, rich_help_panel="Choosing streets")
+
+
 def route(
     file: networks.File,
     start: networks.Start = None,
@@ -39,6 +43,30 @@ def route(
         UTurns | None,
         Option(
             help="Allow U-turns anywhere (the default), or only where there is no other way on."
+        ),
+    ] = None,
+    within: Annotated[
+        str | None,
+        _choosing(
+            "AREA",
+            "Only the streets in a GeoJSON, KML or .poly polygon, in LAT,LON,RADIUS such as "
+            "51.5,-0.1,2km, or in the map's boundary of this name.",
+        ),
+    ] = None,
+    streets: Annotated[
+        str | None,
+        _choosing(
+            "KINDS",
+            "all (the default); named, which leaves out pavements, driveways and fast roads; or "
+            "classes, such as residential,tertiary.",
+        ),
+    ] = None,
+    done: Annotated[
+        list[str] | None,
+        _choosing(
+            "TRACKS",
+            "Take off what a GPX, TCX or FIT file has covered, or a folder or zip of them. "
+            "Repeatable.",
         ),
     ] = None,
     max_length: Annotated[
@@ -71,13 +99,14 @@ def route(
     quiet: options.Quiet = False,
 ) -> None:
     """Find the shortest walk along every edge or street."""
-    from icosian.cli import solving
+    from icosian.cli import choosing, solving
     from icosian.routes.solve import postman_route
 
     columns = {"source": source, "target": target, "length": length, "name": name}
     reading = {"directed": directed, "mode": mode.value, "sheet": sheet, "encoding": encoding}
     shown_in = units.value if units else None
-    network = networks.read(file, out or [], shown_in, map_rules=map_rules, **reading, **columns)
+    choices = {"within": within, "streets": streets, "done": done or None, "map_rules": map_rules}
+    network = networks.read(file, out or [], shown_in, **choices, **reading, **columns)
     limits = Limits(time_limit=time_limit, work_limit=work_limit, seed=seed, threads=threads)
     answer = solving.solve(
         lambda progress: postman_route(
@@ -97,7 +126,11 @@ def route(
         quiet=quiet,
     )
     solving.warn(answer.warnings)
-    text = None if quiet or as_json else _summary(answer, shown_in)
+    text = None
+    if not (quiet or as_json):
+        edges, *rest = _summary(answer, shown_in).split("\n")
+        hints = choosing.hint_lines(answer, has_chosen=streets is not None)
+        text = "\n".join([edges, *choosing.choice_lines(answer, shown_in), *rest, *hints])
     solving.deliver(answer, text, out or [], partial(answer.save, units=shown_in), as_json=as_json)
 
 

@@ -38,6 +38,10 @@ class Network(Problem[NetworkData]):
         Each edge's name, if any has one.
     vertices : tuple
         The vertices, in the order in which the edges first name them.
+    required : tuple of int
+        The indices of the edges that a route must cover.
+    done : tuple of int
+        The indices of the edges that would be required, but are done.
     unit : str or None
         The unit of the lengths: "m", or None if the input does not say.
 
@@ -110,6 +114,9 @@ class Network(Problem[NetworkData]):
         directed: bool = False,
         mode: str = "walk",
         map_rules: int | None = None,
+        within: Any = None,
+        streets: str | Iterable[str] | None = None,
+        done: FilePath | Iterable[FilePath | int] | None = None,
     ) -> "Network":
         """A network from any NetworkX graph, with its edges in the graph's order.
 
@@ -127,6 +134,8 @@ class Network(Problem[NetworkData]):
             On a map: which streets count, and whether one-way rules apply.
         map_rules : {1, 2}, optional
             On a map: the version of the rules of the road to read it by. By default, the newest.
+        within, streets, done : optional
+            Which streets are required, as for `read_network`.
 
         Returns
         -------
@@ -147,7 +156,7 @@ class Network(Problem[NetworkData]):
         options = NetworkOptions(
             directed=directed, mode=mode, chosen=chosen, map_rules=chosen_rules(map_rules)
         )
-        return wrap(Network, read_graph(from_networkx(graph), options))
+        return _chosen(read_graph(from_networkx(graph), options), within, streets, done)
 
     @cached_property
     def edges(self) -> tuple[tuple[Hashable, Hashable], ...]:
@@ -172,6 +181,16 @@ class Network(Problem[NetworkData]):
     def vertices(self) -> tuple[Hashable, ...]:
         """The vertices, in the order in which the edges first name them."""
         return self._data.vertices
+
+    @cached_property
+    def required(self) -> tuple[int, ...]:
+        """The indices of the edges that a route must cover."""
+        return tuple(np.flatnonzero(self._data.required).tolist())
+
+    @property
+    def done(self) -> tuple[int, ...]:
+        """The indices of the edges that would be required, but are done."""
+        return tuple(self._data.options.get("done", ()))
 
     @property
     def unit(self) -> str | None:
@@ -206,11 +225,17 @@ def read_network(
     sheet: str | None = None,
     encoding: str | None = None,
     map_rules: int | None = None,
+    within: Any = None,
+    streets: str | Iterable[str] | None = None,
+    done: FilePath | Iterable[FilePath | int] | None = None,
 ) -> Network:
     """Read a network from an edge list, a workbook, or a Domino, GraphML, GeoJSON or OSM file.
 
     The format is told from the content. A column is chosen by its heading or by its number from 1,
     which is needed only where the usual headings do not say what it holds.
+
+    `within`, `streets` and `done` choose which edges a route must cover. The others still serve as
+    connectors, though on foot a route then keeps off fast roads where it can.
 
     Parameters
     ----------
@@ -232,6 +257,16 @@ def read_network(
         The text encoding, such as "cp1252". By default, it is detected.
     map_rules : {1, 2}, optional
         On a map: the version of the rules of the road to read it by. By default, the newest.
+    within : str, path-like, tuple or geometry, optional
+        Require only the edges in this area: a GeoJSON, KML or .poly file, a GeoJSON mapping or a
+        shapely polygon, a circle as (lat, lon, metres) or "LAT,LON,1.5km", or the name of a
+        boundary in the map.
+    streets : str or iterable of str, optional
+        Require only "named" streets, or these classes, such as "residential,tertiary".
+        By default, "all".
+    done : str, path-like or iterable, optional
+        Do not require what is covered by these GPX, TCX or FIT files, or by the folders or zip
+        archives of them. It may also list edges by their indices, as an answer's options do.
 
     Returns
     -------
@@ -240,12 +275,16 @@ def read_network(
     Raises
     ------
     InputError
-        If the file cannot be read as a network. It gives the file, the line and the cause.
+        If the file cannot be read as a network. It gives the file, the line and the cause. Also if
+        an area or a track cannot be read, or no street is chosen.
 
     Examples
     --------
     >>> read_network("examples/koenigsberg.csv")
     <Network: 7 edges, 4 vertices>
+    >>> left = read_network("examples/park.geojson", done="examples/park_run.gpx")
+    >>> len(left.done), len(left.required)
+    (7, 19)
     """
     given = {"source": source, "target": target, "length": length, "name": name}
     if (source is None) != (target is None):
@@ -259,4 +298,12 @@ def read_network(
         map_rules=chosen_rules(map_rules),
     )
     with in_file(display_name(path)):
-        return wrap(Network, read_document(Document(path, encoding), options))
+        return _chosen(read_document(Document(path, encoding), options), within, streets, done)
+
+
+def _chosen(network: NetworkData, *choices: object) -> Network:
+    if any(choice is not None for choice in choices):
+        from icosian.routes.read.choice import choose_streets
+
+        network = choose_streets(network, *choices)
+    return wrap(Network, network)

@@ -49,6 +49,8 @@ class WayRule:
     is_square: bool = False
     is_roundabout: bool = False
     is_ferry: bool = False
+    is_fast: bool = False  # As `classes.is_fast` says.
+    has_only_ref: bool = False  # Whether the way goes by its number, as it has no name.
     seconds: float = 0  # How long a ferry takes, if it says.
 
 

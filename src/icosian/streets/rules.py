@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from icosian.core.wording import counted, some_of
-from icosian.streets import access, rules_1, speeds
+from icosian.streets import access, classes, rules_1, speeds
 from icosian.streets.access import SHUT, Permission, Tags
 from icosian.streets.map import PUBLIC, MapOptions, WayRule
 
@@ -74,6 +74,7 @@ class Rules:
             can_stop=speeds.can_stop(tags),
             is_square=tags.get("area") == "yes",
             is_roundabout=tags.get("junction") == "roundabout",
+            is_fast=classes.is_fast(tags),
         )
         if not access.is_ferry(tags):
             return rule

@@ -101,13 +101,16 @@ def speed(tags: Tags, mode: str, side: str) -> float:
     """
     kmh = USUAL_KMH[mode]
     if mode == "drive":
-        limits = (
-            _limit(tags.get(one, "")) for key in _LIMIT_KEYS for one in (f"{key}:{side}", key)
-        )
-        limit = next(filter(None, limits), 0)
+        limit = speed_limit(tags, side)
         kmh = _SHARE_OF_LIMIT * limit or _BY_CLASS.get(tags.get("highway", ""), kmh)
     caps = (table[tags[key]] for key, table in _CAPS.items() if tags.get(key) in table)
     return min([kmh, *(row[_COLUMNS[mode]] for row in caps)])
+
+
+def speed_limit(tags: Tags, side: str) -> float:
+    """For travel to this `side`, or 0 if none is tagged."""
+    limits = (_limit(tags.get(one, "")) for key in _LIMIT_KEYS for one in (f"{key}:{side}", key))
+    return next(filter(None, limits), 0)
 
 
 @lru_cache

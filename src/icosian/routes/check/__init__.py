@@ -24,6 +24,7 @@ from icosian.routes.check.trail_bound import least_trails, odd_vertices, rules_o
 from icosian.routes.check.trips import check_trips
 from icosian.routes.check.turns import check_turns, check_u_turns
 from icosian.routes.model import (
+    CHOICES,
     NetworkData,
     PostmanInstance,
     edge_sources,
@@ -37,6 +38,7 @@ from icosian.routes.read.instance import find_vertex, make_instance
 
 def check_route(network: NetworkData, claims: Claims) -> CheckReport:
     """Verify the walk and its length, and the bound as far as the answer's duals prove it."""
+    _check_choice(network, claims)
     check_input(claims, network.digest, network.unit)
     options = _options(claims)
     if asks_for_trips(options):
@@ -125,6 +127,16 @@ def _options(claims: Claims) -> Mapping[str, Any]:
     ):
         raise CheckError(f"these are not valid options: {excerpt(options)}")
     return options
+
+
+def _check_choice(network: NetworkData, claims: Claims) -> None:
+    stored = claims.get("options")
+    for option in CHOICES:
+        if isinstance(stored, Mapping) and stored.get(option) != network.options.get(option):
+            raise CheckError(
+                f"the answer is for another choice of streets: its {option!r} is not what the "
+                "network was read with"
+            )
 
 
 def _check_map(network: NetworkData, claims: Claims) -> tuple[str, ...]:

@@ -19,6 +19,7 @@ from icosian.streets.turns import TurnGraph
 
 DualKind = Literal["depths", "potentials"]
 U_TURN_RULES = ("allow", "dead-ends")
+CHOICES = ("within", "streets", "done")  # The options that choose which streets are required.
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -46,6 +47,8 @@ class NetworkData(ProblemData):
     way_rules: Sequence[WayRule] = ()  # For each edge of a map, what sort of way it is a part of.
     barriers: Mapping[Hashable, Hashable] = field(default_factory=dict)  # as in `StreetMap`
     source: MapSource | None = None  # What a map was read from.
+    done: Flags | None = None  # The chosen edges that are not required only as they are done.
+    avoided: Flags | None = None  # Once streets are chosen: the fast roads, on foot, that are not.
 
     def __len__(self) -> int:
         return len(self.tails)

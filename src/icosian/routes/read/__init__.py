@@ -7,7 +7,7 @@ from icosian.files.document import Document
 from icosian.files.tables import split_rows
 from icosian.files.workbooks import is_workbook, open_sheet
 from icosian.files.xml import xml_root
-from icosian.routes.model import NetworkData
+from icosian.routes.model import CHOICES, NetworkData
 from icosian.routes.read.edge_list import is_domino, read_domino
 from icosian.routes.read.graph import read_graph
 from icosian.routes.read.network import from_street_map
@@ -36,8 +36,9 @@ def read_document(document: Document, options: NetworkOptions) -> NetworkData:
 
 
 def read_again(network: NetworkData, rules: int) -> NetworkData:
-    """The same map by these rules. Any other network is the same by all rules."""
+    """The same map by these rules, with no streets chosen. Any other network stays the same."""
     if (source := network.source) is None or source.options.rules == rules:
         return network
     street_map = read_source(source._replace(options=replace(source.options, rules=rules)))
-    return from_street_map(street_map, network.options)
+    options = {key: value for key, value in network.options.items() if key not in CHOICES}
+    return from_street_map(street_map, options)

@@ -15,6 +15,7 @@ from icosian.routes.model import (
     positions,
     total_length,
 )
+from icosian.routes.read.connectors import connectors
 from icosian.streets.turns import TurnGraph
 
 MOST_TURNS = 50_000_000  # A vertex has the square of its degree.
@@ -34,6 +35,8 @@ def make_instance(
     if network.is_map:
         place, option = (end, "end") if start is None else (start, "start")
         kept = _round_trip(network, _legal_turns(network, kept, "allow"), place, option, kept)
+        if network.avoided is not None and (kept & network.avoided).any():
+            kept = _off_fast_roads(network, kept, start, end)
         if u_turns != "allow":  # What has been trimmed is no way on, so it makes new dead ends.
             kept = _round_trip(network, _legal_turns(network, kept, u_turns), place, option, kept)
         reachable = graph.degrees(kept) > 0
@@ -64,6 +67,25 @@ def make_instance(
         warnings=tuple(warnings),
         turns=_legal_turns(network, kept, u_turns),
     )
+
+
+def _off_fast_roads(network: NetworkData, kept: Flags, start: object, end: object) -> Flags:
+    """Without the fast roads that are not needed, unless banned turns then cut off a street."""
+    among = network.graph().degrees(kept) > 0
+    given = (
+        find_vertex(network, start, "start", [], among),
+        find_vertex(network, end, "end", [], among),
+    )
+    ends = [vertex for vertex in given if vertex is not None]
+    is_open = connectors(network, kept, ends)
+    edges, components = _edges_on_round_trips(network, _legal_turns(network, is_open, "allow"))
+    needed = network.required & kept
+    if not (len(edges) and needed.any()):
+        return kept
+    best = np.argmax(np.bincount(components, needed[edges]))
+    is_open = np.bincount(edges[components == best], minlength=len(network)) > 0
+    is_enough = is_open[needed].all() and network.graph().degrees(is_open)[ends].all()
+    return is_open if is_enough else kept
 
 
 def _counted_edges(network: NetworkData) -> Flags:
@@ -101,6 +123,9 @@ def _round_trip(
     edges, components = _edges_on_round_trips(network, turns)
     if not counts[edges].any() and (counts.any() or not len(edges)):
         return kept
+    if network.avoided is not None and counts.any():  # A start is of no use far from all of these.
+        has_chosen = np.isin(components, components[counts[edges]])
+        edges, components = edges[has_chosen], components[has_chosen]
     vertex = find_vertex(network, place, option, [], graph.only(edges).degrees() > 0)
     choices = components
     if vertex is not None:

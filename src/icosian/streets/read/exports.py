@@ -8,7 +8,7 @@ from itertools import islice, product
 from statistics import harmonic_mean
 from typing import Any
 
-from icosian.streets import access
+from icosian.streets import access, classes
 from icosian.streets.access import Tags
 from icosian.streets.map import WayRule
 from icosian.streets.rules import LABELS, Rules
@@ -86,8 +86,10 @@ def exported_rule(mixtures: list[Tags], rules: Rules) -> WayRule | None:
             rule = replace(rule, kind="")
         if rule is None and is_chosen:
             oneway = access.direction(tags, rules.options.traffic)
-            speeds = (USUAL_KMH["walk"],) * 2
-            rule = WayRule(oneway=oneway, kind=access.way_kind(tags), speeds=speeds)
+            kind, is_fast = access.way_kind(tags), classes.is_fast(tags)
+            rule = WayRule(
+                oneway=oneway, kind=kind, speeds=(USUAL_KMH["walk"],) * 2, is_fast=is_fast
+            )
         if rule is None:
             return None
         found.append(rule)
@@ -102,4 +104,5 @@ def exported_rule(mixtures: list[Tags], rules: Rules) -> WayRule | None:
         access=(max(rule.access[0] for rule in found), max(rule.access[1] for rule in found)),
         speeds=(ahead, back),
         can_stop=all(rule.can_stop for rule in found),
+        is_fast=any(rule.is_fast for rule in found),
     )

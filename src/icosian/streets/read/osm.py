@@ -113,6 +113,8 @@ def _streets(elements: Elements, rules: Rules) -> tuple[Integers, list[Way]]:
         tags = elements.tags(tag_set)
         is_key_used |= key in tags
         if rule := rules.way(tags, count):
+            if key not in tags and "ref" in tags:
+                rule = replace(rule, has_only_ref=True)
             verdicts[tag_set] = (tags.get(key, tags.get("ref", "")), rule, not rule.is_ferry)
     if not is_key_used:
         raise InputError(f"no street has a tag {excerpt(key)}")

@@ -1,0 +1,113 @@
+"""Map matching: which streets recorded tracks have covered."""
+
+import numpy as np
+from scipy.ndimage import uniform_filter1d
+from scipy.spatial import KDTree
+
+from icosian.core.arrays import Flags, Floats, Indices
+from icosian.files.recordings import Recording
+from icosian.geo.polylines import Polylines
+from icosian.geo.sphere import EARTH_RADIUS_KM, unit_vectors
+from icosian.streets.viterbi import Viterbi
+
+# All in metres. The costs in `viterbi.pyx` are for these spacings of nodes and of a track's points.
+CELL, STRIDE = 5, 10
+REACH = 25  # The farthest from a street that a track can join it.
+SMOOTHING = 15  # Noise is averaged over this much of a track. More would cut its corners.
+# In a recording, a step is a gap if it is this long, and so many times as long as is usual there.
+GAP, GAP_RATIO = 50, 5
+# A street is covered if no more than a tenth of it is missed, or this much and at most a third.
+MAY_MISS = 20
+
+
+def stretches(recording: Recording) -> list[Floats]:
+    """The parts between its gaps, smoothed, with a point every `STRIDE` metres, in space.
+
+    A line that was drawn has no times and uneven steps. It has no gaps or noise either.
+    """
+    points = 1000 * EARTH_RADIUS_KM * unit_vectors(recording.points[:, ::-1])
+    steps = _distances(points[1:], points[:-1])
+    if not steps.any():
+        return []
+    usual, long = np.percentile(steps[steps > 0], [50, 95])
+    if not recording.has_times and (long > 3 * usual or usual > GAP / 2):
+        return [_evenly_spaced(points)]
+    ahead = min(10, len(steps))  # Noise lengthens each step, but hardly ten of them together.
+    pace = np.median(_distances(points[ahead:], points[:-ahead])) / ahead
+    window = 2 * int(SMOOTHING / max(pace, 1) / 2) + 1
+    is_gap = steps > max(GAP, GAP_RATIO * usual)
+    # A single point that lies far off is dropped, and the track goes on.
+    points = points[~(np.append(False, is_gap) & np.append(is_gap, False))]
+    is_gap = _distances(points[1:], points[:-1]) > max(GAP, GAP_RATIO * usual)
+    parts = np.split(points, np.flatnonzero(is_gap) + 1)
+    return [_evenly_spaced(_smoothed(part, window)) for part in parts if len(part) > 1]
+
+
+def _smoothed(points: Floats, window: int) -> Floats:
+    return np.vstack([points[0], uniform_filter1d(points, window, 0, mode="nearest"), points[-1]])
+
+
+def _distances(one: Floats, other: Floats) -> Floats:
+    apart = one - other
+    distances: Floats = np.sqrt(np.einsum("ij,ij->i", apart, apart))
+    return distances
+
+
+def _evenly_spaced(points: Floats) -> Floats:
+    posts = np.append(0, np.cumsum(_distances(points[1:], points[:-1])))
+    return _points_at(np.linspace(0, posts[-1], int(posts[-1] / STRIDE) + 2), posts, points)
+
+
+def _points_at(places: Floats, posts: Floats, points: Floats) -> Floats:
+    return np.column_stack([np.interp(places, posts, axis) for axis in points.T])
+
+
+class Coverage:
+    """What tracks have covered so far of some streets, each of which is cut into short cells."""
+
+    def __init__(self, lines: Polylines, tails: Indices, heads: Indices) -> None:
+        self.lengths = lines.lengths()
+        self.counts = np.maximum(np.round(self.lengths / CELL), 1).astype(np.int64)
+        self.firsts = np.cumsum(self.counts) - self.counts
+        streets = np.repeat(np.arange(len(lines)), self.counts)
+        metres = (self.lengths / self.counts)[streets]
+
+        # The nodes are the junctions, and then the start of each cell but a street's first.
+        points = 1000 * EARTH_RADIUS_KM * unit_vectors(lines.points[:, ::-1])
+        junctions, ends = np.unique(np.column_stack([tails, heads]).ravel(), return_inverse=True)
+        onward = np.arange(len(streets)) - self.firsts[streets]
+        posts = np.append(0, np.cumsum(lines.steps()[:-1]))
+        places = (posts[lines.starts[streets]] + onward * metres)[onward > 0]
+        positions = np.vstack([np.zeros((len(junctions), 3)), _points_at(places, posts, points)])
+        positions[ends[0::2]] = points[lines.starts[:-1]]
+        positions[ends[1::2]] = points[lines.starts[1:] - 1]
+        froms = len(junctions) + np.cumsum(onward > 0) - 1
+        tos = froms + 1
+        froms[self.firsts], tos[self.firsts + self.counts - 1] = ends[0::2], ends[1::2]
+
+        # Step 2c is cell c forward, and 2c + 1 backward. The arcs are the steps, sorted by origin.
+        origins = np.column_stack([froms, tos]).ravel()
+        self.steps = np.argsort(origins, kind="stable")
+        starts = np.searchsorted(origins[self.steps], np.arange(len(positions) + 1))
+        targets = origins[self.steps ^ 1].astype(np.int32)
+        self.viterbi = Viterbi(positions, starts.astype(np.int32), targets, metres[self.steps // 2])
+        self.tree = KDTree(positions, balanced_tree=False)
+        self.is_taken = np.zeros(len(targets), dtype=np.uint8)
+
+    def add(self, stretch: Floats) -> None:
+        """Mark what one of the `stretches` of a recording has covered."""
+        away, nearest = self.tree.query(stretch, distance_upper_bound=REACH)
+        if (is_near := np.isfinite(away)).any():
+            nearest = np.where(is_near, nearest, -1).astype(np.int32)
+            self.viterbi.follow(stretch, nearest, self.is_taken)
+
+    def covered(self) -> Flags:
+        """A row for each street: whether it is covered forward, backward, and either way."""
+        is_taken = np.zeros(len(self.steps), dtype=bool)
+        is_taken[self.steps] = self.is_taken
+        sides = is_taken.reshape(-1, 2)
+        is_missed = ~np.column_stack([sides, sides.any(axis=1)])
+        missed = np.add.reduceat(is_missed, self.firsts, dtype=np.int64) / self.counts[:, None]
+        allowed = np.clip(MAY_MISS / np.maximum(self.lengths, 1), 0.1, 0.34)
+        is_covered: Flags = missed <= allowed[:, None]
+        return is_covered
