@@ -78,7 +78,8 @@ def _off_fast_roads(network: NetworkData, kept: Flags, start: object, end: objec
     )
     ends = [vertex for vertex in given if vertex is not None]
     is_open = connectors(network, kept, ends)
-    edges, components = _edges_on_round_trips(network, _legal_turns(network, is_open, "allow"))
+    turns = _legal_turns(network, is_open, "allow")
+    edges, components = _edges_on_round_trips(network, turns, is_open)
     needed = network.required & kept
     if not (len(edges) and needed.any()):
         return kept
@@ -120,7 +121,7 @@ def _round_trip(
     With no round trip, there is nothing to trim to, and the edges that were `kept` stay.
     """
     graph, counts = network.graph(), _counted_edges(network)
-    edges, components = _edges_on_round_trips(network, turns)
+    edges, components = _edges_on_round_trips(network, turns, kept)
     if not counts[edges].any() and (counts.any() or not len(edges)):
         return kept
     if network.avoided is not None and counts.any():  # A start is of no use far from all of these.
@@ -136,12 +137,15 @@ def _round_trip(
     return np.bincount(edges[components == best], minlength=len(network)) > 0
 
 
-def _edges_on_round_trips(network: NetworkData, turns: TurnGraph | None) -> tuple[Indices, Indices]:
+def _edges_on_round_trips(
+    network: NetworkData, turns: TurnGraph | None, kept: Flags
+) -> tuple[Indices, Indices]:
     """Edges in rising order, and their components. With banned turns, one can be in several."""
     if turns is None:
         graph = network.graph()
-        components = graph.strong_components()
-        edges = np.flatnonzero(components[graph.tails] == components[graph.heads]).astype(np.int32)
+        components = (graph if kept.all() else graph.only(kept)).strong_components()
+        is_inside = kept & (components[graph.tails] == components[graph.heads])
+        edges = np.flatnonzero(is_inside).astype(np.int32)
         return edges, components[graph.tails[edges]]
     components, count = turns.strong_components(), len(turns)
     pairs = np.unique(((turns.steps >> 1).astype(np.int64) * count + components)[components >= 0])
