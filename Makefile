@@ -57,6 +57,7 @@ benchmark: .venv/built .venv/tools-benchmarks
 	$(BIN)/python benchmarks/roads.py
 	$(BIN)/python benchmarks/fleets.py
 	$(BIN)/python benchmarks/routes.py
+	$(BIN)/python benchmarks/splitting.py
 	$(BIN)/python benchmarks/choosing.py
 	$(BIN)/python benchmarks/tiles.py
 	$(BIN)/python benchmarks/boxes.py

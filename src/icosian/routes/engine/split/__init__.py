@@ -1,6 +1,5 @@
 """`SplitSolver`: round trips that share the required edges, which is capacitated arc routing."""
 
-import math
 from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
@@ -11,31 +10,27 @@ from icosian.core.answer import Status, proves_optimal
 from icosian.core.limits import Budget
 from icosian.core.meter import Meter
 from icosian.core.solver import Progress
-from icosian.core.wording import counted, some_of, value_text
 from icosian.core.workers import Workers
-from icosian.geo.units import quantity_text
 from icosian.routes.check.duals import REAL_MARGIN
 from icosian.routes.check.trip_cuts import TripCuts, tick_exponent, value_bound
-from icosian.routes.engine.route_solver import RouteSolver, refuse_too_long
+from icosian.routes.engine.route_solver import refuse_too_long
 from icosian.routes.engine.split.arcs import TripGraph
 from icosian.routes.engine.split.best import BestTrips, MeasuredTrip
 from icosian.routes.engine.split.bound import TripProver
 from icosian.routes.engine.split.cutting import RouteCutter
 from icosian.routes.engine.split.exact import MOST_TASKS, best_trips
+from icosian.routes.engine.split.first import by_districts, single_route
+from icosian.routes.engine.split.reasons import no_way_to_share, plain_obstacle, too_long
 from icosian.routes.engine.split.region import TripRegion
-from icosian.routes.engine.split.search import TripSearch
-from icosian.routes.engine.turns import LegalRouteSolver
+from icosian.routes.engine.split.search import TripSearch, is_one_piece
 from icosian.routes.model import (
     NetworkData,
     NetworkSolution,
     PostmanInstance,
     Walks,
-    edge_text,
     total_length,
-    walk_lengths,
 )
 from icosian.routes.model.split import Split
-from icosian.routes.read.split import too_far_text
 
 SLICE_SECONDS, SLICE_STEPS = 0.1, 20_000_000
 PROOF_UNTIL = 0.6  # The part of the budget after which the search has all threads.
@@ -54,7 +49,6 @@ class SplitSolver:
         self.reason: str | None = None
         self.witness: dict[str, Any] | None = None
         self._network, self._instance, self._split = network, instance, split
-        self._vehicles = counted(split.limits.vehicles or 0, "trip")
 
     @property
     def status(self) -> Status:
@@ -72,7 +66,8 @@ class SplitSolver:
 
     def run(self) -> None:
         network, instance = self._network, self._instance
-        if self._find_obstacle():
+        if obstacle := plain_obstacle(network, instance, self._split):
+            self.reason, self.witness = obstacle
             return
         if not instance.required.any():
             nothing = Walks(instance.edges[:0], instance.required[:0], instance.edges[:0])
@@ -90,51 +85,21 @@ class SplitSolver:
         self._improve(None if is_small else TripSearch(graph, best, first, self.budget), prover)
         self.witness = prover.witness() if best.trips or self.reason else None
         if best.trips:
-            refuse_too_long(sum(len(trip.walk.arcs) for trip in best.trips))
-            trips = sorted(best.trips, key=lambda trip: -trip.length)
-            walks, serves = graph.as_steps([trip.walk for trip in trips])
-            self.solution = NetworkSolution(walks, None, serves)
-            is_balanced = self._split.limits.is_balanced
-            value = (
-                max(walk_lengths(network, walks))
-                if is_balanced
-                else total_length(network, walks.edges)
-            )
-            if is_small and (not network.is_whole or graph.far * MOST_TASKS < 2**53):
-                self.bound = max(
-                    self.bound, value if network.is_whole else value * (1 - REAL_MARGIN)
-                )
-            self.value = value
+            self._finish(graph, best.trips, is_exact=is_small)
 
-    def _find_obstacle(self) -> bool:
-        """Say why there are no trips, if that is plain."""
-        network, instance, split = self._network, self._instance, self._split
-        too_far = instance.edges[split.too_far() & instance.required].tolist()
-        too_heavy = instance.edges[split.demands > split.heaviest].tolist()
-        capacity, load = split.limits.capacity or 0, math.fsum(split.demands)
-
-        def text(amount: float) -> str:
-            whole = int(amount) if float(amount).is_integer() else amount
-            return (
-                quantity_text(amount, network.unit)
-                if network.demands is None and network.unit
-                else value_text(whole)
-            )
-
-        if too_far:
-            self.reason = too_far_text(network, instance, split)
-            self.witness = {"kind": "too_far", "edges": too_far}
-        elif too_heavy:
-            edges = some_of([edge_text(network, edge) for edge in too_heavy])
-            self.reason = f"a trip can serve {text(capacity)}, which is too little for {edges}"
-            self.witness = {"kind": "too_heavy", "edges": too_heavy}
-        elif load > (split.limits.vehicles or math.inf) * max(split.heaviest, 1e-300):
-            self.reason = (
-                f"{self._vehicles} can serve {text(capacity)} each, and the edges need {text(load)}: "
-                f"that takes at least {math.ceil(load / split.heaviest):,} trips"
-            )
-            self.witness = {"kind": "load"}
-        return self.reason is not None
+    def _finish(self, graph: TripGraph, trips: list[MeasuredTrip], *, is_exact: bool) -> None:
+        network = self._network
+        refuse_too_long(sum(len(trip.walk.arcs) for trip in trips))
+        trips = sorted(trips, key=lambda trip: -trip.length)
+        walks, serves = graph.as_steps([trip.walk for trip in trips])
+        self.solution = NetworkSolution(walks, None, serves)
+        is_balanced = self._split.limits.is_balanced
+        value = trips[0].length if is_balanced else total_length(network, walks.edges)
+        if is_exact and not network.is_whole:
+            self.bound = max(self.bound, value * (1 - REAL_MARGIN))
+        elif is_exact and 2 * MOST_TASKS * graph.far < 2**53:  # Its floats held every sum.
+            self.bound = value
+        self.value = value
 
     def _exact_trips(self, graph: TripGraph) -> list[MeasuredTrip]:
         required = self._instance.required
@@ -142,21 +107,18 @@ class SplitSolver:
         region = TripRegion(graph, self._split.demands, singles, required)
         region.measure(Budget.unlimited().meter())
         if (trips := best_trips(region, self._split)) is None:
-            self.reason = f"no way to share the edges among {self._vehicles} keeps to the limits"
+            self.reason = no_way_to_share(self._split)
         return [self._best.measured(region.trip(modes)) for modes in trips or ()]
 
     def _first_trips(self, graph: TripGraph) -> list[MeasuredTrip]:
         """They are cut from one route. If the turns allow none, each edge gets a trip."""
-        instance = self._instance
-        kind = RouteSolver if instance.turns is None else LegalRouteSolver
-        solver = kind(self._network, instance, self.budget, is_quick=True)
-        solver.run()
-        if solver.solution is not None:
-            arcs = graph.follow(solver.solution.walks.steps)
-            walks = RouteCutter(graph, self._split, instance.required, arcs).trips()
-        else:
-            edges = [] if self.budget.exhausted else np.flatnonzero(instance.required).tolist()
-            walks = list(map(graph.shortest_trip, edges))
+        required, budget = self._instance.required, self.budget
+        if (route := single_route(self._network, self._instance, graph, budget)) is None:
+            edges = [] if budget.exhausted else np.flatnonzero(required).tolist()
+            return [self._best.measured(graph.shortest_trip(edge)) for edge in edges]
+        walks = RouteCutter(graph, self._split, route).trips()
+        if not is_one_piece(required) and len(walks) > 1:
+            walks = by_districts(graph, self._split, route, walks, budget)
         return list(map(self._best.measured, walks))
 
     def _prover(self) -> TripProver:
@@ -202,9 +164,4 @@ class SplitSolver:
         farthest = split.round_trips[self._instance.required].max() * (1 - REAL_MARGIN)
         bound = value_bound(split, farthest, total, self._assumed, is_whole=network.is_whole)
         self.bound = self._best.bound = bound
-        if total > (split.limits.vehicles or math.inf) * max(split.longest, 1e-300):
-            limit = split.limits.max_length or 0
-            self.reason = (
-                f"{self._vehicles} of {quantity_text(limit, network.unit)} cannot cover the edges: "
-                f"that takes at least {math.ceil(total / Fraction(split.longest)):,}"
-            )
+        self.reason = too_long(network, split, total)

@@ -20,6 +20,7 @@ cdef enum:
     MEAN_REMOVED = 10
     LONGEST_STRING = 10
     BLINK = 100  # One in so many of the better places for a task is overlooked.
+    JUNCTIONS_PER_TRIP = 30  # A trip counts as so many more, so that of equals the fewer win.
     PRICED_EVERY = 100  # trials
     LONGEST_SWAP = 60  # The most tasks in a stretch, unless it is the whole rest of its trip.
 
@@ -231,7 +232,8 @@ cdef class TripAnnealer:
             if distance < best:
                 best, last = distance, mode
 
-        trip.length = trip.load = trip.junctions = 0
+        trip.length = trip.load = 0
+        trip.junctions = JUNCTIONS_PER_TRIP if count else 0
         self.stamp += 1
         for at in range(count - 1, -1, -1):
             visit = &trip.visits[at]

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
-from icosian.core.arrays import Flags, Floats, Indices
+from icosian.core.arrays import Flags, Floats, Indices, Integers
 from icosian.routes.engine.turns.states import RouteStates
 from icosian.routes.engine.walk_order import TurnPreferences
 from icosian.routes.model import NetworkData, PostmanInstance, Walks, step_ends
@@ -88,8 +88,14 @@ class TripGraph:
     def length(self, walk: ArcWalk) -> float:
         return math.fsum(self.lengths[walk.arcs].tolist())
 
-    def follow(self, steps: Indices) -> Indices:
-        """The arcs of a legal walk from the start and back."""
+    def serving(self, steps: Indices, required: Flags) -> ArcWalk:
+        """A legal walk from the start and back, which serves each edge when it first comes by."""
+        route = ArcWalk.idle(self._follow(steps))
+        edges, firsts = np.unique(self.edges[route.arcs], return_index=True)
+        route.serves[firsts] = np.append(required, False)[edges]
+        return route
+
+    def _follow(self, steps: Indices) -> Indices:
         if not (states := self._states):
             return np.searchsorted(self.steps, steps).astype(np.int32)
         cycle, keys = (
@@ -135,7 +141,7 @@ class TripGraph:
         found = np.searchsorted(self._keys, self._key(nodes[:-1], nodes[1:]))
         return ArcWalk.idle(self._shortest[found])
 
-    def _key(self, tails: Indices, heads: Indices) -> np.ndarray:
+    def _key(self, tails: Indices, heads: Indices) -> Integers:
         return tails.astype(np.int64) * self.size + heads
 
     def as_steps(self, trips: list[ArcWalk]) -> tuple[Walks, Flags]:

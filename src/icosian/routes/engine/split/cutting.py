@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from icosian.core.arrays import Flags, Indices, Integers
+from icosian.core.arrays import Integers
 from icosian.routes.engine.split.arcs import ArcWalk, TripGraph
 from icosian.routes.model.split import Split
 
@@ -16,11 +16,9 @@ HALVINGS = 40
 class RouteCutter:
     """The route serves its edges in turn, and a trip takes those from some i to some j."""
 
-    def __init__(self, graph: TripGraph, split: Split, required: Flags, arcs: Indices) -> None:
-        edges, firsts = np.unique(graph.edges[arcs], return_index=True)
-        self._at = np.sort(firsts[np.append(required, False)[edges]])
-        self._route = ArcWalk(arcs, np.isin(np.arange(len(arcs)), self._at))
-        self._graph, self._split, served = graph, split, arcs[self._at]
+    def __init__(self, graph: TripGraph, split: Split, route: ArcWalk) -> None:
+        arcs, self._at = route.arcs, np.flatnonzero(route.serves)
+        self._graph, self._split, self._route, served = graph, split, route, arcs[self._at]
         walked = np.append(0, np.cumsum(graph.lengths[arcs]))
         # That trip is `_opening[i] + _closing[j]` long. Neither would need evening out, but for
         # rounding: a trip gets no shorter by taking more edges.

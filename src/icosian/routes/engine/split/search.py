@@ -29,10 +29,17 @@ TRIALS_PER_PAIR = 100  # In one piece, cooling takes so many for each pair of ed
 IDLE_COOLINGS = 8  # So many in a row that gain nothing end the search.
 # Temperatures and the price of a junction, as parts of the mean length for each required edge.
 HOT, WARM, COLD = E("HOT", 0.3), E("WARM", 0.1), E("COLD", 0.01)
+ENOUGH_VISITS = E("EV", 20)
 JUNCTION_PRICE = E("JP", 0.03)
+STUB_SHARE = 0.3  # of the regions, that lie round a stub if there is one
 LATE = 0.7  # From here on stubs cost extra. Any earlier, and needless trips could not fade away.
 BALANCE_TARGET, BALANCE_PRICE = E("BT", 0.99), E("BP", 2)
 NEIGHBOURS, TRIALS_AT_ONCE = 60, 2000
+
+
+def is_one_piece(required: Flags) -> bool:
+    """Whether these edges are few enough to be annealed together."""
+    return bool(required.sum() <= MOST_IN_ONE_PIECE)
 
 
 class Cooling:
@@ -42,7 +49,7 @@ class Cooling:
         self.trips, self.spare = trips, spare  # It may make so many trips more.
         self.region: TripRegion | None = None
         self.annealer: TripAnnealer | None = None
-        self._search, self._is_free = search, is_free
+        self._search, self._is_free, self._warm = search, is_free, search.warmth
         self._seed, self._began = int(search.random.integers(2**62)), search.budget.part_spent
 
     @property
@@ -65,7 +72,9 @@ class Cooling:
             return
         annealer = self.annealer = self.annealer or self._annealer(self.region)
         while not meter.is_spent and (done := self.part_done) < 1:
-            part, hot = (done, HOT) if search.is_in_one_piece else (search.budget.part_spent, WARM)
+            part, hot = (
+                (done, HOT) if search.is_in_one_piece else (search.budget.part_spent, self._warm)
+            )
             annealer.stub_price = best.stub_price if part > LATE else 0
             if best.split.limits.is_balanced:
                 annealer.target = BALANCE_TARGET * (best.value or 0)
@@ -120,14 +129,21 @@ class TripSearch:
         self.graph, self.best, self.budget, self._trips = graph, best, budget, first
         self.random = np.random.default_rng(budget.seed)
         count, total = best.required.sum(), sum(trip.length for trip in first)
-        self.is_in_one_piece, self.unit = count <= MOST_IN_ONE_PIECE, total / count
+        self.is_in_one_piece, self.unit = is_one_piece(best.required), total / count
         self.prices = LimitPrices(2, 2 * total / (best.split.demands.sum() or 1) or 1)
         self._coolings: dict[int, Cooling] = {}
-        self._idle, self._score = 0, math.inf
+        self._idle, self._score, self._regions, self._began = 0, math.inf, 0, budget.part_spent
 
     @property
     def is_idle(self) -> bool:
         return self._idle >= IDLE_COOLINGS
+
+    @property
+    def warmth(self) -> float:
+        """The first temperature for regions. It is lower if each edge will be in only a few."""
+        visits = self._regions * REGION_EDGES / self.best.required.sum()
+        visits /= max(self.budget.part_spent - self._began, 0.01)
+        return float(np.clip(WARM * visits / ENOUGH_VISITS, COLD, WARM))
 
     def work(self, threads: int) -> list[Callable[[Meter], None]]:
         """A task for each of so many threads, as far as there are trips for them."""
@@ -156,6 +172,7 @@ class TripSearch:
                 self.prices = LimitPrices(annealer.length_price, annealer.load_price)
                 self.best.offer(self._trips)
             if is_done:
+                self._regions += 1
                 del self._coolings[thread]
 
     def _made(self, region: TripRegion, trips: list[list[int]]) -> list[MeasuredTrip]:
@@ -189,6 +206,9 @@ class TripSearch:
         owners = np.repeat(np.arange(len(trips)), [len(trip.walk.arcs) for trip in trips])[serves]
         gaps = np.diff(np.cumsum(graph.lengths[arcs] * ~serves)[serves], prepend=0)
         arcs, weights = arcs[serves], gaps + gaps.mean() + 1e-300
+        is_stub = np.array([trip.length < self.best.stub for trip in trips])[owners]
+        if is_stub.any() and random.random() < STUB_SHARE:
+            weights = is_stub / np.bincount(owners)[owners]
         centre = random.choice(graph.tails[arcs], p=weights / weights.sum())
         radius = self.unit * math.sqrt(REGION_EDGES) * 2
         for _ in range(6):
