@@ -364,7 +364,7 @@ def test_a_stored_choice_still_checks(name, run):
 
 
 def test_the_command_checks_an_answer_after_its_files_are_gone(comb, file, run, tmp_path):
-    area, track = file(KML, "area.kml"), file(recordings.gpx([(0, 0), (0, 1e-3)]), "run.gpx")
+    area, track = file(KML, "area.kml"), file(recordings.gpx([(0, 1e-6), (0, 1e-3)]), "run.gpx")
     result = run("route", comb, "--within", area, "--done", track, "--out", "answer.json")
     assert "done    1 edge, 111 m (33.3%)\nleft    2 edges, 222 m\n" in result.stdout
     area.unlink()
@@ -376,7 +376,7 @@ def test_the_command_checks_an_answer_after_its_files_are_gone(comb, file, run, 
 
 def test_a_batch_solves_again_once_the_tracks_have_grown(comb, file, tmp_path):
     (tmp_path / "runs").mkdir()
-    file(recordings.gpx([(0, 0), (0, 1e-3)]), "runs/1.gpx")
+    file(recordings.gpx([(0, 1e-6), (0, 1e-3)]), "runs/1.gpx")
     options = {"within": file(KML, "area.kml"), "done": tmp_path / "runs", "jobs": 1}
     options |= {"results": tmp_path / "results.jsonl", "vehicles": 2, "work_limit": 100}
 
@@ -409,7 +409,7 @@ def test_hints_are_for_a_route_that_nobody_would_want(write_map, run):
 
 def test_a_district_of_a_real_map(data):
     path = data / "streets" / "monaco.osm.gz"
-    network = read_network(path, within="Fontvieille", streets="named")
-    assert "Avenue Albert II" in names(network)
+    network = read_network(path, within="Monaco-Ville", streets="named")
+    assert "Avenue Saint-Martin" in names(network)
     assert "Boulevard des Moulins" not in names(network)
     check(network, postman_route(network, work_limit=1000))

@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import chain
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 from zipfile import BadZipFile, ZipFile, ZipInfo, is_zipfile
@@ -168,7 +169,7 @@ def _xml_segments(data: bytes) -> list[Recording]:
     for part in re.split(segment, text):
         pairs = re.findall(point, part)
         try:
-            numbers = np.array([float(number) for pair in pairs for number in pair if all(pair)])
+            numbers = np.fromiter(map(float, chain.from_iterable(filter(all, pairs))), float)
         except ValueError as error:
             cause = excerpt(str(error).partition(": ")[2].strip("'"))
             raise InputError(f"{cause} is no latitude or longitude") from None

@@ -16,8 +16,10 @@ REACH = 25  # The farthest from a street that a track can join it.
 SMOOTHING = 15  # Noise is averaged over this much of a track. More would cut its corners.
 # In a recording, a step is a gap if it is this long, and so many times as long as is usual there.
 GAP, GAP_RATIO = 50, 5
-# A street is covered if no more than a tenth of it is missed, or this much and at most a third.
+# A street is covered if no more than a tenth of it is missed, or this much and at most a third. Of
+# a dead end it may be half, as smoothing shortens a turn back.
 MAY_MISS = 20
+TOO_SHORT = 10  # No track can show whether it took a shorter street, so passing its ends is enough.
 
 
 def stretches(recording: Recording) -> list[Floats]:
@@ -40,11 +42,7 @@ def stretches(recording: Recording) -> list[Floats]:
     points = points[~(np.append(False, is_gap) & np.append(is_gap, False))]
     is_gap = _distances(points[1:], points[:-1]) > max(GAP, GAP_RATIO * usual)
     parts = np.split(points, np.flatnonzero(is_gap) + 1)
-    return [_evenly_spaced(_smoothed(part, window)) for part in parts if len(part) > 1]
-
-
-def _smoothed(points: Floats, window: int) -> Floats:
-    return np.vstack([points[0], uniform_filter1d(points, window, 0, mode="nearest"), points[-1]])
+    return [_evenly_spaced(uniform_filter1d(part, window, 0)) for part in parts if len(part) > 1]
 
 
 def _distances(one: Floats, other: Floats) -> Floats:
@@ -92,6 +90,8 @@ class Coverage:
         targets = origins[self.steps ^ 1].astype(np.int32)
         self.viterbi = Viterbi(positions, starts.astype(np.int32), targets, metres[self.steps // 2])
         self.tree = KDTree(positions, balanced_tree=False)
+        self.targets, self.ends = targets, ends.reshape(-1, 2)
+        self.is_dead_end = np.bincount(ends)[self.ends] == 1
         self.is_taken = np.zeros(len(targets), dtype=np.uint8)
 
     def add(self, stretch: Floats) -> None:
@@ -108,6 +108,10 @@ class Coverage:
         sides = is_taken.reshape(-1, 2)
         is_missed = ~np.column_stack([sides, sides.any(axis=1)])
         missed = np.add.reduceat(is_missed, self.firsts, dtype=np.int64) / self.counts[:, None]
-        allowed = np.clip(MAY_MISS / np.maximum(self.lengths, 1), 0.1, 0.34)
+        most = np.where(self.is_dead_end.any(axis=1), 1 / 2, 1 / 3)
+        allowed = np.clip(MAY_MISS / np.maximum(self.lengths, 1), 0.1, most)
         is_covered: Flags = missed <= allowed[:, None]
+        is_passed = np.isin(self.ends, self.targets[self.is_taken > 0])
+        is_reached = is_passed.any(axis=1) & (is_passed | self.is_dead_end).all(axis=1)
+        is_covered[:, 2] |= is_reached & (self.lengths < TOO_SHORT)
         return is_covered

@@ -13,16 +13,16 @@ from libc.stdint cimport uint8_t
 from libcpp.vector cimport vector
 
 # An offset of so many metres costs 1, and so does a change in it from one point to the next.
-cdef double OFFSET = 10, DRIFT = 5
+cdef double OFFSET = 13, DRIFT = 4
 # The same for the metres by which the way between two nodes is longer than a straight line.
 cdef double DETOUR = 5
 # What a point on no street costs: about as much as an offset of 20 m. With more, wider streets are
 # matched from their pavements, and so are streets from a park's paths beside them.
-cdef double ELSEWHERE = 4.8
+cdef double ELSEWHERE = 3.4
 # What it costs to leave the streets, or to come back. With less, a near miss counts as a visit.
-cdef double SWITCH = 6
+cdef double SWITCH = 15
 # A path is dropped once it costs so much more than the best. It trades time for second thoughts.
-cdef double BEAM = 14
+cdef double BEAM = 22
 cdef int MOST_ARCS = 6  # between the nodes of two points
 
 
@@ -84,8 +84,11 @@ cdef class Viterbi:
             self.states.push_back(State(-1, best, least + SWITCH + ELSEWHERE))
         else:
             self.states.push_back(State(-1, first, self.states[first].cost + ELSEWHERE))
-        if nearest >= 0:
-            self._offer(&points[point, 0], nearest, first, self.states[first].cost + SWITCH, stop)
+        cost = self.states[first].cost + SWITCH
+        if nearest >= 0 and cost < least + BEAM:
+            self._explore(nearest)
+            for visit in self.visits:
+                self._offer(&points[point, 0], visit.node, first, cost, stop)
         for index in range(first + 1, stop):
             state = self.states[index]
             if state.cost > least + BEAM:
@@ -99,8 +102,9 @@ cdef class Viterbi:
                     along -= points[point, axis] - points[point - 1, axis]
                     drift += along * along
                 cost = drift / (DRIFT * DRIFT) + (visit.metres - sqrt(chord)) / DETOUR
-                if cost < BEAM:
-                    self._offer(&points[point, 0], visit.node, index, state.cost + cost, stop)
+                cost += state.cost
+                if cost < least + BEAM:
+                    self._offer(&points[point, 0], visit.node, index, cost, stop)
         least = INFINITY
         for index in range(stop, <int>self.states.size()):
             if self.states[index].cost < least:

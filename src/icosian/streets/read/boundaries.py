@@ -102,12 +102,12 @@ def _in_osm(source: OsmSource) -> tuple[list[Boundary], list[OsmNode]]:
 
 
 def _whole(lines: list[Floats | None]) -> list[Floats] | None:
-    """The lines, if all their points are known, and they close into rings."""
+    """The lines, if all their points are known, and none has a loose end."""
     known = [line for line in lines if line is not None and len(line) > 1]
     if not known or len(known) < len(lines) or any(np.isnan(line).any() for line in known):
         return None
     counts = np.unique(np.vstack([line[[0, -1]] for line in known]), axis=0, return_counts=True)[1]
-    return None if (counts % 2).any() else known
+    return None if (counts == 1).any() else known
 
 
 def _in_geojson(document: Document) -> list[Boundary]:
