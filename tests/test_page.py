@@ -12,6 +12,7 @@ from matplotlib.colors import to_rgb
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 from support import ROOT
+from walked import two_trips
 from written_plans import written_plan
 
 import icosian
@@ -203,6 +204,27 @@ def test_trails_and_the_smallest_answers_open(show):
     assert "trail 6" in words(page, "#card")
     assert len(painted(show(shortest_tour(Places.from_latlon([(90, 180)]))), START)) > 100
     assert not len(painted(show(postman_route(Network.from_edges([])))))
+
+
+def test_a_split_route_has_a_colour_and_a_button_for_each_trip(show, tmp_path):
+    page = show(two_trips(tmp_path))
+    legend = "start not serving left out Trip 1: 759 m Trip 2: 890 m"
+    assert words(page, "#legend") == legend
+    (middle, level), west = start(page), painted(page, colour_of(1))
+    assert west[:, 0].max() < middle + 5
+    assert painted(page, colour_of(0))[:, 0].min() > middle - 5
+    page.get_by_role("button", name="Trip 2").click()
+    assert words(page, "#trip") == "Trip 2: 890 m serves 222 m"
+    assert not len(painted(page, colour_of(0)))
+    # The way out runs west from the start, and has gaps.
+    (middle, level), west = start(page), painted(page, colour_of(1))
+    way_out = np.unique(west[np.abs(west[:, 1] - level) < 2, 0])
+    assert len(way_out) > 50
+    assert (np.diff(way_out) > 1).sum() > 10
+    page.keyboard.press("n")
+    page.keyboard.press("n")
+    told = "2. Far trip 2 turn right next leg 222 m serves yes total to here 222 m"
+    assert words(page, "#card") == told
 
 
 def two_vans():

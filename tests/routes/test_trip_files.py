@@ -14,7 +14,7 @@ from walked import ROAD, by_hand, osm_network, roundabout, two_trips
 from icosian import InputError, Network, fewest_trails, postman_route, read_network
 from icosian.render.colours import colour_of
 from icosian.routes.write import FORMATS
-from icosian.routes.write.draw import LEFT_OUT, REPEATED
+from icosian.routes.write.draw import DONE, LEFT_OUT, REPEATED
 
 PARK = ROOT / "examples" / "park.geojson"
 
@@ -152,7 +152,9 @@ def test_a_crowded_course_keeps_the_prompts_that_are_needed(tmp_path, out):
     assert len(fit_prompts(by_hand(network, range(1, 202)), out)) == 200
     there_and_back = by_hand(network, [*range(1, 252), 250])
     assert fit_prompts(there_and_back, out) == [("generic", "S1"), ("u_turn", "Turn back")]
-    with pytest.warns(UserWarning, match="needs 202 prompts.* only 200, which last for 22.2 km"):
+    with pytest.warns(
+        UserWarning, match="needs 202 prompts.* only 200, which run out after 22.2 km"
+    ):
         assert len(fit_prompts(by_hand(network, [1, 2] * 101 + [1]), out)) == 202
 
 
@@ -172,6 +174,13 @@ def test_a_picture_of_trips_gives_their_lengths(tmp_path, out):
     assert {"Trip 1: 759 m", "Trip 2: 890 m", "not serving", "left out", "start"} <= texts
     assert all(colour in svg for colour in (colour_of(0), colour_of(1), LEFT_OUT))
     assert REPEATED not in svg
+
+
+def test_a_picture_marks_the_streets_that_are_done(out):
+    fewest_trails(read_network(PARK)).save(out / "{trip}.gpx")
+    for done in ([], [out / "1.gpx"]):
+        postman_route(read_network(PARK, done=done or None)).save(out / "a.svg")
+        assert (DONE in (out / "a.svg").read_text(encoding="utf-8")) == bool(done)
 
 
 def test_a_split_with_no_trips_has_empty_files(tmp_path, out):
@@ -226,6 +235,12 @@ def test_writing_fit_leaves_a_programs_logging_alone(out):
 def test_the_command_lists_each_file_and_spares_its_input(run, tmp_path):
     done = run("trail", PARK, "--fewest", "--out", "t{trip}.tcx")
     assert done.stdout.splitlines()[-6:] == [f"wrote   t{number}.tcx" for number in range(1, 7)]
+    (tmp_path / "zigzag.csv").write_text(
+        "from_lat,from_lon,to_lat,to_lon\n" + "0,0,0,0.001\n" * 202, encoding="utf-8"
+    )
+    done = run("trail", "zigzag.csv", "--out", "z.fit")
+    assert done.returncode == 0
+    assert "icosian: warning: z.fit: the course needs 202 prompts" in done.stderr
     (tmp_path / "map2.geojson").write_bytes(PARK.read_bytes())
     done = run("trail", "map2.geojson", "--fewest", "--out", "map{trip}.geojson")
     assert "it is the input" in done.stderr

@@ -2,11 +2,12 @@
 
 import logging
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
+from itertools import starmap
 from typing import Any, NamedTuple
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
@@ -33,6 +34,8 @@ _LAST_LONGITUDE = 179.999999  # Both formats allow -180, but not 180.
 _TCX = "http://www.garmin.com/xmlschemas/TrainingCenterDatabase/v2"
 _TCX_POINT_NAME = 10  # characters: its schema allows no more.
 _FIT_INDICES = 4096  # A message's index has 12 bits.
+
+Fields = dict[str, object]  # of a FIT message, by fit_tool's names
 
 
 class Prompt(NamedTuple):
@@ -142,8 +145,33 @@ def _logging_kept() -> Iterator[None]:
 
 
 def fit_bytes(course: Course) -> bytes:
-    """The messages are in the order of Garmin's own courses. Call `require_fit` first."""
-    from fit_tool import FitFileBuilder
+    """Call `require_fit` first.
+
+    One object serves for all messages of a kind. FitFileBuilder would keep one for each point,
+    which takes ten times as long.
+    """
+    from fit_tool.definition_message import DefinitionMessage
+    from fit_tool.fit_file_header import FitFileHeader
+    from fit_tool.record import Record
+    from fit_tool.utils.crc import crc16
+
+    parts = []
+    for message, rows in _fit_messages(course):
+        for number, fields in enumerate(rows):
+            for name, value in fields.items():
+                setattr(message, name, value)
+            if number == 0:
+                definition = DefinitionMessage.from_data_message(message, LONGEST_NAME + 1)
+                message.set_definition_message(definition)
+                parts.append(Record.from_message(definition).to_bytes())
+            parts.append(Record.from_message(message).to_bytes())
+    records = b"".join(parts)
+    content: bytes = FitFileHeader(records_size=len(records)).to_bytes() + records
+    return content + int(crc16(content)).to_bytes(2, "little")
+
+
+def _fit_messages(course: Course) -> Iterator[tuple[Any, Iterable[Fields]]]:
+    """Each kind of message, with the fields of each one, in the order of Garmin's own courses."""
     from fit_tool.profile import profile_type as types
     from fit_tool.profile.messages.course_message import CourseMessage
     from fit_tool.profile.messages.course_point_message import CoursePointMessage
@@ -152,58 +180,36 @@ def fit_bytes(course: Course) -> bytes:
     from fit_tool.profile.messages.lap_message import LapMessage
     from fit_tool.profile.messages.record_message import RecordMessage
 
-    builder = FitFileBuilder(min_string_size=LONGEST_NAME + 1)
+    def position(point: int, prefix: str = "") -> Fields:
+        lat, lon = course.positions[point]
+        return {f"{prefix}position_lat": lat, f"{prefix}position_long": lon}
 
-    def add(message: Any, **fields: object) -> None:
-        for name, value in fields.items():
-            setattr(message, name, value)
-        builder.add(message)
+    def record(point: int) -> Fields:
+        return position(point) | {"distance": course.metres[point], "timestamp": times[point]}
 
-    positions, metres = course.positions, course.metres
-    times = [1000 * time for time in course.times]
+    def timer(point: int, event_type: object) -> Fields:
+        return {"timestamp": times[point], "event": types.Event.TIMER, "event_type": event_type}
 
-    def at(point: int) -> dict[str, float]:
-        lat, lon = positions[point]
-        place = {"position_lat": lat, "position_long": lon, "distance": metres[point]}
-        return place | {"timestamp": times[point]}
+    def course_point(index: int, prompt: Prompt) -> Fields:
+        fields = record(prompt.point) | {"type": types.CoursePoint[prompt.kind.upper()]}
+        fields["course_point_name"] = _fit_name(prompt.name)
+        return fields | ({"message_index": index} if len(course.prompts) <= _FIT_INDICES else {})
 
-    add(
-        FileIdMessage(),
-        type=types.FileType.COURSE,
-        manufacturer=types.Manufacturer.DEVELOPMENT,
-        product=0,
-        # Devices take two files with the same serial number and time for one.
-        serial_number=zlib.crc32(course.points.tobytes()) % 2**31 + 1,
-        time_created=times[0],
-    )
+    times, seconds = [1000 * time for time in course.times], course.times[-1] - _START
+    file = {"type": types.FileType.COURSE, "manufacturer": types.Manufacturer.DEVELOPMENT}
+    # A file is known by its maker, serial number and time, so each course has its own number.
+    serial_number = zlib.crc32(course.points.tobytes()) % 2**31 + 1
+    file |= {"product": 0, "serial_number": serial_number, "time_created": times[0]}
+    yield FileIdMessage(), [file]
     sport = types.Sport[course.sport.upper()]
-    add(CourseMessage(), course_name=_fit_name(course.name), sport=sport)
-    add(
-        LapMessage(),
-        timestamp=times[0],
-        start_time=times[0],
-        start_position_lat=positions[0][0],
-        start_position_long=positions[0][1],
-        end_position_lat=positions[-1][0],
-        end_position_long=positions[-1][1],
-        total_elapsed_time=course.times[-1] - _START,
-        total_timer_time=course.times[-1] - _START,
-        total_distance=metres[-1],
-    )
-    timer = {"event": types.Event.TIMER, "event_group": 0}
-    add(EventMessage(), timestamp=times[0], event_type=types.EventType.START, **timer)
-    for point in range(len(times)):
-        add(RecordMessage(), **at(point))
-    for index, (point, kind, name, _) in enumerate(course.prompts):
-        add(
-            CoursePointMessage(),
-            type=types.CoursePoint[kind.upper()],
-            course_point_name=_fit_name(name),
-            **at(point),
-            **({"message_index": index} if len(course.prompts) <= _FIT_INDICES else {}),
-        )
-    add(EventMessage(), timestamp=times[-1], event_type=types.EventType.STOP_DISABLE_ALL, **timer)
-    return bytes(builder.build_bytes())
+    yield CourseMessage(), [{"course_name": _fit_name(course.name), "sport": sport}]
+    lap = position(0, "start_") | position(-1, "end_") | {"total_distance": course.metres[-1]}
+    lap |= {"timestamp": times[0], "start_time": times[0]}
+    yield LapMessage(), [lap | {"total_elapsed_time": seconds, "total_timer_time": seconds}]
+    yield EventMessage(), [timer(0, types.EventType.START)]
+    yield RecordMessage(), map(record, range(len(times)))
+    yield CoursePointMessage(), starmap(course_point, enumerate(course.prompts))
+    yield EventMessage(), [timer(-1, types.EventType.STOP_DISABLE_ALL)]
 
 
 def _tidy(name: str) -> str:

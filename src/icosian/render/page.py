@@ -59,6 +59,7 @@ class Fleet(NamedTuple):
     roles: Sequence[Role]  # of each stop
     fades_depot_legs: bool
     dashed: Sequence[int] = ()  # the legs along which a route serves nothing
+    shifts_solid_legs: bool = True  # or only the dashed ones
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -166,6 +167,7 @@ def _fleet_data(fleet: Fleet) -> dict[str, object]:
         for name, facts, size, is_round, shift in fleet.trips
     ]
     legs = {"fadesDepotLegs": fleet.fades_depot_legs, "dashed": list(fleet.dashed)}
+    legs["shiftsSolidLegs"] = fleet.shifts_solid_legs
     return {"trips": trips, "roles": list(fleet.roles), **legs}
 
 

@@ -80,11 +80,14 @@ def draw_arrowhead(axes: Axes, leg: Floats, colour: str, size: float = 18) -> No
 
 def legend(axes: Axes, scale: float = 1) -> None:
     """Below the axes, where it hides nothing. A large picture needs it on a larger `scale`."""
+    # Many entries take as many columns as fit under the axes. One is about 1.6 inches wide.
+    is_long = len(axes.get_legend_handles_labels()[1]) > 6
+    room = axes.bbox.width / axes.figure.dpi / (1.6 * scale)
     key = axes.legend(
         loc="upper right",
         bbox_to_anchor=(1, 0),
         borderaxespad=2.2,
-        ncols=6,
+        ncols=max(3, int(room)) if is_long else 6,
         frameon=False,
         fontsize=9 * scale,
         labelcolor=INK,

@@ -34,7 +34,8 @@ function selectTrip(chart, only) {
     const [legs, colour] = [stopsOfTrip(chart, trip), palette.walks[trip]];
     const shift = only < 0 ? fleet.trips[trip].shift : [0, 0];
     const clear = legs.filter((leg) => !isFaint(leg));
-    legsByColour.push([colour, clear.filter((leg) => !dashed.has(leg)), shift]);
+    const solid = clear.filter((leg) => !dashed.has(leg));
+    legsByColour.push([colour, solid, fleet.shiftsSolidLegs ? shift : [0, 0]]);
     dashedLegs.push([colour, clear.filter((leg) => dashed.has(leg)), shift]);
     faintLegs.push([colour, legs.filter(isFaint)]);
   }

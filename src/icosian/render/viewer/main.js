@@ -175,10 +175,10 @@ listenToGestures(byId("map"), camera, { moved, hovered, clicked });
 if (chart.roles.includes("start")) addToLegend("start", chart.palette.start, "round");
 if (chart.roles.includes("depot")) addToLegend("depot", chart.palette.ink, "square");
 if (chart.roles.includes("missed")) addToLegend("left out", chart.palette.start, "cross");
-if (chart.fleet?.trips.length > 1) addTripsToLegend();
 if (chart.fleet?.dashed.length) addToLegend("not serving", chart.palette.ink, "dashes");
 if (chart.hasEnd) addToLegend("end", chart.palette.ink, "square");
 for (const { label, colour } of chart.bands) addToLegend(label, colour, "band");
+if (chart.fleet?.trips.length > 1) addTripsToLegend();
 if (chart.tiles) {
   byId("switch").hidden = byId("credit").hidden = false;
   byId("switch").addEventListener("click", () => tiles.turn(!tiles.isWanted));

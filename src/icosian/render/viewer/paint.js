@@ -29,7 +29,8 @@ function paintRoute(pen, camera, chart) {
     width = clamp(usualLeg / 7, 1, 2.5);
   // What a split route serves is bold, so that it stands out from the dashed ways out and home.
   const isSplit = Boolean(chart.fleet) && chart.roles[0] === "start",
-    bold = isSplit ? width + 1.2 : width;
+    bold = isSplit ? 1.4 * width : width;
+  const isAmongTrips = isSplit && chart.only < 0 && chart.fleet.trips.length > 1;
   let points = 0;
   for (const { lines, colour, width: times } of chart.bands) {
     for (const view of views) points += lines.stroke(pen, view, colour, times * width);
@@ -44,14 +45,14 @@ function paintRoute(pen, camera, chart) {
   pen.setLineDash([]);
   points += strokeLegs(pen, views, legs, chart.legsByColour, bold, bold);
   let spots = visibleStops(views, chart);
-  if (isSplit && chart.only < 0 && chart.fleet.trips.length > 1 && spots.length > MOST_CUES) {
+  if (isAmongTrips && spots.length > MOST_CUES) {
     spots = spots.filter(({ stop }) => chart.roles[stop] === "start");
   }
   const isCrowded = spots.length > MOST_NUMBERED;
   const badges = placeBadges(room, spots, chart, isCrowded);
   chart.aside = isCrowded ? [] : placeAside(room, camera, spots, badges, chart);
   const names = spots.length <= MOST_NAMED ? placeNames(pen, room, badges, chart) : [];
-  for (const [colour, lines] of [...chart.legsByColour, ...chart.dashedLegs]) {
+  for (const [colour, lines] of [...chart.legsByColour, ...(isAmongTrips ? [] : chart.dashedLegs)]) {
     const place = (x, y, across, down) => {
       if (room.claim(x, y, 9, 9, isCrowded ? 50 : 0)) paintArrow(pen, x, y, across, down, colour);
     };

@@ -69,6 +69,8 @@ def save(
         write_each(paths, lambda number: _content(report.alone(number), paths[number]))
     else:
         write_whole(path, _content(report, path))
+    if extension in COURSE_FORMATS and (warning := _too_many_prompts(report)):
+        warnings.warn(f"{path}: {warning}", stacklevel=3)
 
 
 def _content(report: Report, path: FilePath) -> bytes:
@@ -97,17 +99,22 @@ def _courses(report: Report, path: FilePath, *, is_fit: bool) -> bytes:
     if is_fit and made[0].metres[-1] > courses.LONGEST_FIT:
         longest = quantity_text(courses.LONGEST_FIT, "m", report.units)
         raise unwritable(path, f"a FIT course can be at most {longest} long")
-    if len((fullest := max(made, key=lambda one: len(one.prompts))).prompts) > MOST_PROMPTS:
-        reach = quantity_text(
-            fullest.metres[fullest.prompts[MOST_PROMPTS].point], "m", report.units
-        )
-        remedy = "" if report.noun == "trail" else f"; {argument('max_length')} gives shorter trips"
-        warnings.warn(
-            f"{path}: a course needs {len(fullest.prompts):,} prompts, and many watches keep "
-            f"only {MOST_PROMPTS}, which last for {reach}{remedy}",
-            stacklevel=5,
-        )
     return courses.fit_bytes(made[0]) if is_fit else courses.tcx_bytes(made)
+
+
+def _too_many_prompts(report: Report) -> str | None:
+    made = (course(report, number, report.name(number)) for number in report.numbers)
+    if not (crowded := [one for one in made if len(one.prompts) > MOST_PROMPTS]):
+        return None
+    most = max(len(one.prompts) for one in crowded)
+    reach = min(one.metres[one.prompts[MOST_PROMPTS].point] for one in crowded)
+    subject = "the course" if len(report.numbers) == 1 else crowded[0].name.lower()
+    need = f"{subject} needs" if len(crowded) == 1 else f"{len(crowded):,} courses need up to"
+    remedy = "" if report.noun == "trail" else f"; {argument('max_length')} gives shorter trips"
+    return (
+        f"{need} {most:,} prompts, and many watches keep only {MOST_PROMPTS}, "
+        f"which run out after {quantity_text(reach, 'm', report.units)}{remedy}"
+    )
 
 
 def _course_name(report: Report, number: int, path: FilePath) -> str:

@@ -5,11 +5,10 @@ from itertools import accumulate
 import numpy as np
 
 from icosian.geo.polylines import Polylines
-from icosian.render.colours import shift_of
 from icosian.render.page import Band, Chart, Fleet, Role, TripLegend, page_bytes, quality_facts
 from icosian.routes.model import repeated_length, step_ends
 from icosian.routes.write.cues import Cue
-from icosian.routes.write.draw import MARKS
+from icosian.routes.write.draw import mark_style
 from icosian.routes.write.layout import drawn_lines
 from icosian.routes.write.report import Report
 
@@ -47,7 +46,7 @@ def page(report: Report) -> bytes:
         walks=[0, *accumulate(map(len, each))][:-1] if cues else [],
         colours=list(map(report.colour, report.numbers)),
         bands=[
-            Band(label, *MARKS[label], lines.chosen(edges))
+            Band(label, *mark_style(report, label), lines.chosen(edges))
             for label, edges in report.marked_edges().items()
         ],
         fleet=_trips(report, cues) if report.is_split and cues else None,
@@ -101,9 +100,10 @@ def _trips(report: Report, cues: list[Cue]) -> Fleet:
             f"serves {report.facts(number)['serves']}",
             len(report.cues(number)),
             True,
-            shift_of(number, len(report.numbers)),
+            report.shift(number),
         )
         for number in report.numbers
     ]
     roles: list[Role] = ["start" if cue.turn == "start" else "cue" for cue in cues]
-    return Fleet(trips, roles, False, [leg for leg, cue in enumerate(cues) if not cue.serves])
+    dashed = [leg for leg, cue in enumerate(cues) if not cue.serves]
+    return Fleet(trips, roles, False, dashed, shifts_solid_legs=report.shifts_served)

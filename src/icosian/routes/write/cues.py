@@ -74,7 +74,7 @@ def cues_of(network: NetworkData, walks: Walks, serves: Flags | None) -> list[li
         return [[] for _ in walks.starts]
     turns = Turns(network, walks)
     roundabouts = {one.first: one for one in turns.roundabouts()}
-    is_new, inside = _needs_cue(turns), {}
+    is_new, inside = _needs_cue(turns), dict[int, str]()
     for one in roundabouts.values():
         inside |= dict.fromkeys(range(one.first + 1, one.leaving), _STAY) | {one.leaving: _LEAVE}
     is_new[list(inside)] = False

@@ -15,15 +15,12 @@ from icosian.geo import great_circles as globe
 from icosian.geo.polylines import Polylines
 from icosian.render import basemap as maps
 from icosian.render import pictures
-from icosian.render.colours import shift_of
 from icosian.render.pictures import INK, START
 from icosian.routes.model import NetworkData, positions, repeated_length
 from icosian.routes.write.layout import drawn_lines
 from icosian.routes.write.report import Report
 
-REPEATED, UNUSED, LEFT_OUT = "#ffb23e", "#c3c9cf", "#f5b5b0"
-# The colour of each kind of marked edge, and its width on a page as a multiple of a walk's.
-MARKS = {"not walked": (UNUSED, 0.8), "repeated": (REPEATED, 3.2), "left out": (LEFT_OUT, 2.4)}
+REPEATED, UNUSED, DONE, LEFT_OUT = "#ffb23e", "#c3c9cf", "#cdebc9", "#f5b5b0"
 MOST_NUMBERED = 200  # With up to this many steps, the picture shows the numbers of the cues.
 MOST_NAMED = 30  # With up to this many steps, it shows the names of the edges too.
 MOST_ARROWS = 20_000
@@ -33,8 +30,7 @@ DASHES = (0, (3, 2))
 
 
 def picture(report: Report, extension: str) -> bytes:
-    network, shown = report.network, report.steps()
-    edges, forward = report.walks.edges[shown], report.walks.forward[shown]
+    network, edges = report.network, report.walks.edges[report.steps()]
     is_small = len(edges) <= MOST_NUMBERED
     side = float(np.clip(4.5 * len(edges) ** 0.2, 13, 26))  # in inches
     axes = pictures.new_axes(_title(report), (side, side))
@@ -47,43 +43,63 @@ def picture(report: Report, extension: str) -> bytes:
     lines = _frame(axes, network, framed, room=0.09 if is_small else 0.02)
     usual = np.median(_on_paper(axes, lines.chosen(framed)).lengths())
     width = float(np.clip(usual / 18, 1 if is_small or report.is_split else 0.35, 2))
-    for label, marked in report.marked_edges().items():
-        colour, thickness = MARKS[label]
-        thin = 0.5 * width if report.is_split else width
-        _draw_edges(
-            axes,
-            lines.chosen(marked),
-            colour,
-            1 + thickness * width if thickness > 1 else thin,
-            label,
-        )
-
     if len(edges):
-        steps, firsts = (
-            lines.along(edges, forward),
-            report.walks.starts[report.numbers] - shown.start,
-        )
-        colours = np.repeat(
-            list(map(report.colour, report.numbers)), np.diff(firsts, append=len(edges))
-        )
-        if report.serves is not None:
-            _draw_trips(axes, report, lines, report.serves, width)
-        else:
-            for colour in dict.fromkeys(map(report.colour, report.numbers)):
-                used = np.bincount(edges[colours == colour], minlength=len(network)) > 0
-                name = "route" if report.noun == "route" else None
-                _draw_edges(axes, lines.chosen(used), colour, width, name)
-        is_plain = report.noun == "route"
-        _draw_arrows(axes, steps, np.full(len(edges), INK) if is_plain else colours, width)
-        starts = steps.points[steps.starts[firsts[:1] if report.is_split else firsts]]
-        size = 11 if len(starts) == 1 else 1 + 4 * width
-        axes.plot(*starts.T, "o", color=START, ms=size, mew=0, zorder=5, label="start")
-        if len(starts) == 1 and (steps.points[-1] != starts[0]).any():
-            axes.plot(*steps.points[-1], "s", color=INK, ms=9, mew=0, zorder=5, label="end")
-        if is_small:
-            _label(axes, report, lines, steps, colours.tolist(), size=5 + 3 * width)
+        _draw_walks(axes, report, lines, width)
+    for label, marked in report.marked_edges().items():
+        colour, thickness = mark_style(report, label)
+        drawn = 1 + thickness * width if thickness > 2 else thickness * width
+        _draw_edges(axes, lines.chosen(marked), colour, drawn, label, zorder=1.9)
     pictures.legend(axes, side / 13 if report.is_split else 1)
     return pictures.picture_bytes(axes, extension)
+
+
+def mark_style(report: Report, label: str) -> tuple[str, float]:
+    """The colour of a kind of marked edge, and its width as a multiple of a walk's."""
+    return {
+        "not walked": (UNUSED, 0.5 if report.is_split else 0.8),
+        "done": (DONE, 2.4),
+        "repeated": (REPEATED, 3.2),
+        "left out": (LEFT_OUT, 2.4),
+    }[label]
+
+
+def _draw_walks(axes: Axes, report: Report, lines: Polylines, width: float) -> None:
+    walks, shown, is_route = report.walks, report.steps(), report.noun == "route"
+    edges, firsts = walks.edges[shown], walks.starts[report.numbers] - shown.start
+    steps, palette = (
+        lines.along(edges, walks.forward[shown]),
+        list(map(report.colour, report.numbers)),
+    )
+    colours = np.repeat(palette, np.diff(firsts, append=len(edges)))
+    if report.serves is not None:
+        _draw_trips(axes, report, lines, report.serves, width)
+    else:
+        for colour in dict.fromkeys(palette):
+            used = np.bincount(edges[colours == colour], minlength=len(lines)) > 0
+            _draw_edges(axes, lines.chosen(used), colour, width, "route" if is_route else None)
+    # Among several trips, an arrow off a bold line would seem to belong to another's.
+    has_arrow = np.ones(len(edges), dtype=bool)
+    if report.serves is not None and len(palette) > 1:
+        has_arrow = report.serves
+    inks = np.full(len(edges), INK) if is_route else colours
+    _draw_arrows(axes, steps.chosen(has_arrow), inks[has_arrow], width)
+    starts = steps.points[steps.starts[firsts[:1] if report.is_split else firsts]]
+    size = 11 if len(starts) == 1 else 1 + 4 * width
+    rim = 1.5 if report.is_split else 0  # Among many colours, red alone does not stand out.
+    axes.plot(
+        *starts.T,
+        "o",
+        color=START,
+        ms=size + 3 * rim,
+        mec="white",
+        mew=rim,
+        zorder=5,
+        label="start",
+    )
+    if len(starts) == 1 and (steps.points[-1] != starts[0]).any():
+        axes.plot(*steps.points[-1], "s", color=INK, ms=9, mew=0, zorder=5, label="end")
+    if len(edges) <= MOST_NUMBERED:
+        _label(axes, report, lines, steps, colours.tolist(), size=5 + 3 * width)
 
 
 def _title(report: Report) -> str:
@@ -107,7 +123,7 @@ def _draw_trips(axes: Axes, report: Report, lines: Polylines, serves: Flags, wid
     for number in report.numbers:
         steps, colour = report.steps(number), report.colour(number)
         edges, is_served = report.walks.edges[steps], serves[steps]
-        across, up = np.multiply(shift_of(number, count), bold)
+        across, up = np.multiply(report.shift(number), bold)
         aside = offset_copy(axes.transData, axes.figure.figure, across, up, "points")
         # An edge is dashed only once, or two passes would fill each other's gaps.
         is_passed = np.zeros(len(edges), dtype=bool)
@@ -117,8 +133,10 @@ def _draw_trips(axes: Axes, report: Report, lines: Polylines, serves: Flags, wid
         label = report.label(number) if count <= MOST_IN_LEGEND else None
         served = Line2D(*_runs(walked, is_served).T, lw=bold, zorder=2.2, label=label)
         passed = Line2D(*_runs(walked, is_passed).T, lw=0.75 * width, ls=DASHES, zorder=2.1)
+        for line in (served, passed) if report.shifts_served else (passed,):
+            line.set_transform(aside)
         for line in (served, passed):
-            line.set(color=colour, transform=aside, solid_capstyle="round", in_layout=False)
+            line.set(color=colour, solid_capstyle="round", in_layout=False)
             axes.add_artist(line)
     if not serves[report.steps()].all():
         axes.add_artist(Line2D([], [], color=INK, linestyle=DASHES, label="not serving"))
@@ -161,10 +179,20 @@ def _part_way(lines: Polylines, share: float) -> Floats:
     return np.column_stack([np.interp(goal, travelled, axis) for axis in lines.points.T])
 
 
-def _draw_edges(axes: Axes, lines: Polylines, colour: str, width: float, label: str | None) -> None:
+def _draw_edges(
+    axes: Axes, lines: Polylines, colour: str, width: float, label: str | None, zorder: float = 2
+) -> None:
     if len(lines.points):
         xs, ys = lines.with_gaps().T
-        axes.plot(xs, ys, color=colour, linewidth=width, solid_capstyle="round", label=label)
+        axes.plot(
+            xs,
+            ys,
+            color=colour,
+            linewidth=width,
+            solid_capstyle="round",
+            label=label,
+            zorder=zorder,
+        )
 
 
 def _draw_arrows(axes: Axes, steps: Polylines, colours: np.ndarray, width: float) -> None:

@@ -9,7 +9,7 @@ from icosian.core.answer import Answer
 from icosian.core.arrays import Flags
 from icosian.core.wording import counted
 from icosian.geo.units import quantity_text
-from icosian.render.colours import DISTINCT, colour_of
+from icosian.render.colours import DISTINCT, colour_of, shift_of
 from icosian.routes.model import NetworkData, Walks, total_length
 from icosian.routes.model.split import TripLimits
 from icosian.routes.write.cues import Cue, cues_of
@@ -80,6 +80,17 @@ class Report:
     def colour(self, number: int) -> str:
         return colour_of(number) if self.is_split else TRAILS[number % len(TRAILS)]
 
+    def shift(self, number: int) -> tuple[float, float]:
+        """By how many widths of a bold line a trip's dashes lie aside, to clear other trips."""
+        across, up = shift_of(number, len(self.numbers))
+        spread = 1 if self.shifts_served else 1.5
+        return spread * across, spread * up
+
+    @property
+    def shifts_served(self) -> bool:
+        """Whether bold lines lie aside too, as two trips may serve the two sides of a street."""
+        return bool(self.network.options.get("directed"))
+
     def length(self, number: int | None = None) -> float:
         return total_length(self.network, self.walks.edges[self.steps(number)])
 
@@ -98,8 +109,11 @@ class Report:
     def marked_edges(self) -> dict[str, Flags]:
         """The edges that pictures and maps draw under the walks, by what their legend says."""
         times = np.bincount(self.walks.edges[self.steps()], minlength=len(self.network))
+        is_done = np.zeros(len(times), bool) if self.network.done is None else self.network.done
+        marks = {"not walked": (times == 0) & ~is_done, "done": is_done}
         if self.serves is None:
-            return {"not walked": times == 0, "repeated": times > 1}
+            return marks | {"repeated": times > 1}
         is_left_out = self.network.required.copy()
         is_left_out[self.walks.edges[self.serves]] = False
-        return {"not walked": (times == 0) & ~is_left_out, "left out": is_left_out}
+        marks["not walked"] &= ~is_left_out
+        return marks | {"left out": is_left_out}

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from icosian.core.arrays import Flags, Floats, Integers
+from icosian.core.arrays import Flags, Floats, Indices, Integers
 from icosian.routes.model import NetworkData, Walks, step_ends
 
 # The names of turns, and the angle in degrees up to which each applies.
@@ -63,7 +63,7 @@ class Turns:
         self.is_start[walks.starts[walks.starts < len(self.steps)]] = True
         self.is_back = (self.steps == self._backs) | (np.abs(self.angles) > _BACK)
 
-    def _angles(self, backs: Integers, steps: Integers) -> Floats:
+    def _angles(self, backs: Indices | Integers, steps: Indices | Integers) -> Floats:
         angles: Floats = (self.bearings[steps] - self.bearings[backs]) % 360 - 180
         return angles
 
