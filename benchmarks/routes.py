@@ -9,6 +9,8 @@ import json
 import subprocess
 import sys
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 from itertools import combinations
 from pathlib import Path
 from statistics import mean, median
@@ -19,6 +21,7 @@ from harness import COMMAND, compiled, main, run_measured, scratch, timed
 from inputs import street_grid
 
 import icosian
+from icosian.core.problem import data_of, wrap
 
 
 def cities(data: Path, runs: int) -> Iterator[list[object]]:
@@ -105,5 +108,42 @@ def rural(data: Path, runs: int) -> Iterator[list[object]]:
     yield ["mean", "", *(f"{gap:.3f}" for gap in np.mean(gaps, axis=0)), "", ""]
 
 
+def few_required_grid(side: int, seed: int) -> icosian.Network:
+    """A grid in which one street in 200 is required."""
+    rng, at = np.random.default_rng(seed), np.arange(side * side).reshape(side, side)
+    ends = np.hstack([[at[:, :-1].ravel(), at[:, 1:].ravel()], [at[:-1].ravel(), at[1:].ravel()]]).T
+    lengths, required = rng.integers(50, 200, len(ends)), rng.random(len(ends)) < 0.005
+    return icosian.Network.from_edges(ends, lengths=lengths, required=required)
+
+
+def with_few_required(town: icosian.Network, share: float, seed: int) -> icosian.Network:
+    """The same map, with its one-way streets and banned turns, and a random share required."""
+    required = np.random.default_rng(seed).random(len(town)) < share
+    return wrap(icosian.Network, replace(data_of(town), required=required))
+
+
+def few_required(data: Path, runs: int) -> Iterator[list[object]]:
+    """Closed routes with few required streets in 10 s: the gap in percent, over the seeds."""
+    cases = {f"grid of side {side}, 0.5%": partial(few_required_grid, side) for side in (101, 201)}
+    for mode in ("walk", "drive"):
+        town = icosian.read_network(data / "streets/campo-grande.osm.gz", mode=mode)
+        for share in (0.005, 0.02, 0.1, 0.3):
+            cases[f"campo-grande, {mode}, {share:.1%}"] = partial(with_few_required, town, share)
+    yield ["Network, and share required", "Edges", "Mean gap", "Worst gap", "Seconds", "Proved"]
+    for name, make in cases.items():
+        routes = [icosian.postman_route(make(seed)) for seed in range(runs)]
+        for route in routes:
+            icosian.check(route.network, route)
+        gaps = [100 * route.gap for route in routes]
+        yield [
+            name,
+            len(routes[0].network),
+            f"{mean(gaps):.2f}",
+            f"{max(gaps):.2f}",
+            f"{mean(route.seconds for route in routes):.1f}",
+            f"{sum(route.status == 'optimal' for route in routes)} of {runs}",
+        ]
+
+
 if __name__ == "__main__":
-    main(__doc__, [cities, towns, trail, rural])
+    main(__doc__, [cities, towns, trail, rural, few_required])

@@ -130,6 +130,9 @@ class RouteSolver:
             self._relax_directions(augmenter, scale)  # It gives no route, but often a better bound.
         search.improve_best()
         self._keep_route(search.best)
+        if not self.is_finished:
+            search.resequence(self._network, kicks=False)
+            self._keep_route(search.best)
         is_coarse = min(longest, self._lengths.max()) > 4 * (self.value or math.inf)
         if not (is_coarse or self._is_quick):
             self._search_and_prove(search, scale)
@@ -157,16 +160,17 @@ class RouteSolver:
     def _search_and_prove(self, search: PostmanSearch, scale: Scale) -> None:
         """Alternate rounds of branch and cut with trials of the search, until the gap closes."""
         from icosian.routes.engine.proof import PostmanBranchAndCut
-        from icosian.routes.engine.proof.formulation import PostmanFormulation
+        from icosian.routes.engine.proof.formulation import formulate
 
         def offer_whole(values: Floats) -> None:
-            if (counts := formulation.counts(values)).is_connected(self._instance):
+            if (counts := formulation.counts(values)) and counts.is_connected(self._instance):
                 search.offer(counts)
 
         meter, search_steps = self._meter, 0
         proof = None
-        if self._should_continue() and len(self._lengths) <= MOST_PROOF_EDGES:
-            formulation = PostmanFormulation(self._instance, scale.costs)
+        if self._should_continue() and (
+            formulation := formulate(self._instance, scale.costs, MOST_PROOF_EDGES, meter)
+        ):
             proof = PostmanBranchAndCut(formulation, offer_whole, meter)
         while not (meter.is_spent or self.is_finished):
             fractional = None
@@ -182,7 +186,8 @@ class RouteSolver:
             before = meter.steps
             if fractional is not None and search_steps <= SEARCH_SHARE * before:
                 search.round_fractional(*formulation.times_and_net(fractional))
-            if proof is None or search_steps <= SEARCH_SHARE * meter.steps:
+            is_due = proof is None or search_steps <= SEARCH_SHARE * meter.steps
+            if is_due and not search.resequence(self._network):
                 search.perturb()
             search_steps += meter.steps - before
             self._keep_route(search.best)

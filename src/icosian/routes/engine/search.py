@@ -6,10 +6,12 @@ import numpy as np
 
 from icosian.core.arrays import Flags, Floats, Integers, exact_dot
 from icosian.routes.engine.augment import Augmenter
+from icosian.routes.engine.sequence import PostmanSequence
 from icosian.routes.engine.steiner_tree import steiner_tree
-from icosian.routes.model import TraversalCounts
+from icosian.routes.model import NetworkData, TraversalCounts
 
 STEPS_PER_EDGE = 20  # The work of one trial, besides what the kernels count themselves.
+MOST_REQUIRED = 0.5  # With a larger part of the edges required, their order matters little.
 MOST_PENALISED = 2  # How many of the best route's connectors one perturbation may make dearer.
 
 
@@ -28,6 +30,8 @@ class PostmanSearch:
         self._random = np.random.default_rng(seed)
         components = instance.graph.only(instance.required).components()[instance.required_vertices]
         self._needs_connectors = bool((components != components[:1]).any())
+        self._sequence: PostmanSequence | None = None
+        self.is_scattered = self._needs_connectors and instance.required.mean() <= MOST_REQUIRED
 
     def offer(self, counts: TraversalCounts | None) -> None:
         """Keep a connected solution unless it is worse than the best. Ties help on plateaus."""
@@ -43,6 +47,16 @@ class PostmanSearch:
 
     def improve_best(self) -> None:
         self._improve(self.best)
+
+    def resequence(self, network: NetworkData, *, kicks: bool = True) -> bool:
+        """Try scattered required edges in another order. Returns whether that has gained."""
+        meter, before = self._augmenter.meter, self.cost
+        if self.is_scattered and self.best is not None and not meter.is_spent:
+            self._sequence = self._sequence or PostmanSequence(
+                network, self.instance, self._costs, self.cost, meter, self._random.integers(2**62)
+            )
+            self._improve(self._sequence.improve(self.best, self.cost, kicks=kicks))
+        return self.cost < before
 
     def round_fractional(self, times: Floats, net: Floats) -> None:
         """Try a route that is close to a fractional solution of the linear program."""

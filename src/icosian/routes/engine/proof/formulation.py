@@ -10,6 +10,7 @@ In any other graph the columns count all traversals, which must balance at every
 has a column for those from tail to head, and a two-way edge has a second for the other direction.
 """
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,9 @@ from scipy.sparse.csgraph import minimum_spanning_tree
 from icosian.core.arrays import Flags, Floats, Indices, Integers
 from icosian.core.graph import Graph
 from icosian.core.linear import LinearProgram
+from icosian.core.meter import Meter
+from icosian.routes.engine.proof.reduction import Reduction, reduce_graph
+from icosian.routes.engine.proof.sifting import SiftedProgram
 from icosian.routes.model import PostmanInstance, TraversalCounts
 
 
@@ -30,6 +34,8 @@ class PostmanCuts(NamedTuple):
 
 
 class PostmanFormulation:
+    """With `is_near`, the columns of the other edges are priced in as they are needed."""
+
     graph: Graph  # the instance's edges, and then the hub's links
     required: Flags
     required_vertices: Indices
@@ -38,10 +44,12 @@ class PostmanFormulation:
     fixed_cost: int  # of the traversals that no column counts
     counts_parity: bool  # Whether the first columns say which edges are added once.
 
-    def __init__(self, instance: PostmanInstance, costs: Integers) -> None:
+    def __init__(
+        self, instance: PostmanInstance, costs: Integers, is_near: Flags | None = None
+    ) -> None:
         graph, vertices = instance.graph, instance.required_vertices
         self.graph, self.required, self.required_vertices = graph, instance.required, vertices
-        self._edge_count = len(graph)
+        self._edge_count, self._is_near = len(graph), is_near
         self.cost_gcd = int(np.gcd.reduce(costs)) or 1  # Every route costs a multiple of this.
         link_sets = []
         if not instance.is_closed:
@@ -69,7 +77,7 @@ class PostmanFormulation:
         self.traversals = hstack([self._columns(), 2 * self._columns(self._second)], format="csr")
         upper = np.ones(self.traversals.shape[1], dtype=np.int64)
         upper[self._edge_count : len(self.graph)] = ~self.required[self._edge_count :]
-        self.program = LinearProgram(self.traversals.T @ costs, 0 * upper, upper)
+        self.program = self._make_program(costs, 0 * upper, upper)
         self.fixed_cost = int(costs[self.required].sum())
 
     def _lay_out_directed(self, costs: Integers) -> None:
@@ -79,12 +87,19 @@ class PostmanFormulation:
         upper = np.full(self.traversals.shape[1], self.required.sum() + 2)
         upper[self._edge_count : len(graph)] = 1
         lower = np.pad(self.required & graph.oneway, (0, len(self._second))).astype(np.int64)
-        self.program = LinearProgram(self.traversals.T @ costs, lower, upper)
+        self.program = self._make_program(costs, lower, upper)
         self.fixed_cost = 0
         net = hstack([self._columns(), -self._columns(self._second)], format="csr")
         self.program.add_rows(incidence(graph) @ net, np.zeros(graph.size, np.int64), equal=True)
         either_way = self.required & ~graph.oneway
         self.program.add_rows(self.traversals[either_way], np.ones(either_way.sum(), np.int64))
+
+    def _make_program(self, costs: Integers, lower: Integers, upper: Integers) -> LinearProgram:
+        costs = self.traversals.T @ costs
+        if self._is_near is None:
+            return LinearProgram(costs, lower, upper)
+        is_far = np.pad(~self._is_near, (0, len(self.graph) - self._edge_count))
+        return SiftedProgram(costs, lower, upper, self.traversals.T @ is_far == 0)
 
     def _columns(self, edges: Integers | None = None) -> csr_array:
         """A column for each of these edges, or for all."""
@@ -105,10 +120,49 @@ class PostmanFormulation:
             net[self._second] -= values[len(self.graph) :]
         return times[: self._edge_count], net[: self._edge_count]
 
-    def counts(self, values: Floats) -> TraversalCounts:
-        """The solution that whole values of the columns stand for."""
+    def counts(self, values: Floats) -> TraversalCounts | None:
+        """The solution that whole values of the columns stand for, if there is one."""
         times, net = self.times_and_net(np.rint(values))
         return TraversalCounts(net.astype(np.int64), times > 0)
+
+
+class ReducedFormulation(PostmanFormulation):
+    """The program of an instance's `Reduction`. Its solutions are given in the instance's edges."""
+
+    def __init__(self, instance: PostmanInstance, reduction: Reduction) -> None:
+        self._reduction, edges = reduction, np.arange(len(reduction.graph), dtype=np.int32)
+        start, end = (
+            None if end is None else int(np.searchsorted(reduction.terminals, end))
+            for end in (instance.start, instance.end)
+        )
+        required = edges < instance.required.sum()
+        reduced = replace(
+            instance, graph=reduction.graph, edges=edges, required=required, start=start, end=end
+        )
+        super().__init__(reduced, reduction.costs, reduction.is_near)
+
+    def times_and_net(self, values: Floats) -> tuple[Floats, Floats]:
+        (times, net), paths = super().times_and_net(values), self._reduction.paths
+        net = net @ paths
+        return times @ abs(paths), net % 2 if self.graph.is_undirected else net
+
+    def counts(self, values: Floats) -> TraversalCounts | None:
+        times = super().times_and_net(values)[0]
+        return None if self._reduction.escapes(times) else super().counts(values)
+
+
+def formulate(
+    instance: PostmanInstance, costs: Integers, most_edges: int, meter: Meter
+) -> PostmanFormulation | None:
+    """The program of the reduced graph where that pays, or of the instance with `most_edges`."""
+    graph, everywhere = instance.graph, np.ones(len(costs), dtype=bool)
+    reduction = reduce_graph(
+        graph, costs, instance.required, instance.required_vertices, everywhere, meter
+    )
+    # If no one-way edge is left, the solutions would not say which way to walk.
+    if reduction is None or reduction.graph.is_undirected != graph.is_undirected:
+        return PostmanFormulation(instance, costs) if len(graph) <= most_edges else None
+    return ReducedFormulation(instance, reduction)
 
 
 def incidence(graph: Graph) -> csr_array:

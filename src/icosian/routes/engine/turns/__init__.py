@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from icosian.core.arrays import Flags, Indices
+from icosian.core.arrays import Flags, Floats, Indices
 from icosian.routes.check.duals import Scale
 from icosian.routes.engine.augment import Augmenter
 from icosian.routes.engine.reasons import no_legal_route
@@ -59,8 +59,11 @@ class LegalRouteSolver(RouteSolver):
         if not (meter.is_spent or self.is_finished):
             relaxed.improve_best()
             self._adopt(relaxed.best)
+        if not self.is_finished:
+            search.resequence(kicks=False)
         if not (self._is_quick and search.best is not None):
-            self._search_alone()
+            if not relaxed.is_scattered or search.best is None:
+                self._search_alone()
             self._search_and_prove_legal(states, scale)
         if search.best is not None:
             refuse_too_long(len(search.best))
@@ -86,16 +89,24 @@ class LegalRouteSolver(RouteSolver):
     def _search_and_prove_legal(self, states: RouteStates, scale: Scale) -> None:
         """Alternate rounds of branch and cut with trials of the search, while either gains."""
         from icosian.routes.engine.proof import PostmanBranchAndCut
-        from icosian.routes.engine.turns.formulation import LegalFormulation
+        from icosian.routes.engine.turns.formulation import formulate_legal
+
+        def offer_whole(values: Floats) -> None:
+            assert formulation is not None
+            if not formulation.escapes(values):
+                search.offer_whole(formulation.flows(values))
 
         meter, search, proof = self._meter, self._search, None
-        if not (meter.is_spent or self.is_finished) and len(self._lengths) <= MOST_PROOF_EDGES:
-            formulation = LegalFormulation(self._instance, scale.costs, states)
-            proof = PostmanBranchAndCut(formulation, search.offer_whole, meter)
+        if meter.is_spent or self.is_finished:
+            return
+        if formulation := formulate_legal(
+            self._instance, scale.costs, states, MOST_PROOF_EDGES, meter
+        ):
+            proof = PostmanBranchAndCut(formulation, offer_whole, meter)
         search_steps = idle_rounds = last_gain = 0
         standing = None
         while not (meter.is_spent or self.is_finished):
-            flows, cutoff = None, cutoff_for(search.cost, scale)
+            values, cutoff = None, cutoff_for(search.cost, scale)
             if proof is not None and proof.is_finished:
                 if proof.bound >= cutoff:
                     return
@@ -103,15 +114,15 @@ class LegalRouteSolver(RouteSolver):
             if proof is None and search.best is None:
                 return
             if proof is not None:
-                flows = proof.advance(search.cost, cutoff)
+                values = proof.advance(search.cost, cutoff)
                 if (bound := min(proof.bound, search.cost)) < math.inf:
                     self.bound = max(self.bound, scale.as_length(int(bound)))
                 else:
                     self.reason = no_legal_route(self._network, self._instance, np.zeros(0, "i"))
             before = meter.steps
             if proof is None or search_steps <= SEARCH_SHARE * before:
-                if flows is not None:
-                    search.round_fractional(flows)
+                if formulation and values is not None:
+                    search.round_fractional(formulation.flows(values))
                 search.perturb()
             search_steps += meter.steps - before
             idle_rounds += 1

@@ -11,6 +11,7 @@ from icosian.routes.engine.flow import UNLIMITED, ArcGroup, cheapest_flow
 from icosian.routes.engine.reorder import TraversalOrder
 from icosian.routes.engine.search import PostmanSearch
 from icosian.routes.engine.turns.paths import LegalPaths
+from icosian.routes.engine.turns.sequence import LegalSequence
 from icosian.routes.engine.turns.states import RouteStates
 from icosian.routes.engine.walk_order import TurnPreferences, reordering_steps
 
@@ -45,6 +46,7 @@ class LegalSearch:
         self._states, self._preferences, self._relaxed = states, preferences, relaxed
         self._meter, self._on_best, self._random = meter, on_best, np.random.default_rng(seed)
         self._costs = np.append(costs, 0)[states.edges]
+        self._sequence: LegalSequence | None = None
         bits = math.frexp(self._costs.sum(dtype=float))[1]
         self._weights = self._costs >> max(0, bits - COST_BITS)
         turns = states.turns
@@ -77,9 +79,19 @@ class LegalSearch:
             liking[self.best] += 0.01
         self._improve(self._balance(walked, liking))
 
+    def resequence(self, *, kicks: bool = True) -> None:
+        """Try the required edges in another order, if they are few and scattered."""
+        if self._relaxed.is_scattered and self.best is not None and not self._meter.is_spent:
+            self._sequence = self._sequence or LegalSequence(
+                self._states, self._costs, self.cost, self._meter, self._random.integers(2**62)
+            )
+            self._improve(self._sequence.improve(self.best, self.cost, kicks=kicks))
+
     def perturb(self) -> None:
         """Try a route that differs from the best in its order, or in the passes that it keeps."""
-        if self.best is not None:
+        before = self.cost
+        self.resequence()
+        if self.best is not None and self.cost == before:
             is_reordered = self._random.random() < 0.5
             cycle = self.best
             self._improve(
