@@ -1,4 +1,7 @@
-"""Choosing streets: how fast, and how rightly, recorded tracks are taken off a city."""
+"""Choosing streets: how fast, and how rightly, recorded tracks are taken off a city.
+
+ICOSIAN_DATA names the folder of real inputs. The tracks take 1 GB of temporary files.
+"""
 
 import gzip
 import sys

@@ -367,6 +367,7 @@ def test_the_command_checks_an_answer_after_its_files_are_gone(comb, file, run, 
     area, track = file(KML, "area.kml"), file(recordings.gpx([(0, 1e-6), (0, 1e-3)]), "run.gpx")
     result = run("route", comb, "--within", area, "--done", track, "--out", "answer.json")
     assert "done    1 edge, 111 m (33.3%)\nleft    2 edges, 222 m\n" in result.stdout
+    assert "it is the input" in run("route", comb, "--done", track, "--out", track).stderr
     area.unlink()
     answer = json.loads((tmp_path / "answer.json").read_text())
     for done, status in (([0], 0), ([0, 2], 1), ([0, 1], 1), ([str(track)], 2), ([99], 2)):

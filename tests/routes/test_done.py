@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from recordings import METRES_A_DEGREE, fit, gpx, line_of, recorded, tcx, wander
 
-from icosian import InputError, read_network
+from icosian import InputError, postman_route, read_network
 from icosian.core.problem import data_of
 from icosian.files.recordings import read_recordings
 
@@ -133,6 +133,15 @@ def test_the_side_that_is_left_runs_against_the_track(file):
     track = file(gpx(run_along((200, 0), (0, 0))), "back.gpx")
     network = read_network(file(json.dumps(line), "map.json"), done=track, directed=True)
     assert data_of(network).oneway[list(network.required)].tolist() == [1]
+
+
+@pytest.mark.parametrize("directed", [False, True])
+def test_a_planned_route_leaves_nothing_of_a_real_town(data, tmp_path, directed):
+    path = data / "streets" / "monaco.osm.gz"
+    route = postman_route(read_network(path, directed=directed), work_limit=100)
+    route.save(tmp_path / "route.gpx")
+    left = read_network(path, directed=directed, done=tmp_path / "route.gpx").required
+    assert set(left) <= set(route.left_out)
 
 
 def test_runs_through_a_real_city(data, file):

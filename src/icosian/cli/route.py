@@ -105,6 +105,8 @@ def route(
     columns = {"source": source, "target": target, "length": length, "name": name}
     reading = {"directed": directed, "mode": mode.value, "sheet": sheet, "encoding": encoding}
     shown_in = units.value if units else None
+    for path in filter(None, [within, *(done or [])]):  # A recording cannot be made again.
+        solving.check_outputs(out or [], None, source=path)
     choices = {"within": within, "streets": streets, "done": done or None, "map_rules": map_rules}
     network = networks.read(file, out or [], shown_in, **choices, **reading, **columns)
     limits = Limits(time_limit=time_limit, work_limit=work_limit, seed=seed, threads=threads)

@@ -11,7 +11,7 @@ from functools import partial
 from itertools import chain
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
-from zipfile import BadZipFile, ZipFile, ZipInfo, is_zipfile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo, is_zipfile
 
 import numpy as np
 
@@ -134,6 +134,8 @@ def _in_archive(source: Path | Loader, prefix: str, depth: int) -> Iterator[tupl
 def _member(archive: ZipFile, member: ZipInfo) -> bytes:
     check_unpacked(member.file_size, LARGEST_UNPACKED)
     check_growth(member.file_size, member.compress_size)
+    if member.compress_type not in (ZIP_STORED, ZIP_DEFLATED):  # Others unpack at once.
+        raise InputError("it is packed by an unusual method; unpack the archive first")
     try:
         with archive.open(member) as file:
             return file.read(member.file_size + 1)
@@ -190,9 +192,9 @@ def _fit_points(data: bytes) -> Floats:
     keys = ("position_long", "position_lat")
     with suppress(fitfast.FitDecodeError):
         columns = fitfast.records(data)
-        return np.column_stack(
-            [columns[key] for key in keys if columns.keys() >= {*keys}] or [[], []]
-        )
+        if not columns.keys() >= {*keys}:
+            return np.zeros((0, 2))
+        return np.column_stack([columns[key] for key in keys])
     rows: list[Any] = []
     try:
         with warnings.catch_warnings(action="ignore"):

@@ -1,10 +1,12 @@
 """Map matching: which streets recorded tracks have covered."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy.ndimage import uniform_filter1d
 from scipy.spatial import KDTree
 
-from icosian.core.arrays import Flags, Floats, Indices
+from icosian.core.arrays import Flags, Floats, Indices, Integers
 from icosian.files.recordings import Recording
 from icosian.geo.polylines import Polylines
 from icosian.geo.sphere import EARTH_RADIUS_KM, unit_vectors
@@ -60,6 +62,31 @@ def _points_at(places: Floats, posts: Floats, points: Floats) -> Floats:
     return np.column_stack([np.interp(places, posts, axis) for axis in points.T])
 
 
+def traced(lines: Polylines, drawings: Sequence[Floats]) -> Flags:
+    """Rows as from `Coverage.covered`, for drawn lines that have a street's very points.
+
+    A route that was planned on this map thus counts in full, even among ways that lie too close
+    together for matching to tell apart.
+    """
+    drawn = np.concatenate([_segment_keys(points[:-1], points[1:]) for points in drawings])
+    here, there = lines.points, np.roll(lines.points, -1, axis=0)
+    sides = np.isin(
+        np.column_stack([_segment_keys(here, there), _segment_keys(there, here)]), drawn
+    )
+    sides[lines.starts[1:] - 1] = sides[(here == there).all(axis=1)] = True
+    is_traced = np.column_stack([sides, sides.any(axis=1)])
+    whole: Flags = np.logical_and.reduceat(is_traced, lines.starts[:-1])
+    return whole & (lines.lengths() > 0)[:, None]
+
+
+def _segment_keys(tails: Floats, heads: Floats) -> Integers:
+    """A hash of each segment's ends, to the seven decimals that maps and tracks are written in."""
+    keys = np.zeros(len(tails), dtype=np.int64)
+    for column in np.round(1e7 * np.hstack([tails, heads])).astype(np.int64).T:
+        keys = (keys + column) * 0x5851F42D4C957F2D
+    return keys
+
+
 class Coverage:
     """What tracks have covered so far of some streets, each of which is cut into short cells."""
 
@@ -98,8 +125,8 @@ class Coverage:
         """Mark what one of the `stretches` of a recording has covered."""
         away, nearest = self.tree.query(stretch, distance_upper_bound=REACH)
         if (is_near := np.isfinite(away)).any():
-            nearest = np.where(is_near, nearest, -1).astype(np.int32)
-            self.viterbi.follow(stretch, nearest, self.is_taken)
+            nodes = np.where(is_near, nearest, -1).astype(np.int32)
+            self.viterbi.follow(stretch, nodes, self.is_taken)
 
     def covered(self) -> Flags:
         """A row for each street: whether it is covered forward, backward, and either way."""

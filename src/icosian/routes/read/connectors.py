@@ -42,7 +42,7 @@ def _path_arcs(
     """The arcs of the cheapest paths from the first goal to the others."""
     from scipy.sparse.csgraph import dijkstra
 
-    away = dijkstra(arc_matrix(size, tails, heads, costs), indices=goals[0])
+    away = dijkstra(arc_matrix(size, tails, heads, costs), indices=goals[:1])[0]
     tight = np.flatnonzero(np.isfinite(away[heads]) & (away[tails] + costs == away[heads]))
     reached, firsts = np.unique(heads[tight], return_index=True)
     arc_to = dict(zip(reached.tolist(), tight[firsts].tolist(), strict=True))

@@ -10,7 +10,7 @@ from icosian.files.text import FilePath
 from icosian.geo.polylines import Polylines
 from icosian.routes.model import NetworkData
 from icosian.streets.classes import is_roadway
-from icosian.streets.matching import Coverage, stretches
+from icosian.streets.matching import Coverage, stretches, traced
 
 MARGIN = 0.005  # Degrees around the chosen streets, within which the others are matched too.
 
@@ -41,15 +41,19 @@ def covered_edges(
             coverage = Coverage(shapes, network.tails[streets], network.heads[streets])
             at = is_judged[edges]
             layers.append((coverage, edges[at], street_of[at], is_along[at]))
-    has_tracks = False
+    has_tracks, drawings = False, []
     for recording in read_recordings(paths, warnings):
         has_tracks = True
+        if not recording.has_times:
+            drawings.append(recording.points)
         for stretch in stretches(recording):
             for coverage, *_ in layers:
                 coverage.add(stretch)
     for coverage, edges, street_of, is_along in layers:
         rows = coverage.covered()[street_of]
         is_covered[edges] = np.where(is_along[:, None], rows, rows[:, [1, 0, 2]])
+    if drawings:
+        is_covered |= traced(lines, drawings)
 
     steps = 2 * np.arange(len(network)) + (network.oneway < 0)
     is_side = network.steps_back[steps] != steps ^ 1

@@ -1,5 +1,7 @@
 """Graphs with attributes: from NetworkX, or from GraphML."""
 
+from typing import Any
+
 import numpy as np
 
 from icosian.core.graph import number_vertices
@@ -42,7 +44,7 @@ def read_graph(graph: AttributedGraph, options: NetworkOptions) -> NetworkData:
         required=required,
         names=(arc.data.get(name) for arc in arcs) if name else None,
         lines=_lines(graph),
-        demands=[arc.data.get(demand) for arc in arcs] if demand else None,
+        demands=list[Any](arc.data.get(demand) for arc in arcs) if demand else None,
         options=options.stored,
         route_warning=None if length else "no edge has a length or weight, so each counts 1",
     )
