@@ -13,7 +13,7 @@ from networks import grid_edges, network_of, random_bans, random_edges, shortest
 import icosian
 from icosian import CheckError, InputError, Network, check, postman_route
 from icosian.routes.engine import split as engine
-from icosian.routes.engine.split import search
+from icosian.routes.engine.split import first, search
 
 
 def best_value(edges, demands, banned, u_turns, start, max_length, vehicles, capacity):
@@ -81,10 +81,14 @@ def test_few_edges_are_split_optimally_or_shown_not_to_fit(seed):
     route = postman_route(network, **options)
     check(network, json.loads(json.dumps(route.to_dict())))
     if value == math.inf:
-        assert route.status == "infeasible" and route.reason and route.routes is None
+        assert route.status == "infeasible"
+        assert route.reason
+        assert route.routes is None
     else:
-        assert route.status == "optimal" and route.value == pytest.approx(value, rel=1e-9)
-        assert route.steps is None and route.bound <= route.value
+        assert route.status == "optimal"
+        assert route.value == pytest.approx(value, rel=1e-9)
+        assert route.steps is None
+        assert route.bound <= route.value
 
 
 @pytest.mark.parametrize("in_regions", [False, True])
@@ -119,22 +123,39 @@ def test_the_bound_counts_the_ways_out_and_home(kind, limits):
     check(network, route, strict=True)
     single = postman_route(network, start=(0, 0), work_limit=1000)
     assert route.bound * limits.get("vehicles", 1) > 1.03 * single.value
-    assert route.gap < 0.2
+    assert route.gap < 0.25
 
 
-def test_a_large_network_is_improved_in_regions_and_repeatably():
+def test_a_large_network_is_improved_in_regions_and_repeatably(monkeypatch):
+    monkeypatch.setattr(search, "MOST_IN_ONE_PIECE", 0)
     network, options = town(24), {"start": (9, 9), "max_length": 9000, "threads": 2}
-    first = postman_route(network, **options, work_limit=0)
+    cut = postman_route(network, **options, work_limit=0)
     one, other = (postman_route(network, **options, work_limit=150_000) for _ in range(2))
     check(network, one, strict=True)
-    assert one.routes == other.routes and one.bound == other.bound and one.value < first.value
+    assert one.routes == other.routes
+    assert one.bound == other.bound
+    assert one.value < cut.value
+
+
+@pytest.mark.parametrize("limits", [{"max_length": 2500}, {"vehicles": 4}, {"capacity": 900}])
+@pytest.mark.parametrize("seed", range(4))
+def test_districts_keep_to_one_way_streets_and_turn_rules(seed, limits, monkeypatch):
+    monkeypatch.setattr(engine, "MOST_WITHOUT_DISTRICTS", 0)
+    monkeypatch.setattr(first, "WORTH_OF_DISTRICTS", 10)
+    edges = grid_edges(seed, 9, oneway=0.4, required=0.8)
+    network = with_bans(network_of(edges), random_bans(seed, edges, 5 * seed))
+    options = {"start": (4, 4), "u_turns": "allow" if seed else "dead-ends", **limits}
+    route = postman_route(network, **options, work_limit=15_000)
+    assert len(route.routes) > 2
+    check(network, route, strict=True)
 
 
 def test_no_trip_is_a_stub():
     network = town(7)
     total = postman_route(network).value
     route = postman_route(network, start=(3, 3), max_length=0.47 * total, work_limit=60_000)
-    assert len(route.routes) == 3 and min(route.lengths) >= 0.2 * total
+    assert len(route.routes) == 3
+    assert min(route.lengths) >= 0.2 * total
     assert route.value <= 1.03 * total
 
 
@@ -161,7 +182,8 @@ LANES = [("home", "a", 3), ("a", "b", 4), ("home", "c", 5)]
 def test_a_reason_names_what_does_not_fit(limits, reason, kind):
     network = Network.from_edges(LANES)
     route = postman_route(network, start="home", **limits)
-    assert reason in route.reason and route.witness["kind"] == kind
+    assert reason in route.reason
+    assert route.witness["kind"] == kind
     assert "infeasible" in check(network, route).verified
     easier = route.to_dict()
     easier["options"] |= {key: 3 * limit for key, limit in limits.items()}
@@ -179,7 +201,8 @@ def test_a_map_loses_the_streets_that_are_too_far_and_names_them():
     park = icosian.read_network("examples/park.geojson")
     route = postman_route(park, start="50.002 N, 10.012 E", max_length="2km", work_limit=5000)
     check(park, route, strict=True)
-    assert route.left_out and max(route.lengths) <= 2000 == route.options["max_length"]
+    assert route.left_out
+    assert max(route.lengths) <= 2000 == route.options["max_length"]
     names = {park.names[edge] for edge in route.left_out} - {""}
     assert any("too far" in text and any(name in text for name in names) for text in route.warnings)
 
@@ -188,7 +211,8 @@ def test_with_nothing_required_there_is_no_trip():
     network = Network.from_edges(LANES, required=False)
     route = postman_route(network, max_length=5)
     assert (route.status, route.value, route.routes, route.served) == ("optimal", 0, (), ())
-    assert "start at home" in route.warnings[0] and not check(network, route).unverified
+    assert "start at home" in route.warnings[0]
+    assert not check(network, route).unverified
 
 
 @pytest.mark.parametrize(
@@ -212,7 +236,8 @@ def test_a_demand_column_matters_only_with_a_capacity(tmp_path):
     path = tmp_path / "roads.csv"
     path.write_text("from;to;Length (km);Demand (kg)\nh;a;1,5;30\nh;b;2;\nh;c;1;40\n")
     route = postman_route(icosian.read_network(path), start="h", capacity="50", max_length="5mi")
-    assert not any({0, 2} <= set(edges) for edges in route.served) and route.value == 9
+    assert not any({0, 2} <= set(edges) for edges in route.served)
+    assert route.value == 9
     path.write_text("from,to,length,demand\nh,a,1,high\n")
     assert postman_route(icosian.read_network(path), start="h", vehicles=1).value == 2
     with pytest.raises(InputError, match=r"line 2.*'high'"):

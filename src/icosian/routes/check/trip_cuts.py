@@ -21,7 +21,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
-from icosian.core.arrays import Flags, Floats, Integers, exact_dot
+from icosian.core.arrays import Flags, Floats, Indices, Integers, exact_dot
 from icosian.core.errors import CheckError
 from icosian.routes.check.duals import Scale, dual_bound
 from icosian.routes.model import PostmanInstance, RouteDuals
@@ -71,7 +71,8 @@ class TripCuts:
         exponent: int,
     ) -> None:
         graph = instance.graph
-        self.instance, self.exponent = instance, exponent
+        assert instance.start is not None
+        self.instance, self.exponent, self.start = instance, exponent, instance.start
         self.costs = Scale.at(exponent, lengths, is_whole=False).costs
         if self.costs.sum(dtype=float) > 2 ** (TICK_BITS + 1):
             raise CheckError("the scale of the witness is too fine")
@@ -82,9 +83,9 @@ class TripCuts:
 
         both = ~graph.oneway
         ends = np.append(graph.tails, graph.heads[both]), np.append(graph.heads, graph.tails[both])
-        arcs = arc_matrix(graph.size, *ends, 1.0 * np.append(self.costs, self.costs[both]))
+        arcs = arc_matrix(graph.size, *ends, np.append(self.costs, self.costs[both]).astype(float))
         self.out, self.home = (
-            np.minimum(dijkstra(one, indices=instance.start), ENDLESS).astype(np.int64)
+            np.minimum(dijkstra(one, indices=[self.start])[0], ENDLESS).astype(np.int64)
             for one in (arcs, arcs.T)
         )
         self.half = -(-self.longest // 2)
@@ -94,7 +95,7 @@ class TripCuts:
 
     def borders(self, sets: csr_array) -> Borders:
         graph, required = self.instance.graph, self.instance.required.astype(np.int64)
-        is_other_side = sets[:, [self.instance.start]].toarray().ravel() > 0
+        is_other_side = sets[:, [self.start]].toarray().ravel() > 0
         signs = csr_array(sets @ self._incidence)
         signs.eliminate_zeros()
         edges, rows = abs(signs), np.repeat(np.arange(sets.shape[0]), np.diff(signs.indptr))
@@ -105,7 +106,7 @@ class TripCuts:
         np.minimum.at(home, rows, self.home[gates])
 
         def within(amounts: Integers) -> Integers:
-            listed = (sets @ graph.degrees(amounts) - edges @ amounts) // 2
+            listed: Integers = (sets @ graph.degrees(amounts) - edges @ amounts) // 2
             return np.where(is_other_side, amounts.sum() - listed - edges @ amounts, listed)
 
         crossing = edges @ required
@@ -120,11 +121,11 @@ class TripCuts:
         needed = np.maximum(np.maximum(-(-load // self.heaviest), by_length), has_work)
         return np.minimum(needed, len(self.costs))
 
-    def reach(self, vertices: Integers) -> Integers:
+    def reach(self, vertices: Indices) -> Integers:
         """A weight for each edge, such that those of all traversals add up to 0 or more."""
         graph, is_in = self.instance.graph, np.zeros(self.instance.graph.size, dtype=bool)
         is_in[vertices] = True
-        is_in ^= is_in[self.instance.start]
+        is_in ^= is_in[self.start]
         at_tail, at_head = is_in[graph.tails], is_in[graph.heads]
         on_border = at_tail * self.spare[graph.tails] + at_head * self.spare[graph.heads]
         return np.where(at_tail & at_head, -self.costs, on_border)

@@ -124,7 +124,7 @@ def _proves_no_trips(
     if kind in ("too_far", "too_heavy"):
         is_so = split.too_far() if kind == "too_far" else split.demands > split.heaviest
         edges = indices(witness.get("edges"), len(network))
-        return len(edges) > 0 and np.isin(edges, instance.edges[is_so & instance.required]).all()
+        return len(edges) > 0 and set(edges) <= set(instance.edges[is_so & instance.required])
     if vehicles is None or split.limits.is_balanced:
         return False
     if kind == "load":
@@ -151,11 +151,13 @@ def _proved_total(
     multipliers = [[one.get(key) for one in sets] for key in ("crossing", "reach")]
     if not all(type(one) is int and 0 <= one < 2**59 for row in multipliers for one in row):
         raise CheckError("the multipliers of the witness must be whole numbers, from 0 to 2**59")
+    crossing, reach = np.array(multipliers, dtype=np.int64)
     proof = TripProof(
         longest,
         csr_array((np.ones(len(members), np.int64), members, starts), shape=(len(rows), size)),
-        *np.array(multipliers, dtype=np.int64),
-        duals=read_duals(witness, size),
+        crossing,
+        reach,
+        read_duals(witness, size),
     )
     limit, lengths = split.longest if longest is None else longest, network.lengths[instance.edges]
     return TripCuts(instance, split, lengths, limit, proof.duals.exponent).total(proof), longest

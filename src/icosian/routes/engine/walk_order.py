@@ -28,10 +28,21 @@ class TurnPreferences:
         self._origins = np.column_stack([network.tails, network.heads]).ravel()
 
     def order(
-        self, steps: Indices, successors: Indices, kinds: Indices, bans: csr_array, seed: int
+        self,
+        steps: Indices,
+        successors: Indices,
+        kinds: Indices,
+        bans: csr_array,
+        seed: int,
+        groups: Integers | None = None,
     ) -> TraversalOrder:
-        """The local search for these steps. Step -1 is a rest, between the ends of walks."""
+        """The local search for these steps. Step -1 is a rest, between the ends of walks.
+
+        Steps of different `groups` never change places.
+        """
         junctions = self._origins[np.where(steps < 0, steps[successors], steps ^ 1)]
+        if groups is not None:
+            junctions = np.unique(groups << 32 | junctions, return_inverse=True)[1].astype(np.int32)
         edge_ends = np.where(steps < 0, -1, [steps, self._backs[steps]]).T.ravel()
         ends = np.column_stack([steps, steps ^ 1]).ravel()
         streets, bearings = self._streets[ends >> 1], self._bearings[ends]

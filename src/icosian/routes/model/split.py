@@ -44,7 +44,7 @@ class Split:
 
     def too_far(self) -> Flags:
         """The edges that lie on no trip that is short enough."""
-        return (self.round_trips > self.longest) | (self.round_trips == math.inf)
+        return np.logical_or(self.round_trips > self.longest, self.round_trips == math.inf)
 
 
 def with_tolerance(limit: float | None, *, is_whole: bool) -> float:

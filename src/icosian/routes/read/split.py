@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from scipy.sparse.csgraph import dijkstra
@@ -21,7 +22,7 @@ MOST_VEHICLES = 100_000
 
 
 def trip_limits(
-    network: NetworkData, max_length: object, vehicles: object, capacity: object
+    network: NetworkData, max_length: Any, vehicles: Any, capacity: Any
 ) -> TripLimits | None:
     """The limits as numbers in the network's units, or None if the work is not to be split."""
     if max_length is None and vehicles is None and capacity is None:
@@ -29,7 +30,7 @@ def trip_limits(
     headings = [unit for heading in network.columns if (unit := unit_in(heading)) in METRES]
     unit = network.unit or (headings[0] if len(headings) == 1 else None)
     if vehicles is not None:
-        vehicles = whole_argument("vehicles", vehicles, least=1, most=MOST_VEHICLES)  # type: ignore[arg-type]
+        vehicles = whole_argument("vehicles", vehicles, least=1, most=MOST_VEHICLES)
     return TripLimits(
         _amount(max_length, "max_length", unit),
         vehicles,
@@ -37,7 +38,7 @@ def trip_limits(
     )
 
 
-def _amount(given: object, option: str, unit: str | None) -> float | None:
+def _amount(given: Any, option: str, unit: str | None) -> float | None:
     number = given
     if isinstance(given, str) and (km := km_in(given)) is not None:
         if unit is None:
@@ -50,12 +51,12 @@ def _amount(given: object, option: str, unit: str | None) -> float | None:
         number = parse_numbers([given], lambda _: (0, argument(option)), grouped=True)[0]
     if number is None:
         return None
-    if not (is_real(number) and 0 < number < 1e100):  # type: ignore[operator]
+    if not (is_real(number) and 0 < number < 1e100):
         example = ", or a distance such as 10km" if unit else ""
         raise InputError(
             f"{argument(option)} must be a number above 0{example}, not {excerpt(given)}"
         )
-    amount = float(number)  # type: ignore[arg-type]
+    amount = float(number)
     return int(amount) if amount.is_integer() and amount < 2**53 else amount
 
 
@@ -118,7 +119,8 @@ def _round_trips(network: NetworkData, instance: PostmanInstance) -> Floats:
     lengths = network.lengths[steps >> 1]
     if turns is None:
         arcs = arc_matrix(len(network.vertices), here, there, lengths)
-        out, home = dijkstra(arcs, indices=start)[here], dijkstra(arcs.T, indices=start)[there]
+        out, home = (dijkstra(one, indices=[start or 0])[0] for one in (arcs, arcs.T))
+        out, home = out[here], home[there]
     else:
         firsts = np.flatnonzero(is_open & (here[: len(is_open)] == start))
         lasts = np.flatnonzero(is_open[steps] & (there == start))

@@ -22,7 +22,7 @@ from icosian.routes.engine.split.exact import MOST_TASKS, best_trips
 from icosian.routes.engine.split.first import by_districts, single_route
 from icosian.routes.engine.split.reasons import no_way_to_share, plain_obstacle, too_long
 from icosian.routes.engine.split.region import TripRegion
-from icosian.routes.engine.split.search import TripSearch, is_one_piece
+from icosian.routes.engine.split.search import TripSearch
 from icosian.routes.model import (
     NetworkData,
     NetworkSolution,
@@ -33,6 +33,7 @@ from icosian.routes.model import (
 from icosian.routes.model.split import Split
 
 SLICE_SECONDS, SLICE_STEPS = 0.1, 20_000_000
+MOST_WITHOUT_DISTRICTS = 800  # required edges. With fewer, annealing forgets where it started.
 PROOF_UNTIL = 0.6  # The part of the budget after which the search has all threads.
 
 
@@ -117,7 +118,7 @@ class SplitSolver:
             edges = [] if budget.exhausted else np.flatnonzero(required).tolist()
             return [self._best.measured(graph.shortest_trip(edge)) for edge in edges]
         walks = RouteCutter(graph, self._split, route).trips()
-        if not is_one_piece(required) and len(walks) > 1:
+        if required.sum() > MOST_WITHOUT_DISTRICTS and len(walks) > 1:
             walks = by_districts(graph, self._split, route, walks, budget)
         return list(map(self._best.measured, walks))
 

@@ -1,4 +1,3 @@
-from icosian.core.arrays import Floats, Indices
 from icosian.core.meter import Meter
 from icosian.routes.engine.split.region import TripRegion
 
@@ -16,8 +15,7 @@ class TripAnnealer:
     def __init__(
         self,
         region: TripRegion,
-        table: Floats,
-        neighbours: Indices,
+        trips: list[list[int]],
         longest: float,
         heaviest: float,
         most_trips: int,

@@ -17,6 +17,8 @@ from icosian.core.meter cimport Meter
 from icosian.core.random cimport random_below, random_fraction
 
 cdef enum:
+    RUINS = 60  # in 100 trials
+    NEAR = 12  # The other trials are about a task and one of so many neighbours.
     MEAN_REMOVED = 10
     LONGEST_STRING = 10
     BLINK = 100  # One in so many of the better places for a task is overlooked.
@@ -41,7 +43,7 @@ cdef struct Outing:
 
 @cython.final
 cdef class TripAnnealer:
-    """The `table` is the region's, with a large number for inf.
+    """It starts from `trips`, which list tasks. Any beyond `most_trips` are joined to others.
 
     It keeps a copy of the best trips that are within the limits or, unless `keeps_best`, the last.
     """
@@ -71,29 +73,26 @@ cdef class TripAnnealer:
     cdef vector[double] reached, one_walked, one_load, two_walked, two_load
     cdef vector[pair[double, int]] removed
 
-    def __init__(
-        self, region, table, neighbours, longest, heaviest, int most_trips, keeps_best, seed
-    ):
-        cdef int task = 0, trip
-        self.table, self.turned, self.neighbours = table, table.T.copy(), neighbours
+    def __init__(self, region, trips, longest, heaviest, int most_trips, keeps_best, seed):
+        cdef int task, trip
+        self.table, self.turned, self.neighbours = region.table, region.turned, region.neighbours
         self.first_modes, self.starts, self.ends = region.first_modes, region.starts, region.ends
         self.lengths, self.demands = region.lengths, region.demands
         self.source, self.sink = region.source, region.sink
-        self.longest, self.heaviest, self.target = longest, heaviest, INFINITY
+        self.longest, self.heaviest, self.target = min(longest, region.endless), heaviest, INFINITY
         self.is_symmetric, self.keeps_best = region.graph.is_symmetric, keeps_best
         self.random, self.kept_score = seed, INFINITY
         self.trips.resize(most_trips)
         self.saved.resize(most_trips)
         self.touched_at.assign(most_trips, -1)
-        self.seen_at.assign(len(table), -1)
+        self.seen_at.assign(len(self.table), -1)
         self.came_from.resize(len(self.starts))
         self.reached.resize(len(self.starts))
-        for number, size in enumerate(region.sizes):
-            trip = number % most_trips
-            for _ in range(size):
-                self.trips[trip].visits.push_back(Visit(task, 0, 0, 0, 0))
-                self.trip_of.push_back(trip)
-                task += 1
+        self.trip_of.resize(len(region))
+        for number, tasks in enumerate(trips):
+            for task in tasks:
+                self.trip_of[task] = number % most_trips
+                self.trips[self.trip_of[task]].visits.push_back(Visit(task, 0, 0, 0, 0))
         for trip in range(most_trips):
             self.trips[trip].visits.push_back(Visit(-1, -1, self.sink, self.sink, 0))
             self.measure(trip)
@@ -101,16 +100,16 @@ cdef class TripAnnealer:
     def run(self, Meter meter, int trials, double temperature):
         """Make so many trials, or as many as the meter allows."""
         cdef int trial
+        cdef int64_t steps
         with nogil:
             self.look()
             for trial in range(trials):
                 self.try_once(-temperature * log(random_fraction(&self.random)))
                 self.adjust_prices()
                 if trial % 16 == 15 or trial == trials - 1:
-                    if meter.spend(self.steps):
-                        self.steps = 0
+                    steps, self.steps = self.steps, 0
+                    if meter.spend(steps):
                         break
-                    self.steps = 0
 
     def kept(self):
         """The modes of each trip in the copy. The next copy need be no better than this one."""
@@ -129,15 +128,16 @@ cdef class TripAnnealer:
         return self.kept()
 
     cdef void try_once(self, double allowed) noexcept nogil:
-        cdef int task = random_below(&self.random, self.lengths.shape[0]), trip, other
+        cdef int task = random_below(&self.random, self.lengths.shape[0]), trip, rank, other
         cdef double change = 0
         self.trials += 1
         self.touched.clear()
-        if random_below(&self.random, 100) < 60:
+        if random_below(&self.random, 100) < RUINS:
             self.ruin(task)
             self.recreate()
         else:
-            other = self.neighbours[task, random_below(&self.random, min(12, self.neighbours.shape[1]))]
+            rank = random_below(&self.random, min(NEAR, self.neighbours.shape[1]))
+            other = self.neighbours[task, rank]
             if self.trip_of[task] != self.trip_of[other]:
                 self.exchange(task, other, allowed)
             else:
@@ -221,7 +221,8 @@ cdef class TripAnnealer:
             for mode in range(self.first_modes[visit.task], self.first_modes[visit.task + 1]):
                 best = INFINITY if at else self.table[self.source, self.starts[mode]]
                 for before in range(low, high):
-                    distance = self.reached[before] + self.table[self.ends[before], self.starts[mode]]
+                    distance = self.table[self.ends[before], self.starts[mode]]
+                    distance += self.reached[before]
                     if distance < best:
                         best, self.came_from[mode] = distance, before
                 self.reached[mode] = best
@@ -340,8 +341,8 @@ cdef class TripAnnealer:
             if self.price(trip.length, trip.load + demand) - now >= best:
                 continue
             for mode in range(self.first_modes[task], self.first_modes[task + 1]):
-                to_start, from_end = &self.turned[self.starts[mode], 0], &self.table[self.ends[mode], 0]
-                node = self.source
+                to_start = &self.turned[self.starts[mode], 0]
+                from_end, node = &self.table[self.ends[mode], 0], self.source
                 for at in range(<int>trip.visits.size()):
                     detour = to_start[node] + from_end[visits[at].start] - visits[at].link
                     node = visits[at].end
@@ -375,9 +376,10 @@ cdef class TripAnnealer:
         self.steps += trip.visits.size()
         allowed += visits[low].link + visits[high].link
         if random_below(&self.random, 2):
-            if before[visits[high - 1].end] + self.table[visits[low].start, visits[high].start] <= allowed:
+            change = self.table[visits[low].start, visits[high].start]
+            if change + before[visits[high - 1].end] <= allowed:
                 self.touch(self.trip_of[task])
-                reverse(trip.visits.begin() + low, trip.visits.begin() + high)
+                reverse(visits + low, visits + high)
             return
         best = allowed - before[visits[high].start]
         for at in range(high + 1, <int>trip.visits.size()):
@@ -387,7 +389,7 @@ cdef class TripAnnealer:
                 best, best_at = change, at
         if best_at >= 0:
             self.touch(self.trip_of[task])
-            rotate(trip.visits.begin() + low, trip.visits.begin() + high, trip.visits.begin() + best_at)
+            rotate(visits + low, visits + high, visits + best_at)
 
     cdef void exchange(self, int task, int other, double allowed) noexcept nogil:
         """Cut two trips at these tasks, and swap the best two stretches that start there."""
@@ -395,7 +397,8 @@ cdef class TripAnnealer:
         cdef Outing* two = self.touch(self.trip_of[other])
         cdef int i, j, k, m, best_k = -1, best_m = -1, side
         cdef int one_count = one.visits.size() - 1, two_count = two.visits.size() - 1
-        cdef double cost, moved, best = self.price(one.length, one.load) + allowed
+        cdef double cost, length, load, ours, theirs
+        cdef double best = self.price(one.length, one.load) + allowed
         best += self.price(two.length, two.load)
         if self.is_symmetric:
             side = random_below(&self.random, 3)
@@ -409,24 +412,19 @@ cdef class TripAnnealer:
         while k <= one_count:
             m = j + (k == i)
             while m <= two_count:
-                moved = self.two_load[m - j] - self.one_load[k - i]
-                cost = self.price(
-                    self.spliced(one, i, k, self.one_walked[k - i], two, j, m, self.two_walked[m - j]),
-                    one.load + moved,
-                ) + self.price(
-                    self.spliced(two, j, m, self.two_walked[m - j], one, i, k, self.one_walked[k - i]),
-                    two.load - moved,
-                )
+                load = self.two_load[m - j] - self.one_load[k - i]
+                ours, theirs = self.one_walked[k - i], self.two_walked[m - j]
+                length = self.spliced(one, i, k, ours, two, j, m, theirs)
+                cost = self.price(length, one.load + load)
+                length = self.spliced(two, j, m, theirs, one, i, k, ours)
+                cost += self.price(length, two.load - load)
                 if cost <= best:
                     best, best_k, best_m = cost, k, m
                 m = max(m + 1, two_count) if m - j == LONGEST_SWAP else m + 1
                 self.steps += 3
             k = max(k + 1, one_count) if k - i == LONGEST_SWAP else k + 1
         if best_k >= 0:
-            one.visits.insert(one.visits.begin() + best_k, two.visits.begin() + j, two.visits.begin() + best_m)
-            two.visits.erase(two.visits.begin() + j, two.visits.begin() + best_m)
-            two.visits.insert(two.visits.begin() + j, one.visits.begin() + i, one.visits.begin() + best_k)
-            one.visits.erase(one.visits.begin() + i, one.visits.begin() + best_k)
+            swap_stretches(&one.visits, i, best_k, &two.visits, j, best_m)
 
     cdef void turn_round(self, Outing* trip) noexcept nogil:
         """Only `measure` puts the modes right again."""
@@ -441,7 +439,7 @@ cdef class TripAnnealer:
     cdef void add_up(
         self, Outing* trip, int first, vector[double]* walked, vector[double]* load
     ) noexcept nogil:
-        """The length and the load of the first so many visits from this one on, with their links."""
+        """The length, with links, and the load of the first so many visits from this one on."""
         cdef int at, task
         walked.assign(1, 0)
         load.assign(1, 0)
@@ -462,7 +460,16 @@ cdef class TripAnnealer:
         return length + self.table[node, host.visits[k].start]
 
 
+cdef void swap_stretches(
+    vector[Visit]* one, int i, int k, vector[Visit]* two, int j, int m
+) noexcept nogil:
+    one.insert(one.begin() + k, two.begin() + j, two.begin() + m)
+    two.erase(two.begin() + j, two.begin() + m)
+    two.insert(two.begin() + j, one.begin() + i, one.begin() + k)
+    one.erase(one.begin() + i, one.begin() + k)
+
+
 cdef inline double adjusted(double price, int times_broken) noexcept nogil:
     if times_broken > (1 - WITHIN_LIMITS) * PRICED_EVERY:
-        return price * PRICE_STEP
-    return price / PRICE_STEP
+        return min(price * PRICE_STEP, 1e150)
+    return max(price / PRICE_STEP, 1e-150)

@@ -14,7 +14,7 @@ from icosian.routes.model import NetworkData, PostmanInstance, Walks, step_ends
 from icosian.routes.model.split import arc_matrix, shortest_arcs
 from icosian.streets.dijkstra import Dijkstra
 
-STEPS_TO_REORDER = 150  # for each arc of a trip
+STEPS_TO_REORDER, MOST_TO_REORDER = 500, 5_000_000  # for each step of a trip, and in all
 _NO_COST, _NO_PENALTY = np.zeros(1), np.zeros(1, dtype=np.uint8)
 
 
@@ -76,8 +76,8 @@ class TripGraph:
         self._shortest = shortest_arcs(self.size, self.tails, self.heads, self.lengths).astype("i")
         self._keys = self._key(self.tails, self.heads)[self._shortest]
         self.matrix = arc_matrix(self.size, self.tails, self.heads, self.lengths)
-        self.out, self._before = dijkstra(self.matrix, True, self.source, True)
-        self.home, self._after = dijkstra(self.matrix.T, True, self.sink, True)
+        self.out, self._before = _tree(self.matrix, self.source)
+        self.home, self._after = _tree(self.matrix.T.tocsr(), self.sink)
         self.far = 4 * float(self.lengths.sum()) or 1.0  # More than any path is long.
         self._penalties = np.zeros(len(self._shortest), dtype=np.uint8)
 
@@ -146,32 +146,42 @@ class TripGraph:
 
     def as_steps(self, trips: list[ArcWalk]) -> tuple[Walks, Flags]:
         """The trips in an order with few U-turns that keeps straight on, and which steps serve."""
-        preferences, rest = TurnPreferences(self._network), 2 * len(self._network)
-        bans = self._states.missing_arcs() if self._states else csr_array((rest + 1, rest + 1))
-        parts = [(self.steps[:0], np.zeros(0, dtype=bool))]
-        for trip in trips:
-            steps, kinds, serves = self.steps[trip.arcs], self._kinds[trip.arcs], trip.serves
-            if not self._states:
-                steps, kinds = np.append(steps, np.int32(-1)), np.append(kinds, np.int32(rest))
-                serves = np.append(serves, False)
-            steps, kinds, serves = (np.roll(values, 1) for values in (steps, kinds, serves))
-            successors = np.roll(np.arange(len(steps), dtype=np.int32), -1)
-            order = preferences.order(steps, successors, kinds, bans, seed=0)
-            order.remove_faults(STEPS_TO_REORDER * len(steps), u_turns=True)
-            order.straighten(STEPS_TO_REORDER * len(steps))
-            made = order.in_order()[1:]
-            parts.append((steps[made], _first_passes(steps[made], steps[serves])))
-        starts = np.cumsum([len(steps) for steps, _ in parts], dtype=np.int32)[:-1]
-        steps, serves = map(np.concatenate, zip(*parts, strict=True))
+        arcs, serves = ArcWalk.joined(trips)
+        owners = np.repeat(np.arange(len(trips)), [len(trip.arcs) for trip in trips])
+        servers = np.full(len(self._network), -1)
+        servers[self.steps[arcs[serves]] >> 1] = owners[serves]
+        is_step = self.steps[arcs] >= 0
+        arcs, owners = arcs[is_step], owners[is_step]
+        starts = np.searchsorted(owners, np.arange(len(trips))).astype(np.int32)
+        steps = self._reordered(arcs, owners, starts)
+        own = np.flatnonzero(servers[steps >> 1] == owners)
+        serves = np.zeros(len(steps), dtype=bool)
+        serves[own[np.unique(steps[own] >> 1, return_index=True)[1]]] = True  # on the first pass
         return Walks.of_steps(steps)._replace(starts=starts), serves
 
+    def _reordered(self, arcs: Indices, owners: Integers, starts: Indices) -> Indices:
+        """Each trip becomes a cycle, with a rest before its first step."""
+        rest, bans = 2 * len(self._network), csr_array((2 * len(self._network) + 1,) * 2)
+        if self._states:
+            rest, bans = self._states.hub, self._states.missing_arcs()
+        steps, kinds = (
+            np.insert(self.steps[arcs], starts, -1),
+            np.insert(self._kinds[arcs], starts, rest),
+        )
+        rests, successors = np.flatnonzero(steps < 0), np.arange(1, len(steps) + 1, dtype=np.int32)
+        successors[np.append(rests[1:], len(steps)) - 1] = rests
+        groups = np.insert(owners, starts, owners[starts])
+        order = TurnPreferences(self._network).order(steps, successors, kinds, bans, 0, groups)
+        work = min(STEPS_TO_REORDER * len(steps), MOST_TO_REORDER)
+        order.remove_faults(work, u_turns=True)
+        order.straighten(work)
+        steps = steps[order.in_order()]
+        return steps[steps >= 0]
 
-def _first_passes(steps: Indices, serving: Indices) -> Flags:
-    """Each edge is served when the trip first comes along it."""
-    serves = np.zeros(len(steps), dtype=bool)
-    edges, firsts = np.unique(steps >> 1, return_index=True)
-    serves[firsts[np.isin(edges, serving >> 1)]] = True
-    return serves
+
+def _tree(arcs: csr_array, root: int) -> tuple[Floats, Indices]:
+    distances, parents = dijkstra(arcs, indices=[root], return_predecessors=True)
+    return distances[0], parents[0]
 
 
 def _up_the_tree(parents: Indices, node: int) -> Indices:

@@ -14,7 +14,7 @@ from icosian.routes.check.trip_cuts import FINE_BITS, TripCuts, TripProof
 from icosian.routes.engine.augment import Augmenter
 from icosian.routes.engine.proof.cuts import LEAST_VIOLATION
 from icosian.routes.engine.split.separation import TripSeparator
-from icosian.routes.model import RouteDuals
+from icosian.routes.model import DualKind, RouteDuals
 
 MOST_EDGES = 200_000  # Past this, one linear program takes longer than anyone waits.
 IDLE_ROUNDS = 6  # A cut that has been slack for more rounds than this may be dropped.
@@ -28,7 +28,7 @@ class TripProver:
 
     Where some edges are one-way, the traversals must also balance at each vertex. An edge then has
     a column for each direction, and a required one has a third for the direction of its service.
-    The second column of a one-way edge counts only in the cuts, so that no reduced cost is negative.
+    A one-way edge's second column counts only in the cuts, so that no reduced cost is negative.
     """
 
     def __init__(self, cuts: TripCuts, longest: float | None, seed: int) -> None:
@@ -59,7 +59,9 @@ class TripProver:
                 self.is_done = outcome is not Outcome.PAUSED
                 return
             values, objectives = simplex.values(), self._objectives
-            objectives.append(simplex.objective + self._cuts.costs @ self._required / self._unit)
+            objectives.append(
+                simplex.objective + int(self._cuts.costs @ self._required) / self._unit
+            )
             if len(objectives) > 1 and objectives[-1] > objectives[-2]:
                 self._prove(duals[self._first_cut :], meter)
             if len(objectives) > STALLED_ROUNDS:
@@ -88,7 +90,9 @@ class TripProver:
         self._separator = TripSeparator(self._cuts, self._seed)
         self._directions, self._first_cut = (1, 0) if graph.is_undirected else (2, graph.size)
         costs = np.tile(costs, self._directions)
-        simplex.add_columns(costs, 0 * costs, costs + np.inf, csr_array((len(costs), 0)))
+        simplex.add_columns(
+            costs, np.zeros(len(costs)), np.full(len(costs), np.inf), csr_array((len(costs), 0))
+        )
         if not graph.is_undirected:
             lower = np.where(graph.oneway, 1, -1)[required > 0]
             simplex.add_columns(0.0 * lower, lower, abs(lower), csr_array((len(lower), 0)))
@@ -137,8 +141,8 @@ class TripProver:
         crossing = (duals * ~is_reach).astype(np.int64)
         reach = np.minimum(duals * is_reach / max(cuts.half, 1), 2**FINE_BITS * 4).astype(np.int64)
         own = Meter(meter.clock, 2**62, math.inf)  # A proof that is half done is no use.
-        kinds = ["potentials"] * (not self._graph.is_undirected) + ["depths"]
-        for kind in kinds:
+        kinds: list[DualKind] = ["potentials", "depths"]
+        for kind in kinds[self._graph.is_undirected :]:
             if kind == "depths":
                 crossing = crossing * (borders.least > borders.even)
             crossing, reach, costs = self._within_costs(sets, borders.edges, crossing, reach)
@@ -150,7 +154,7 @@ class TripProver:
             else:
                 continue
             kept = crossing + reach > 0
-            proved = RouteDuals(kind, cuts.exponent, values)  # type: ignore[arg-type]
+            proved = RouteDuals(kind, cuts.exponent, values)
             proof = TripProof(self._longest, sets[kept], crossing[kept], reach[kept], proved)
             if (total := cuts.total(proof)) > self.total:
                 self.total, self.proof = total, proof

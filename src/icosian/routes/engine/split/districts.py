@@ -8,6 +8,7 @@ that touch make a closed walk.
 import heapq
 import math
 from collections import defaultdict, deque
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -134,7 +135,7 @@ class Districts:
         district.length, district.load = district.length + part.length, district.load + part.load
         district.way, district.gate = min((district.way, district.gate), (part.way, part.gate))
 
-    def _by_tail(self, traversals: "list[int] | range") -> dict[int, list[int]]:
+    def _by_tail(self, traversals: Iterable[int]) -> dict[int, list[int]]:
         exits = defaultdict(list)
         for at in traversals:
             exits[self._tails[at]].append(at)
@@ -168,8 +169,8 @@ class Districts:
 
     def _circuit(self, district: District) -> list[int]:
         """Hierholzer's method, from the gate."""
-        exits, pending, done = self._by_tail(district.traversals), [], []
-        node = district.gate
+        exits, node, done = self._by_tail(district.traversals), district.gate, []
+        pending: list[int] = []
         while exits[node] or pending:
             if exits[node]:
                 pending.append(exits[node].pop())

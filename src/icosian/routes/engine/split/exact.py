@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from icosian.core.arrays import Floats
+from icosian.core.arrays import Floats, Integers
 from icosian.routes.engine.split.region import TripRegion
 from icosian.routes.model.split import Split
 
@@ -16,7 +16,7 @@ def best_trips(region: TripRegion, split: Split) -> list[list[int]] | None:
     walked = _shortest_walks(region, owners)
     lengths = (walked + region.table[region.ends, region.sink]).min(axis=1)
     loads = (np.arange(2**count)[:, None] >> np.arange(count) & 1) @ region.demands
-    lengths[(lengths > split.longest) | (loads > split.heaviest)] = np.inf
+    lengths[(lengths > min(split.longest, region.endless)) | (loads > split.heaviest)] = np.inf
 
     # Each set, with each part of it that has its lowest task.
     sets, parts = np.zeros((2, 1), dtype=np.int64)
@@ -50,7 +50,7 @@ def best_trips(region: TripRegion, split: Split) -> list[list[int]] | None:
     return trips
 
 
-def _shortest_walks(region: TripRegion, owners: np.ndarray) -> Floats:
+def _shortest_walks(region: TripRegion, owners: Integers) -> Floats:
     """By set and mode: the shortest walk from the source that does the set, and that mode last."""
     links, sets = region.table[np.ix_(region.ends, region.starts)], np.arange(2 ** len(region))
     walked = np.full((len(sets), len(owners)), np.inf)
@@ -65,7 +65,7 @@ def _shortest_walks(region: TripRegion, owners: np.ndarray) -> Floats:
     return walked
 
 
-def _modes_in_order(region: TripRegion, owners: np.ndarray, walked: Floats, part: int) -> list[int]:
+def _modes_in_order(region: TripRegion, owners: Integers, walked: Floats, part: int) -> list[int]:
     modes, node = [], region.sink
     while part:
         modes.append(int(np.argmin(walked[part] + region.table[region.ends, node])))

@@ -9,6 +9,7 @@ from icosian.core.meter import Meter
 from icosian.routes.engine.split.arcs import ArcWalk, TripGraph
 
 STEPS_PER_NODE = 10  # What a search for distances counts, for each node that it may reach.
+NEIGHBOURS = 60  # of each task
 _SERVES = np.ones(1, dtype=bool)
 
 
@@ -22,14 +23,13 @@ class TripRegion:
     def __init__(
         self, graph: TripGraph, demands: Floats, trips: list[ArcWalk], is_free: Flags
     ) -> None:
-        self.graph, self.trips = graph, trips
-        tasks = [self._tasks(trip, is_free) for trip in trips]
-        self.sizes = np.array(list(map(len, tasks)), dtype=np.int32)  # Tasks are in this order.
-        ways = [modes for trip in tasks for modes in trip]
+        self.graph, self.is_measured = graph, False
+        ways = [modes for trip in trips for modes in self._tasks(trip, is_free)]
         self._modes = [mode for modes in ways for mode in modes]
         self.first_modes = np.cumsum([0, *map(len, ways)], dtype=np.int32)
         self.lengths = np.array([graph.length(modes[0]) for modes in ways])
-        served = (graph.edges[arcs[serves]] for (arcs, serves), *_ in ways)
+        served = [graph.edges[arcs[serves]] for (arcs, serves), *_ in ways]
+        self._task_by_edge = {int(edges[0]): task for task, edges in enumerate(served)}
         self.demands = np.array([demands[edges].sum() for edges in served])
 
         starts = graph.tails[[mode.arcs[0] for mode in self._modes]]
@@ -40,6 +40,8 @@ class TripRegion:
         self.sink = self.source + (graph.sink != graph.source)
         self.starts, self.ends = map(self._numbers, (starts, ends))
 
+        # A link that is missing makes a trip longer than `endless`, as nothing else can.
+        self.endless = graph.far * (len(self) + 2)
         self.table = np.full((self.sink + 1,) * 2, np.inf)
         self.table[self.source] = graph.out[self._nodes[: self.sink + 1]]
         self.table[:, self.sink] = graph.home[self._nodes[: self.sink + 1]]
@@ -73,17 +75,37 @@ class TripRegion:
         return numbers
 
     def measure(self, meter: Meter) -> bool:
-        """Go on filling the table, and say whether it is full. It has inf where no way leads."""
+        """Go on filling the table, and say whether it is full. Only then can threads share it."""
         while self._unmeasured and not meter.is_spent:
             row = self._unmeasured.pop()
             self.table[row, : self.source] = self.graph.distances(self._searches, self._nodes[row])
             meter.add(STEPS_PER_NODE * min(self.graph.size, 10 * self.source))
-        return not self._unmeasured
+        if not (self._unmeasured or self.is_measured):
+            self.turned = np.minimum(self.table, 2 * self.endless, out=self.table).T.copy()
+            self.neighbours, self.is_measured = self._neighbours(), True
+        return self.is_measured
+
+    def _neighbours(self) -> Indices:
+        """For each task, the nearest others, by the gap between their first modes."""
+        first = self.first_modes[:-1]
+        starts, ends = self.starts[first], self.ends[first]
+        gaps = np.minimum(self.table[starts], self.table[ends])
+        gaps = np.minimum(gaps[:, starts], gaps[:, ends])
+        gaps = np.minimum(gaps, gaps.T)
+        np.fill_diagonal(gaps, np.inf)
+        nearest = np.argpartition(gaps, count := min(NEIGHBOURS, len(self) - 1))[:, : count or 1]
+        order = np.argsort(np.take_along_axis(gaps, nearest, axis=1), kind="stable")
+        return np.take_along_axis(nearest, order, axis=1).astype(np.int32)
+
+    def tasks_of(self, trip: ArcWalk) -> list[int]:
+        """Those of one of the region's trips or, if all edges are free, of any trip."""
+        edges = self.graph.edges[trip.arcs[trip.serves]].tolist()
+        return [self._task_by_edge[edge] for edge in edges if edge in self._task_by_edge]
 
     def is_linked(self, modes: list[int]) -> bool:
         """Whether a way leads from each of these to the next."""
         links = self.table[[self.source, *self.ends[modes]], [*self.starts[modes], self.sink]]
-        return bool((links < np.inf).all())
+        return bool((links < self.endless).all())
 
     def trip(self, modes: list[int]) -> ArcWalk:
         """The trip that does these in turn."""

@@ -21,15 +21,17 @@ class TripSeparator:
         graph = self._graph = cuts.instance.graph
         self._cuts, self._random = cuts, np.random.default_rng(seed)
         self._growth = SetGrowth(graph.size, graph.tails, graph.heads)
-        self._seeds = np.setdiff1d(cuts.instance.required_vertices, [cuts.instance.start])
+        self._seeds = np.setdiff1d(cuts.instance.required_vertices, [cuts.start])
 
     def separate(self, extra: Floats, meter: Meter) -> tuple[csr_array, csr_array]:
         """Likely sets for crossing and for reach, given the traversals beyond the required."""
         cuts, graph, required = self._cuts, self._graph, self._cuts.instance.required
         times, crossing, reach = extra + required, [], []
         for number in range(ORDERS if len(self._seeds) else 0):
-            order = self._grown(times) if number else np.argsort(-cuts.out - cuts.home, stable=True)
-            order = order[order != cuts.instance.start]
+            order = (
+                self._grown(times) if number else np.argsort(-cuts.out - cuts.home, kind="stable")
+            )
+            order = order[order != cuts.start]
             short, excess = self._violations(order, times)
             if len(sizes := 1 + np.flatnonzero(short > max(LEAST_VIOLATION, short.max() / 2))):
                 picked = self._random.choice(sizes, SETS_PER_ORDER * (1 if number else 8))
@@ -54,9 +56,8 @@ class TripSeparator:
         is_from_start = random.random() < 0.5
 
         def at_vertices(amounts: Floats) -> Floats:
-            return sum(
-                np.bincount(ends, amounts, graph.size) for ends in (graph.tails, graph.heads)
-            )
+            ends = np.append(graph.tails, graph.heads)
+            return np.bincount(ends, np.tile(amounts, 2), graph.size).astype(float)
 
         # A length counts once both its ends are in the set, and a load as soon as one is.
         pulls = 2 * (times + shares if by_length else np.maximum(times - shares, 0))
@@ -64,10 +65,10 @@ class TripSeparator:
         farness = cuts.out / (1 + cuts.out[self._seeds].max()) * 10 ** random.uniform(-3, 0)
         if is_from_start:
             gains -= farness + 2 * by_length * at_vertices(shares)
-            order = self._growth.order(cuts.instance.start or 0, graph.size, pulls, gains)
+            order = self._growth.order(cuts.start, graph.size, pulls, gains)
             return np.append(np.setdiff1d(np.arange(graph.size), order), order[::-1])
         gains += farness * random.choice([-1, 1]) + 2 * (not by_length) * at_vertices(shares)
-        gains[cuts.instance.start] = np.nan
+        gains[cuts.start] = np.nan
         return self._growth.order(random.choice(self._seeds), graph.size, pulls, gains)
 
     def _violations(self, order: Indices, times: Floats) -> tuple[Floats, Floats]:
@@ -86,8 +87,8 @@ class TripSeparator:
 
         required = cuts.instance.required.astype(np.int64)
         way = np.minimum.accumulate(cuts.out[order]) + np.minimum.accumulate(cuts.home[order])
-        sums = touching(cuts.demands), within(cuts.costs * required)
-        trips = cuts.trips(touching(required) > 0, *np.array(sums, dtype=np.int64), way)
+        load, work = np.array([touching(cuts.demands), within(cuts.costs * required)], np.int64)
+        trips = cuts.trips(touching(required) > 0, load, work, way)
         short = 2 * trips - touching(times) + within(times)
         if cuts.longest == ENDLESS:
             return short, np.zeros(count)
