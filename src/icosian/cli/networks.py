@@ -59,7 +59,9 @@ Target = Annotated[str | None, column("--target", "vertices that edges lead to")
 Length = Annotated[str | None, column("--length", "lengths")]
 Name = Annotated[str | None, column("--name", "edges' names")]
 _FILES = ".csv cue sheet, .geojson, .gpx, .kml, .fit or .tcx course, .html map, .json, .png or .svg"
-Out = Annotated[list[str] | None, out(f"{_FILES} (one a trip, with {{trip}} in its name)")]
+Out = Annotated[
+    list[str] | None, out(f"{_FILES} file or, with {{trip}} in its name, each trip's own")
+]
 
 
 def read(file: str, paths: list[str], units: str | None, **options: Any) -> "Network":

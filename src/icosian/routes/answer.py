@@ -80,11 +80,11 @@ class NetworkAnswer(Answer):
     def _repr_png_(self) -> bytes | None:
         """The picture that Jupyter shows, if there is a solution."""
         from icosian.routes.write.draw import picture
-        from icosian.routes.write.report import Report
+        from icosian.routes.write.report import WalkReport
 
         if (walks := walks_of(self)) is None:
             return None
-        return picture(Report(self, data_of(self.network), walks, serves_of(self)), ".png")
+        return picture(WalkReport(self, data_of(self.network), walks, serves_of(self)), ".png")
 
 
 @dataclass(frozen=True, kw_only=True)

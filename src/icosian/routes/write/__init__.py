@@ -21,7 +21,7 @@ from icosian.files.text import FilePath
 from icosian.files.tracks import GEO_FORMATS, geo_bytes
 from icosian.geo.units import check_units, quantity_text
 from icosian.routes.model import NetworkData, Walks
-from icosian.routes.write.report import Report
+from icosian.routes.write.report import WalkReport
 from icosian.routes.write.rows import cue_rows
 from icosian.routes.write.tracks import course, track
 
@@ -61,7 +61,7 @@ def save(
         return
     if walks is None:
         raise InputError(f"not written, as there is no {answer.problem}", file=str(path))
-    report, is_each = Report(answer, network, walks, serves, units), TRIP in Path(path).name
+    report, is_each = WalkReport(answer, network, walks, serves, units), TRIP in Path(path).name
     if (is_each or extension in COURSE_FORMATS) and not len(walks.edges):
         raise InputError("not written, as there is nothing to walk", file=str(path))
     if is_each:
@@ -73,7 +73,7 @@ def save(
         warnings.warn(f"{path}: {warning}", stacklevel=3)
 
 
-def _content(report: Report, path: FilePath) -> bytes:
+def _content(report: WalkReport, path: FilePath) -> bytes:
     extension = Path(path).suffix.lower()
     if extension == ".csv":
         return csv_bytes(cue_rows(report))
@@ -90,7 +90,7 @@ def _content(report: Report, path: FilePath) -> bytes:
     return picture(report, extension)
 
 
-def _courses(report: Report, path: FilePath, *, is_fit: bool) -> bytes:
+def _courses(report: WalkReport, path: FilePath, *, is_fit: bool) -> bytes:
     count = len(report.numbers)
     if is_fit and count > 1:
         cause = f"a FIT file holds one course, and there are {count:,} {report.noun}s"
@@ -102,7 +102,7 @@ def _courses(report: Report, path: FilePath, *, is_fit: bool) -> bytes:
     return courses.fit_bytes(made[0]) if is_fit else courses.tcx_bytes(made)
 
 
-def _too_many_prompts(report: Report) -> str | None:
+def _too_many_prompts(report: WalkReport) -> str | None:
     made = (course(report, number, report.name(number)) for number in report.numbers)
     if not (crowded := [one for one in made if len(one.prompts) > MOST_PROMPTS]):
         return None
@@ -117,7 +117,7 @@ def _too_many_prompts(report: Report) -> str | None:
     )
 
 
-def _course_name(report: Report, number: int, path: FilePath) -> str:
+def _course_name(report: WalkReport, number: int, path: FilePath) -> str:
     """A watch lists courses by name, so one that has a file to itself is called after that."""
     if len(report.numbers) > 1:
         return report.name(number)

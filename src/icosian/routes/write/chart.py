@@ -10,10 +10,10 @@ from icosian.routes.model import repeated_length, step_ends
 from icosian.routes.write.cues import Cue
 from icosian.routes.write.draw import mark_style
 from icosian.routes.write.layout import drawn_lines
-from icosian.routes.write.report import Report
+from icosian.routes.write.report import WalkReport
 
 
-def page(report: Report) -> bytes:
+def page(report: WalkReport) -> bytes:
     network, walks, shown = report.network, report.walks, report.steps()
     lines = drawn_lines(network)
     each = [report.cues(number) for number in report.numbers]
@@ -54,14 +54,14 @@ def page(report: Report) -> bytes:
     return page_bytes(chart)
 
 
-def _title(report: Report) -> str:
+def _title(report: WalkReport) -> str:
     if report.is_part:
         return report.name(report.numbers[0])
     walks = "Route" if report.noun == "route" else f"{report.noun.title()}s"
     return f"{walks} over {report.edges_text()}"
 
 
-def _facts(report: Report) -> dict[str, str]:
+def _facts(report: WalkReport) -> dict[str, str]:
     if report.is_part:
         return report.facts(report.numbers[0])
     if report.noun == "trail":
@@ -74,7 +74,7 @@ def _facts(report: Report) -> dict[str, str]:
     return facts | {"repeated": report.text(repeated_length(report.network, report.walks))}
 
 
-def _details(report: Report, cues: list[Cue], tos: list[str]) -> dict[str, list[str]]:
+def _details(report: WalkReport, cues: list[Cue], tos: list[str]) -> dict[str, list[str]]:
     details = {}
     if len(report.numbers) > 1:
         details[report.noun] = [str(n + 1) for n in report.numbers for _ in report.cues(n)]
@@ -93,7 +93,7 @@ def _details(report: Report, cues: list[Cue], tos: list[str]) -> dict[str, list[
     return details | {"total to here": list(map(report.text, totals))}
 
 
-def _trips(report: Report, cues: list[Cue]) -> Fleet:
+def _trips(report: WalkReport, cues: list[Cue]) -> Fleet:
     trips = [
         TripLegend(
             report.label(number),

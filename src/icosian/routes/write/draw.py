@@ -18,7 +18,7 @@ from icosian.render import pictures
 from icosian.render.pictures import INK, START
 from icosian.routes.model import NetworkData, positions, repeated_length
 from icosian.routes.write.layout import drawn_lines
-from icosian.routes.write.report import Report
+from icosian.routes.write.report import WalkReport
 
 REPEATED, UNUSED, DONE, LEFT_OUT = "#ffb23e", "#c3c9cf", "#cdebc9", "#f5b5b0"
 MOST_NUMBERED = 200  # With up to this many steps, the picture shows the numbers of the cues.
@@ -29,7 +29,7 @@ ARROW_AT = 0.3  # of the way along a step, so that the arrows of a way there and
 DASHES = (0, (3, 2))
 
 
-def picture(report: Report, extension: str) -> bytes:
+def picture(report: WalkReport, extension: str) -> bytes:
     network, edges = report.network, report.walks.edges[report.steps()]
     is_small = len(edges) <= MOST_NUMBERED
     side = float(np.clip(4.5 * len(edges) ** 0.2, 13, 26))  # in inches
@@ -53,7 +53,7 @@ def picture(report: Report, extension: str) -> bytes:
     return pictures.picture_bytes(axes, extension)
 
 
-def mark_style(report: Report, label: str) -> tuple[str, float]:
+def mark_style(report: WalkReport, label: str) -> tuple[str, float]:
     """The colour of a kind of marked edge, and its width as a multiple of a walk's."""
     return {
         "not walked": (UNUSED, 0.5 if report.is_split else 0.8),
@@ -63,7 +63,7 @@ def mark_style(report: Report, label: str) -> tuple[str, float]:
     }[label]
 
 
-def _draw_walks(axes: Axes, report: Report, lines: Polylines, width: float) -> None:
+def _draw_walks(axes: Axes, report: WalkReport, lines: Polylines, width: float) -> None:
     walks, shown, is_route = report.walks, report.steps(), report.noun == "route"
     edges, firsts = walks.edges[shown], walks.starts[report.numbers] - shown.start
     steps, palette = (
@@ -102,7 +102,7 @@ def _draw_walks(axes: Axes, report: Report, lines: Polylines, width: float) -> N
         _label(axes, report, lines, steps, colours.tolist(), size=5 + 3 * width)
 
 
-def _title(report: Report) -> str:
+def _title(report: WalkReport) -> str:
     answer, edges = report.answer, report.edges_text()
     if report.is_part:
         facts = "; ".join(map(" ".join, report.facts(report.numbers[0]).items()))
@@ -117,7 +117,9 @@ def _title(report: Report) -> str:
     return f"{edges}: {quality}; repeats add {repeated}"
 
 
-def _draw_trips(axes: Axes, report: Report, lines: Polylines, serves: Flags, width: float) -> None:
+def _draw_trips(
+    axes: Axes, report: WalkReport, lines: Polylines, serves: Flags, width: float
+) -> None:
     """What a trip serves is bold, and the rest of its way is thin and dashed."""
     bold, count = 1.7 * width, len(report.numbers)
     for number in report.numbers:
@@ -231,7 +233,7 @@ def _draw_arrows(axes: Axes, steps: Polylines, colours: np.ndarray, width: float
 
 def _label(
     axes: Axes,
-    report: Report,
+    report: WalkReport,
     lines: Polylines,
     walked: Polylines,
     colours: list[str],

@@ -1,4 +1,4 @@
-"""`Report`: what the files of a route, of trails or of the trips of a split have in common."""
+"""`WalkReport`: what the files of a route, of trails or of the trips of a split have in common."""
 
 from copy import copy
 from functools import cache, partial
@@ -17,7 +17,7 @@ from icosian.routes.write.cues import Cue, cues_of
 TRAILS = DISTINCT[:8]
 
 
-class Report:
+class WalkReport:
     """All the walks of an answer or, after `alone`, one. Walks are numbered from 0."""
 
     def __init__(
@@ -37,7 +37,7 @@ class Report:
         self._bounds = [*walks.starts.tolist(), len(walks.edges)]
         self._cues = cache(partial(cues_of, network, walks, serves))
 
-    def alone(self, number: int) -> "Report":
+    def alone(self, number: int) -> "WalkReport":
         one = copy(self)
         one.only, one.numbers = number, range(number, number + 1)
         return one

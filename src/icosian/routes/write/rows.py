@@ -6,10 +6,10 @@ from functools import partial
 from icosian.files.output import short
 from icosian.geo.units import METRES
 from icosian.routes.model import positions, step_ends
-from icosian.routes.write.report import Report
+from icosian.routes.write.report import WalkReport
 
 
-def cue_rows(report: Report) -> Iterator[list[object]]:
+def cue_rows(report: WalkReport) -> Iterator[list[object]]:
     """The header and the rows. Columns that not every release had come last."""
     network, walks, units = report.network, report.walks, report.units
     lines, is_numbered = network.lines, report.noun != "route"

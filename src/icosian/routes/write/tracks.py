@@ -7,7 +7,7 @@ from icosian.files.tracks import Feature, sentence
 from icosian.geo.polylines import Polylines
 from icosian.routes.model import repeated_length
 from icosian.routes.write.cues import Cue
-from icosian.routes.write.report import Report
+from icosian.routes.write.report import WalkReport
 
 _SPORTS = {"walk": "running", "bike": "cycling", "drive": "driving"}
 # The kind of prompt for each turn.
@@ -23,7 +23,7 @@ _KINDS = {"straight on": "straight", "turn back": "u_turn", "keep middle": "midd
 }
 
 
-def track(report: Report, number: int) -> Feature:
+def track(report: WalkReport, number: int) -> Feature:
     answer, name = report.answer, report.name(number)
     facts: dict[str, object] = {"name": name, "unit": report.network.unit}
     facts["length"] = report.length(number)
@@ -38,7 +38,7 @@ def track(report: Report, number: int) -> Feature:
     return Feature(name, facts, points)
 
 
-def course(report: Report, number: int, name: str) -> Course:
+def course(report: WalkReport, number: int, name: str) -> Course:
     """Prompts that only confirm the way are left out if a watch would have no room for all."""
     lines, options = _lines(report, number), report.answer.options
     sport = _SPORTS.get(options.get("mode", ""), "generic") if report.network.is_map else "generic"
@@ -73,7 +73,7 @@ def _prompt(cue: Cue, point: int, *, is_switch: bool) -> Prompt:
     return Prompt(point, kind, name, notes)
 
 
-def _lines(report: Report, number: int) -> Polylines:
+def _lines(report: WalkReport, number: int) -> Polylines:
     assert report.network.lines is not None
     steps = report.steps(number)
     return report.network.lines.along(report.walks.edges[steps], report.walks.forward[steps])
