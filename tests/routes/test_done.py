@@ -121,6 +121,13 @@ def test_a_pavement_counts_for_its_street(done, tags, seed):
     assert done(ways, in_park) == ["park path"]
 
 
+def test_the_edge_of_a_square_counts_for_the_street_beside_it(done):
+    outline = [(0, 8), (300, 8), (300, 90), (0, 90), (0, 8)]
+    ways = {"square": [outline, ("highway", "pedestrian"), ("area", "yes")]}
+    ways["street"] = [[(0, 0), (300, 0)]]
+    assert done(ways, gpx(run_along((0, 8), (300, 8), drift=1))) == ["street"]
+
+
 def test_each_side_of_a_street_is_done_in_its_own_direction(done):
     ways = {"both": [[(0, 0), (200, 0)]], "one-way": [[(400, 0), (200, 0)], ("oneway", "yes")]}
     there, back = gpx(run_along((0, 0), (400, 0))), gpx(run_along((400, 0), (0, 0)))

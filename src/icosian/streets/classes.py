@@ -1,6 +1,6 @@
-"""Which ways are fast roads, which are streets by name, and which are only for those on foot.
+"""Which ways are fast roads, which are streets by name, and which are roadways.
 
-Stored answers depend on the first two, so they must not change.
+Stored answers depend on these rules, so they must not change.
 """
 
 from collections.abc import Sequence
@@ -55,4 +55,4 @@ def named_streets(rules: Sequence[WayRule], names: Sequence[str]) -> Flags:
 
 def is_roadway(rule: WayRule) -> bool:
     """Whether it could have a pavement beside it. A line of no class could."""
-    return not rule.kind or rule.kind in _ROADS or rule.kind in _LANES
+    return not rule.is_square and (not rule.kind or rule.kind in _ROADS or rule.kind in _LANES)
