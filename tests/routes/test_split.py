@@ -150,6 +150,14 @@ def test_districts_keep_to_one_way_streets_and_turn_rules(seed, limits, monkeypa
     check(network, route, strict=True)
 
 
+def test_many_trips_have_a_good_bound_before_any_linear_program():
+    network = town(20, oneway=0.3)
+    route = postman_route(network, start=(0, 0), capacity=300, work_limit=0)
+    assert route.witness["rings"]
+    assert route.gap < 0.4
+    check(network, route, strict=True)
+
+
 def test_no_trip_is_a_stub():
     network = town(7)
     total = postman_route(network).value
@@ -257,6 +265,9 @@ def test_trips_can_be_pickled():
     assert pickle.loads(pickle.dumps(route)).to_dict() == route.to_dict()
 
 
+CUT = {"vertices": [3, 4], "crossing": 0, "reach": 0}
+
+
 def _move_an_edge(answer):
     walked = {edge for edge, _ in answer["routes"][0]}
     edge = next(edge for edge in answer["served"][1] if edge not in walked)
@@ -279,11 +290,11 @@ def _move_an_edge(answer):
         (lambda answer: answer.update(value=answer["value"] - 1), "'value' is"),
         (lambda answer: answer["lengths"].__setitem__(0, 1), "'lengths' is"),
         (lambda answer: answer.update(left_out=[0]), "left_out"),
-        (lambda answer: answer["witness"]["sets"][0].update(crossing=2**55), "more off an edge"),
-        (lambda answer: answer["witness"]["sets"][0].update(reach=-1), "whole numbers"),
+        (lambda answer: answer["witness"]["sets"].append(CUT | {"crossing": 2**55}), "more off"),
+        (lambda answer: answer["witness"]["sets"].append(CUT | {"reach": -1}), "whole numbers"),
         (lambda answer: answer["witness"].update(longest=5), "only balanced"),
         (lambda answer: answer["witness"].update(scale=200), "too fine"),
-        (lambda answer: answer["witness"].update(sets=[]), "cannot be verified"),
+        (lambda answer: answer["witness"].update(sets=[], rings=False), "cannot be verified"),
     ],
 )
 def test_check_rejects_false_claims(spoil, cause):

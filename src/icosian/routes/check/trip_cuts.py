@@ -15,6 +15,7 @@ reduced costs, is a bound on the total. The solver and `check` both work it out 
 import math
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +24,7 @@ from scipy.sparse.csgraph import dijkstra
 
 from icosian.core.arrays import Flags, Floats, Indices, Integers, exact_dot
 from icosian.core.errors import CheckError
+from icosian.core.graph import Graph
 from icosian.routes.check.duals import Scale, dual_bound
 from icosian.routes.model import PostmanInstance, RouteDuals
 from icosian.routes.model.split import Split, arc_matrix
@@ -40,6 +42,7 @@ class TripProof:
     sets: csr_array
     crossing: Integers  # The multipliers of each set.
     reach: Integers
+    has_rings: bool  # Whether `TripCuts.rings` are taken off as well.
     duals: RouteDuals  # For the reduced costs. Their exponent is that of the ticks.
 
 
@@ -49,6 +52,24 @@ class Borders(NamedTuple):
     edges: csr_array  # 1 for the edges that cross.
     even: Integers  # How often parity makes them be traversed.
     least: Integers  # The same, counting the trips too.
+
+
+class NestedSets:
+    """The sets that are the beginnings of an order of vertices. Sums have an entry for each."""
+
+    def __init__(self, graph: Graph, order: Indices) -> None:
+        self.order, ranks = order, np.full(graph.size, len(order))
+        ranks[order] = np.arange(len(order))
+        is_tail_first = ranks[graph.tails] < ranks[graph.heads]
+        self.gates = np.where(is_tail_first, graph.tails, graph.heads)  # The end that is in first.
+        self.first = ranks[self.gates]
+        self.last = np.maximum(ranks[graph.tails], ranks[graph.heads])
+
+    def touching(self, amounts: Floats | Integers) -> Floats:
+        return np.cumsum(np.bincount(self.first, amounts, len(self.order) + 1)[:-1])
+
+    def within(self, amounts: Floats | Integers) -> Floats:
+        return np.cumsum(np.bincount(self.last, amounts, len(self.order) + 1)[:-1])
 
 
 def tick_exponent(lengths: Floats, longest: float) -> int:
@@ -83,7 +104,9 @@ class TripCuts:
 
         both = ~graph.oneway
         ends = np.append(graph.tails, graph.heads[both]), np.append(graph.heads, graph.tails[both])
-        arcs = arc_matrix(graph.size, *ends, np.append(self.costs, self.costs[both]).astype(float))
+        arcs = self._arcs = arc_matrix(
+            graph.size, *ends, np.append(self.costs, self.costs[both]).astype(float)
+        )
         self.out, self.home = (
             np.minimum(dijkstra(one, indices=[self.start])[0], ENDLESS).astype(np.int64)
             for one in (arcs, arcs.T)
@@ -121,6 +144,32 @@ class TripCuts:
         needed = np.maximum(np.maximum(-(-load // self.heaviest), by_length), has_work)
         return np.minimum(needed, len(self.costs))
 
+    def nested_trips(self, sets: NestedSets) -> Integers:
+        """The same for nested sets, which lack the start. Floats hold these sums exactly."""
+        required = self.instance.required.astype(np.int64)
+        out, home = (np.minimum.accumulate(way[sets.order]) for way in (self.out, self.home))
+        load, work = np.array(
+            [sets.touching(self.demands), sets.within(self.costs * required)], "q"
+        )
+        return self.trips(sets.touching(required) > 0, load, work, out + home)
+
+    @cached_property
+    def rings(self) -> tuple[Integers, int]:
+        """A bound at any size: what some cuts take off each edge, and what they add up to.
+
+        Their sets lie beyond each distance from the start, whatever the directions, at which more
+        trips must pass than the required edges can take. A multiplier is the gap to the next.
+        """
+        graph, required = self.instance.graph, self.instance.required.astype(np.int64)
+        distances = dijkstra(self._arcs, directed=False, indices=[self.start])[0]
+        order = np.argsort(-distances, kind="stable").astype(np.int32)
+        sets = NestedSets(graph, order[(order != self.start) & (distances[order] < np.inf)])
+        least = 2 * self.nested_trips(sets)
+        gaps = -np.diff(distances[sets.order], append=0).astype(np.int64) << FINE_BITS
+        gaps *= least > sets.touching(required) - sets.within(required)
+        heights = np.append(0, np.cumsum(gaps))
+        return heights[sets.last] - heights[sets.first], exact_dot(gaps, least)
+
     def reach(self, vertices: Indices) -> Integers:
         """A weight for each edge, such that those of all traversals add up to 0 or more."""
         graph, is_in = self.instance.graph, np.zeros(self.instance.graph.size, dtype=bool)
@@ -144,6 +193,8 @@ class TripCuts:
     def total(self, proof: TripProof) -> Fraction:
         """What all trips are long together, at least. Raises `CheckError` if the proof fails."""
         costs, gained = self.reduced(proof.sets, proof.crossing, proof.reach)
+        if proof.has_rings:
+            costs, gained = costs - self.rings[0], gained + self.rings[1]
         if (costs < 0).any():
             raise CheckError("the witness is not valid: it takes more off an edge than that costs")
         gained += int(dual_bound(proof.duals, self.instance, Scale(0, costs, is_whole=True)))

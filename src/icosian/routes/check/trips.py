@@ -157,6 +157,7 @@ def _proved_total(
         csr_array((np.ones(len(members), np.int64), members, starts), shape=(len(rows), size)),
         crossing,
         reach,
+        witness.get("rings") is True,
         read_duals(witness, size),
     )
     limit, lengths = split.longest if longest is None else longest, network.lengths[instance.edges]

@@ -1,6 +1,7 @@
 """`Split`: what the round trips must keep to, when the work of a route is split among several."""
 
 import math
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -44,7 +45,7 @@ class Split:
 
     def too_far(self) -> Flags:
         """The edges that lie on no trip that is short enough."""
-        return np.logical_or(self.round_trips > self.longest, self.round_trips == math.inf)
+        return np.greater(self.round_trips, min(self.longest, sys.float_info.max))
 
 
 def with_tolerance(limit: float | None, *, is_whole: bool) -> float:

@@ -46,8 +46,10 @@ class TripProver:
         self._hash_weights = np.random.default_rng(0).integers(2**40, size=len(self._graph))
 
     def start(self, meter: Meter) -> None:
-        """The bound on one route, with no cuts."""
+        """The bound on one route, and the same with the rings round the start."""
         self._prove(np.zeros(0), meter)
+        if not meter.clock.is_over and self._cuts.rings[1]:
+            self._prove(np.zeros(0), meter, has_rings=True)
         self.is_done = len(self._graph) > MOST_EDGES
 
     def run(self, meter: Meter) -> None:
@@ -82,7 +84,13 @@ class TripProver:
             )
         ]
         duals = {"scale": proof.duals.exponent, proof.duals.kind: proof.duals.values.tolist()}
-        return {"kind": "cuts", "longest": proof.longest, "sets": sets, **duals}
+        return {
+            "kind": "cuts",
+            "longest": proof.longest,
+            "rings": proof.has_rings,
+            "sets": sets,
+            **duals,
+        }
 
     def _lay_out(self) -> Simplex:
         graph, costs, required = self._graph, self._cuts.costs / self._unit, self._required
@@ -95,7 +103,7 @@ class TripProver:
         )
         if not graph.is_undirected:
             lower = np.where(graph.oneway, 1, -1)[required > 0]
-            simplex.add_columns(0.0 * lower, lower, abs(lower), csr_array((len(lower), 0)))
+            simplex.add_columns(0.0 * lower, lower, np.ones(len(lower)), csr_array((len(lower), 0)))
             along, zeros = graph.incidence(), np.zeros(graph.size)
             net = hstack([along, -along * ~graph.oneway, along[:, required > 0]], format="csr")
             net.eliminate_zeros()
@@ -118,7 +126,9 @@ class TripProver:
         reach = csr_array(np.reshape(weights, (-1, len(extra))) / max(cuts.half, 1))
         rows = vstack([edges[chosen], reach], format="csr")
         sides = np.append(sides[chosen], -reach @ required)
-        simplex.add_rows(hstack([rows] * self._directions, format="csr"), sides, sides + np.inf)
+        simplex.add_rows(
+            hstack([rows] * self._directions, format="csr"), sides, np.full(len(sides), np.inf)
+        )
         meter.add(4 * (sets.nnz + rows.nnz))
         self._sets = vstack([self._sets, sets[chosen], reach_sets], format="csr")
         self._is_reach = np.append(self._is_reach, np.arange(len(sides)) >= len(chosen))
@@ -133,7 +143,7 @@ class TripProver:
             self._sets, self._is_reach = self._sets[kept], self._is_reach[kept]
             self._idle = self._idle[kept]
 
-    def _prove(self, duals: Floats, meter: Meter) -> None:
+    def _prove(self, duals: Floats, meter: Meter, *, has_rings: bool = False) -> None:
         """A matching knows all about parity, and a flow about directions. Each gives a proof."""
         cuts, instance, used = self._cuts, self._cuts.instance, duals > 1e-9
         duals, is_reach = duals[used] * self._unit * 2**FINE_BITS, self._is_reach[used]
@@ -146,7 +156,7 @@ class TripProver:
             if kind == "depths":
                 crossing = crossing * (borders.least > borders.even)
             crossing, reach, costs = self._within_costs(sets, borders.edges, crossing, reach)
-            augmenter = Augmenter(instance, costs, own)
+            augmenter = Augmenter(instance, costs - cuts.rings[0] if has_rings else costs, own)
             if kind == "depths":
                 values = augmenter.by_matching(instance.required)[1]
             elif found := augmenter.by_flow(instance.required, 0):
@@ -155,7 +165,9 @@ class TripProver:
                 continue
             kept = crossing + reach > 0
             proved = RouteDuals(kind, cuts.exponent, values)
-            proof = TripProof(self._longest, sets[kept], crossing[kept], reach[kept], proved)
+            proof = TripProof(
+                self._longest, sets[kept], crossing[kept], reach[kept], has_rings, proved
+            )
             if (total := cuts.total(proof)) > self.total:
                 self.total, self.proof = total, proof
         meter.add(own.steps + 50 * len(self._graph))

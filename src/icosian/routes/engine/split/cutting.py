@@ -46,8 +46,9 @@ class RouteCutter:
 
     def _earliest(self, longest: float) -> Integers:
         """For each j, the least i that keeps to the limits. One edge alone always does."""
-        short_from: Integers = np.searchsorted(-self._opening, self._closing - longest)
-        return np.maximum(short_from, self._light_from).clip(max=np.arange(len(self._at)))
+        short_from = np.searchsorted(-self._opening, self._closing - longest)
+        earliest = np.maximum(short_from, self._light_from)
+        return np.where(earliest < (lasts := np.arange(len(earliest))), earliest, lasts)
 
     def _are_few_enough(self, longest: float, vehicles: float) -> bool:
         earliest, left, count = self._earliest(longest), len(self._at), 0

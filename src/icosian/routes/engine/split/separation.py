@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from icosian.core.arrays import Floats, Indices, Integers
+from icosian.core.arrays import Floats, Indices
 from icosian.core.meter import Meter
-from icosian.routes.check.trip_cuts import ENDLESS, TripCuts
+from icosian.routes.check.trip_cuts import ENDLESS, NestedSets, TripCuts
 from icosian.routes.engine.proof.cuts import LEAST_VIOLATION, light_sets
 from icosian.routes.engine.split.growth import SetGrowth
 
@@ -73,27 +73,13 @@ class TripSeparator:
 
     def _violations(self, order: Indices, times: Floats) -> tuple[Floats, Floats]:
         """For each beginning of the order: the crossings that it lacks, by either inequality."""
-        cuts, graph, count = self._cuts, self._graph, len(order)
-        ranks = np.full(graph.size, count)
-        ranks[order] = np.arange(count)
-        at_tail, at_head = ranks[graph.tails], ranks[graph.heads]
-        first, last = np.minimum(at_tail, at_head), np.maximum(at_tail, at_head)
-
-        def touching(amounts: Floats | Integers) -> Floats:
-            return np.cumsum(np.bincount(first, amounts, count + 1)[:count])
-
-        def within(amounts: Floats | Integers) -> Floats:
-            return np.cumsum(np.bincount(last, amounts, count + 1)[:count])
-
-        required = cuts.instance.required.astype(np.int64)
-        way = np.minimum.accumulate(cuts.out[order]) + np.minimum.accumulate(cuts.home[order])
-        load, work = np.array([touching(cuts.demands), within(cuts.costs * required)], np.int64)
-        trips = cuts.trips(touching(required) > 0, load, work, way)
-        short = 2 * trips - touching(times) + within(times)
+        cuts, sets = self._cuts, NestedSets(self._graph, order)
+        short = 2 * cuts.nested_trips(sets) - sets.touching(times) + sets.within(times)
         if cuts.longest == ENDLESS:
-            return short, np.zeros(count)
-        spare = times * cuts.spare[np.where(at_tail < at_head, graph.tails, graph.heads)]
-        return short, (within(cuts.costs * times + spare) - touching(spare)) / max(cuts.half, 1)
+            return short, np.zeros(len(order))
+        spare = times * cuts.spare[sets.gates]
+        excess = sets.within(cuts.costs * times + spare) - sets.touching(spare)
+        return short, excess / max(cuts.half, 1)
 
     def _rows(self, sets: list[Indices]) -> csr_array:
         """Each set as the smaller side of its cut."""
