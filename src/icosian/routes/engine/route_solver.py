@@ -123,7 +123,7 @@ class RouteSolver:
             self._keep_route(relaxed)
         if not self._should_continue():
             return False
-        search = PostmanSearch(augmenter, usable, self.budget.seed)
+        search = PostmanSearch(self._network, augmenter, usable, self.budget.seed)
         search.construct(relaxed)
         self._keep_route(search.best)
         if self._instance.graph.is_mixed and not (self._meter.is_spent or self._is_quick):
@@ -131,7 +131,7 @@ class RouteSolver:
         search.improve_best()
         self._keep_route(search.best)
         if not self.is_finished:
-            search.resequence(self._network, kicks=False)
+            search.resequence(search.best, kicks=False)
             self._keep_route(search.best)
         is_coarse = min(longest, self._lengths.max()) > 4 * (self.value or math.inf)
         if not (is_coarse or self._is_quick):
@@ -163,14 +163,15 @@ class RouteSolver:
         from icosian.routes.engine.proof.formulation import formulate
 
         def offer_whole(values: Floats) -> None:
+            assert formulation is not None
             if (counts := formulation.counts(values)) and counts.is_connected(self._instance):
                 search.offer(counts)
 
-        meter, search_steps = self._meter, 0
-        proof = None
-        if self._should_continue() and (
-            formulation := formulate(self._instance, scale.costs, MOST_PROOF_EDGES, meter)
-        ):
+        if not self._should_continue():
+            return
+        meter, proof = self._meter, None
+        search_steps = meter.steps if search.is_scattered else 0  # It has had a long start.
+        if formulation := formulate(self._instance, scale.costs, MOST_PROOF_EDGES, meter):
             proof = PostmanBranchAndCut(formulation, offer_whole, meter)
         while not (meter.is_spent or self.is_finished):
             fractional = None
@@ -184,10 +185,9 @@ class RouteSolver:
                 if (bound := min(proof.bound, search.cost)) < math.inf:
                     self.bound = max(self.bound, scale.as_length(int(bound)))
             before = meter.steps
-            if fractional is not None and search_steps <= SEARCH_SHARE * before:
+            if formulation and fractional is not None and search_steps <= SEARCH_SHARE * before:
                 search.round_fractional(*formulation.times_and_net(fractional))
-            is_due = proof is None or search_steps <= SEARCH_SHARE * meter.steps
-            if is_due and not search.resequence(self._network):
+            if proof is None or search_steps <= SEARCH_SHARE * meter.steps:
                 search.perturb()
             search_steps += meter.steps - before
             self._keep_route(search.best)

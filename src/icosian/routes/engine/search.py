@@ -11,7 +11,8 @@ from icosian.routes.engine.steiner_tree import steiner_tree
 from icosian.routes.model import NetworkData, TraversalCounts
 
 STEPS_PER_EDGE = 20  # The work of one trial, besides what the kernels count themselves.
-MOST_REQUIRED = 0.5  # With a larger part of the edges required, their order matters little.
+# With a larger part of the vertices required, a search on the order of the edges gains little.
+MOST_REQUIRED = 0.8
 MOST_PENALISED = 2  # How many of the best route's connectors one perturbation may make dearer.
 
 
@@ -22,7 +23,9 @@ class PostmanSearch:
     all to a route. Connectors come from the `usable` edges, which one route can cover.
     """
 
-    def __init__(self, augmenter: Augmenter, usable: Flags, seed: int) -> None:
+    def __init__(
+        self, network: NetworkData, augmenter: Augmenter, usable: Flags, seed: int
+    ) -> None:
         self.best: TraversalCounts | None = None
         self.cost: float = math.inf
         instance = self.instance = augmenter.instance
@@ -30,8 +33,10 @@ class PostmanSearch:
         self._random = np.random.default_rng(seed)
         components = instance.graph.only(instance.required).components()[instance.required_vertices]
         self._needs_connectors = bool((components != components[:1]).any())
+        self._network = network
         self._sequence: PostmanSequence | None = None
-        self.is_scattered = self._needs_connectors and instance.required.mean() <= MOST_REQUIRED
+        are_few = len(components) <= MOST_REQUIRED * np.count_nonzero(instance.graph.degrees())
+        self.is_scattered = self._needs_connectors and are_few
 
     def offer(self, counts: TraversalCounts | None) -> None:
         """Keep a connected solution unless it is worse than the best. Ties help on plateaus."""
@@ -48,28 +53,31 @@ class PostmanSearch:
     def improve_best(self) -> None:
         self._improve(self.best)
 
-    def resequence(self, network: NetworkData, *, kicks: bool = True) -> bool:
-        """Try scattered required edges in another order. Returns whether that has gained."""
-        meter, before = self._augmenter.meter, self.cost
-        if self.is_scattered and self.best is not None and not meter.is_spent:
+    def resequence(self, counts: TraversalCounts | None, *, kicks: bool = True) -> None:
+        """Try a route's required edges in another order, if they are scattered."""
+        meter = self._augmenter.meter
+        if self.is_scattered and counts is not None and not meter.is_spent:
+            cost, seed = self._cost_of(counts), int(self._random.integers(2**62))
             self._sequence = self._sequence or PostmanSequence(
-                network, self.instance, self._costs, self.cost, meter, self._random.integers(2**62)
+                self._network, self.instance, self._costs, cost, meter, seed
             )
-            self._improve(self._sequence.improve(self.best, self.cost, kicks=kicks))
-        return self.cost < before
+            self._improve(self._sequence.improve(counts, cost, kicks=kicks))
 
     def round_fractional(self, times: Floats, net: Floats) -> None:
         """Try a route that is close to a fractional solution of the linear program."""
         noise = self._random.uniform(0.7, 1, len(times))
         walked = self.connect((1.02 - np.minimum(times, 1)) * noise, also=times > 0.99)
-        self._improve(self._augment(walked, np.sign(net.round(6)).astype(np.int64)))
+        self._improve(counts := self._augment(walked, np.sign(net.round(6)).astype(np.int64)))
+        self.resequence(counts)
         if self.instance.graph.is_mixed and self.best is not None:
             certainty = 1.02 - 2 * np.abs(times - np.rint(times))
             self._try_parity(walked, np.rint(times) % 2 == 1, certainty * noise)
 
     def perturb(self) -> None:
         """Try a route that differs from the best by a few random changes."""
-        if self.best is None:
+        before = self.cost
+        self.resequence(self.best)
+        if self.best is None or self.cost < before:
             return
         times, noise = self.best.times, self._random.random(len(self._costs))
         factors = np.where(times == 0, 1, 0.05 * noise)

@@ -56,16 +56,18 @@ cdef class DirectPaths:
 
     def run(self, int64_t most_steps, size_t most_paths, int fewest, Meter meter not None):
         """Search from every terminal. False if that finds too many paths, if the meter runs out,
-        or if a search is cut off before it has reached the `fewest` terminals.
+        or if over a tenth of the searches are cut off before they reach the `fewest` terminals.
         """
-        cdef int source, done = 0
+        cdef int source, reached, done = 0, too_short = 0
         cdef int64_t before
         cdef bint is_good = True
         with nogil:
             for source in range(self.is_terminal.shape[0]):
                 if self.is_terminal[source] and is_good:
                     done, before = done + 1, self.steps
-                    is_good = self.search(source, most_steps * done // self.terminal_count, fewest)
+                    reached = self.search(source, most_steps * done // self.terminal_count)
+                    too_short += self.radius[source] >= 0 and reached < fewest
+                    is_good = 10 * too_short <= self.terminal_count
                     if meter.spend(self.steps - before) or self.sources.size() > most_paths:
                         is_good = False
         return is_good
@@ -79,31 +81,32 @@ cdef class DirectPaths:
         """For each vertex, the radius of its search, or -1 if none was cut off."""
         return np.asarray(self.radius)
 
-    cdef bint search(self, int source, int64_t last_step, int fewest) noexcept nogil:
-        cdef int vertex, degree, reached = 0, in_light = 1  # how many unshadowed vertices wait
+    cdef int search(self, int source, int64_t last_step) noexcept nogil:
+        """Record the paths from one terminal. Returns how many terminals it has reached."""
+        cdef int vertex, degree, reached = 0, waiting = 1  # of the unshadowed vertices
         for vertex in self.touched:
             self.labels[vertex] = PathLabel(INT64_MAX, -1, False, False)
         self.touched.assign(1, source)
         self.labels[source].distance = 0
         restart(&self.queue)
         put(&self.queue, 0, source)
-        while in_light and reached < self.terminal_count:
+        while waiting and reached < self.terminal_count:
             vertex = take(&self.queue)
             if self.labels[vertex].is_settled:
                 continue
             degree = self.first[vertex + 1] - self.first[vertex]
             if self.steps + degree > last_step:
                 self.radius[source] = self.queue.now
-                return reached >= fewest
+                break
             self.steps += degree
             self.labels[vertex].is_settled = True
             reached += self.is_terminal[vertex]
             if not self.labels[vertex].is_shadowed:
-                in_light -= 1
+                waiting -= 1
                 if self.is_terminal[vertex] and self.is_new(source, vertex):
                     self.record(source, vertex)
-            in_light += self.leave(vertex)
-        return True
+            waiting += self.leave(vertex)
+        return reached
 
     cdef int leave(self, int vertex) noexcept nogil:
         """Label the neighbours. Returns the change in how many unshadowed vertices wait."""

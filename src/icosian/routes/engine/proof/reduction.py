@@ -22,9 +22,10 @@ from icosian.core.meter import Meter
 from icosian.routes.engine.proof.direct_paths import DirectPaths
 
 MOST_TERMINALS = 0.8  # As a part of the vertices. With more, there is too little to gain.
-MOST_SEARCH_STEPS = 60_000_000  # About a second. With fewer, more searches are cut off.
+# The work of all the searches for paths, for each million arcs. With less, more are cut off.
+MOST_SEARCH_STEPS = 20_000_000
 MOST_PATHS, MOST_PATHS_PER_EDGE = 400_000, 12  # A star has a path for each pair of its leaves.
-FEWEST_REACHED = 8  # A search that is cut off with fewer terminals would spoil the bound.
+FEWEST_REACHED = 8  # Searches that are cut off with fewer terminals would spoil the bound.
 NEAREST = 4  # So many paths from each terminal are in the first linear program.
 
 
@@ -79,7 +80,7 @@ def reduce_graph(
     reduced = reduced.with_hub(entries.astype(np.int32), cut_off, oneway=is_directed)
     is_near = np.concatenate([kept[kept], ranks[is_new] < NEAREST, np.zeros(len(link_costs), bool)])
     reduced_costs = np.append(abs(paths) @ costs, link_costs)
-    paths.resize(len(reduced), len(graph))
+    paths = vstack([paths, csr_array((len(link_costs), len(graph)), dtype=np.int64)])
     return Reduction(reduced, reduced_costs, terminals, csr_array(paths), is_near)
 
 
@@ -94,8 +95,9 @@ def _direct_paths(
     edges, signs = np.append(along, against)[order], np.where(order < len(along), 1, -1)
     first = np.searchsorted(tails, np.arange(graph.size + 1)).astype(np.int32)
     search = DirectPaths(first, tails, heads, costs[edges], is_terminal, graph.is_undirected)
+    most_steps = MOST_SEARCH_STEPS * (1 + len(edges) // 10**6)
     most_paths = min(MOST_PATHS, MOST_PATHS_PER_EDGE * len(edges))
-    if not search.run(MOST_SEARCH_STEPS, most_paths, FEWEST_REACHED, meter):
+    if not search.run(most_steps, most_paths, FEWEST_REACHED, meter):
         return None
     sources, targets, arcs, bounds = search.paths()
     paths = csr_array((signs[arcs], edges[arcs], bounds), shape=(len(sources), len(graph)))

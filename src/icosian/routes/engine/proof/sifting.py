@@ -46,8 +46,10 @@ class _SiftingSimplex(Simplex):
         super().set_limits(self._places[columns], lower, upper)
 
     def solve(self, meter: Meter, **options: Any) -> Outcome:
+        """Solve, and price columns in until none would gain."""
         while True:
             outcome = super().solve(meter, **options)
+            options["primal"] = outcome is Outcome.OPTIMAL  # More columns leave it feasible.
             if outcome is Outcome.OPTIMAL and (duals := self.duals()) is not None:
                 gains = duals @ self._rows - self._costs
             elif outcome is Outcome.INFEASIBLE:

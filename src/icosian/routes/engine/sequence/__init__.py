@@ -39,7 +39,7 @@ class SequenceSearch(ABC, Generic[AnyRoute]):
         meter: Meter,
         seed: int,
     ) -> None:
-        self._arcs = np.argsort(arcs.tails, kind="stable")
+        self._arcs = np.argsort(arcs.tails, kind="stable").astype(np.int32)
         arcs, self._unit = arcs.only(self._arcs), 2**ROUTE_BITS / max(cost, 1)
         weights = np.minimum(costs[self._arcs] * self._unit, 2 ** (ROUTE_BITS + 1)).astype(np.int32)
         first = np.searchsorted(arcs.tails, np.arange(arcs.size + 1)).astype(np.int32)
@@ -47,13 +47,13 @@ class SequenceSearch(ABC, Generic[AnyRoute]):
         self._random = np.random.default_rng(seed)
         self._k_opt = ServiceKOpt(distances, int(self._random.integers(2**62)))
         self._kicks = min(MOST_KICKS, len(ends[0]))
-        self._cost = math.inf  # of the best route, as the last trial left it
+        self._cost = math.inf  # of the route that the last trial found, or else was given
 
-    def improve(self, best: AnyRoute, cost: float, *, kicks: bool = True) -> AnyRoute | None:
-        """One trial. It goes on from the last, unless the best route has been found elsewhere."""
+    def improve(self, route: AnyRoute, cost: float, *, kicks: bool = True) -> AnyRoute | None:
+        """One trial from a route of this cost. If the last trial found that, this one goes on."""
         before = self._k_opt.cost
-        if is_new := cost < self._cost:
-            entered = self._services(best)
+        if is_new := cost != self._cost:
+            entered = self._services(route)
             entered = entered[np.sort(self._one_pass_each(entered >> 1))]
             self._k_opt.load(np.roll(np.column_stack([entered, entered ^ 1]), -1).ravel())
         self._k_opt.improve(self._kicks if kicks else 0)
@@ -78,7 +78,7 @@ class SequenceSearch(ABC, Generic[AnyRoute]):
 
 
 class PostmanSequence(SequenceSearch[TraversalCounts]):
-    """Arcs 2e and 2e + 1 would be edge e forward and backward, and so would its service's ends.
+    """Each required edge is a service, whose even end is its tail.
 
     Unless the route is a circuit, service 0 is the rest between its end and its start. Two more
     vertices stand for those, with arcs that cost nothing from and to where they may be.

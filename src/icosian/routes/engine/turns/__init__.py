@@ -42,7 +42,7 @@ class LegalRouteSolver(RouteSolver):
         augmenter = Augmenter(instance, scale.costs, meter)
         if (counts := self._relax(augmenter, scale)) is None:
             return
-        relaxed = PostmanSearch(augmenter, usable, self.budget.seed)
+        relaxed = PostmanSearch(network, augmenter, usable, self.budget.seed)
         search = self._search = LegalSearch(
             states,
             scale.costs,
@@ -60,7 +60,7 @@ class LegalRouteSolver(RouteSolver):
             relaxed.improve_best()
             self._adopt(relaxed.best)
         if not self.is_finished:
-            search.resequence(kicks=False)
+            search.resequence(search.best, kicks=False)
         if not (self._is_quick and search.best is not None):
             if not relaxed.is_scattered or search.best is None:
                 self._search_alone()

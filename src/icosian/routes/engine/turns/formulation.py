@@ -61,7 +61,7 @@ class LegalFormulation(PostmanFormulation):
     def _lay_out(self, instance: PostmanInstance, costs: Integers) -> None:
         exits, edges, origins, is_first, is_last = self._exits
         columns = np.arange(len(exits))
-        entries = [(edges[~is_last], columns[~is_last])]
+        entries = [(edges[~is_last].astype(np.int64), columns[~is_last])]
         if not instance.is_closed:
             starts, ends = instance.end_candidates()
             start_links = np.searchsorted(starts, origins[is_first])

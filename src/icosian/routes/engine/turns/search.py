@@ -77,20 +77,22 @@ class LegalSearch:
         liking = np.minimum(passes, 1) + 1e-3 * self._random.random(len(states))
         if self.best is not None:
             liking[self.best] += 0.01
-        self._improve(self._balance(walked, liking))
+        self._improve(cycle := self._balance(walked, liking))
+        self.resequence(cycle)
 
-    def resequence(self, *, kicks: bool = True) -> None:
-        """Try the required edges in another order, if they are few and scattered."""
-        if self._relaxed.is_scattered and self.best is not None and not self._meter.is_spent:
+    def resequence(self, cycle: Indices | None, *, kicks: bool = True) -> None:
+        """Try a route's required edges in another order, if they are scattered."""
+        if self._relaxed.is_scattered and cycle is not None and not self._meter.is_spent:
+            cost, seed = self._cost_of(cycle), int(self._random.integers(2**62))
             self._sequence = self._sequence or LegalSequence(
-                self._states, self._costs, self.cost, self._meter, self._random.integers(2**62)
+                self._states, self._costs, cost, self._meter, seed
             )
-            self._improve(self._sequence.improve(self.best, self.cost, kicks=kicks))
+            self._improve(self._sequence.improve(cycle, cost, kicks=kicks))
 
     def perturb(self) -> None:
         """Try a route that differs from the best in its order, or in the passes that it keeps."""
         before = self.cost
-        self.resequence()
+        self.resequence(self.best)
         if self.best is not None and self.cost == before:
             is_reordered = self._random.random() < 0.5
             cycle = self.best
@@ -114,10 +116,7 @@ class LegalSearch:
         """Local search: offer a route, and each that follows from it while the cost falls."""
         cost = math.inf
         while cycle is not None:
-            before, cost = (
-                cost,
-                exact_dot(self._costs, np.bincount(cycle, minlength=len(self._costs))),
-            )
+            before, cost = cost, self._cost_of(cycle)
             if cost <= self.cost:
                 self.best, self.cost = cycle, cost
                 steps = self._states.turns.steps[cycle]
@@ -125,6 +124,9 @@ class LegalSearch:
             if cost >= before or self._meter.is_spent:
                 return
             cycle = self._rebalance(cycle)
+
+    def _cost_of(self, cycle: Indices) -> int:
+        return exact_dot(self._costs, np.bincount(cycle, minlength=len(self._costs)))
 
     def _rebalance(self, cycle: Indices) -> Indices | None:
         states = self._states
