@@ -104,6 +104,9 @@ def try_the_extras() -> None:
 
     Path("street.osm").write_text(STREET)
     assert round(solve("route", "street.osm")) == 222
+    Path("area.poly").write_text("area\n1\n10 50\n10.1 50\n10.1 50.1\n10 50.1\nEND\nEND\n")
+    park = [EXAMPLES / "park.geojson", "--within", "area.poly"]
+    assert solve("route", *park, "--out", "all.fit") > solve("route", *park, "--done", "all.fit")
 
     loopback = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": "127.0.0.1:0"}
     with LocalCluster(n_workers=1, processes=False, **loopback) as cluster:

@@ -351,3 +351,18 @@ def test_a_removed_name_attribute_or_key_is_noticed(monkeypatch, tmp_path):
         "/objects/Tour/attributes/save_proof is gone",
         "/JSON keys/tour/seconds is gone",
     }
+
+
+@pytest.mark.parametrize(
+    ("name", "file"),
+    [
+        ("park.balanced", "park.geojson"),
+        ("park.capacity", "park.geojson"),
+        ("park.outings", "park.geojson"),
+        ("deliveries.vans", "deliveries.csv"),
+    ],
+)
+def test_stored_trips_and_fleets_check_with_their_bounds(run, tmp_path, name, file):
+    shutil.copytree(STORED / "trips-and-fleets", tmp_path, dirs_exist_ok=True)
+    result = run("check", file, f"{name}.json", "--strict", "--json")
+    assert "bound" in json.loads(result.stdout)["verified"]

@@ -25,7 +25,7 @@ def test_a_maps_summary_names_each_street_once(run):
     ]
     text = json.dumps({"type": "FeatureCollection", "features": features})
     result = run("route", "-", "--start", "0,0", stdin=text)
-    assert result.stdout.endswith("route   Mill > Quay > Mill\n")
+    assert "route   Mill > Quay > Mill" in result.stdout.splitlines()
     assert result.stderr.startswith("icosian: warning: left out 1 edge")
 
 
@@ -36,7 +36,7 @@ def test_the_park_writes_every_format_and_checks(run, tmp_path):
     assert (result.returncode, result.stdout, result.stderr) == (0, "", "")
     assert sorted(path.name for path in tmp_path.iterdir()) == names
     assert (tmp_path / "r.png").read_bytes().startswith(b"\x89PNG")
-    assert (tmp_path / "r.csv").read_text().splitlines()[1].endswith(",50.00234,10.01231")
+    assert ",50.00234,10.01231," in (tmp_path / "r.csv").read_text().splitlines()[1]
     assert run("check", PARK, "r.json", "--strict").returncode == 0
 
 
@@ -117,3 +117,16 @@ def test_distances_can_be_shown_in_miles(command, run, file, tmp_path):
     assert "length  6.91 mi\n" in run(command, path, *ends, "--units=mi", "--out=m.html").stdout
     assert "6.91 mi" in (tmp_path / "m.html").read_text(encoding="utf-8")
     assert "known unit" in run(command, file("from,to\na,b\n"), "--units=mi").stderr
+
+
+def test_the_park_in_outings_has_a_file_for_each_and_checks(run, tmp_path):
+    flags = ["--start", "50.002,10.012", "--max-length", "2.5mi", "--work-limit", "20000"]
+    result = run("route", PARK, *flags, "--out", "run-{trip}.gpx", "--out", "runs.json")
+    trips = json.loads((tmp_path / "runs.json").read_text())["routes"]
+    assert (
+        len(trips) == len(list(tmp_path.glob("run-*.gpx"))) == result.stdout.count("; serves") > 1
+    )
+    assert run("check", PARK, "runs.json", "--strict").returncode == 0
+    refused = run("route", PARK, *flags, "--out", "runs.fit")
+    assert (refused.returncode, refused.stdout) == (2, "")
+    assert "{trip}" in refused.stderr

@@ -198,7 +198,7 @@ def test_a_split_with_no_trips_has_empty_files(tmp_path, out):
 @pytest.mark.parametrize(
     ("name", "cause"),
     [
-        ("all.fit", "holds one course, and there are 2 trips: put {trip} in its name"),
+        ("all.fit", "holds only one course: put {trip} in its name"),
         ("{trip}.json", "holds the whole answer"),
         ("{trip}.gpx", "it is a folder"),
     ],

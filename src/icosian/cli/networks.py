@@ -1,6 +1,7 @@
 """What `trail` and `route` share: their reading flags, and the way they show a walk."""
 
 import re
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -10,6 +11,7 @@ from typer import Argument, Option
 from icosian.cli.options import READING, Mode, column, out
 
 if TYPE_CHECKING:
+    from icosian.routes.answer import NetworkAnswer
     from icosian.routes.model import NetworkData, Walks
     from icosian.routes.problem import Network
 
@@ -79,6 +81,24 @@ def read(file: str, paths: list[str], units: str | None, **options: Any) -> "Net
     for path in paths:
         refuse_unwritable(data_of(network), path)
     return network
+
+
+def deliver(
+    answer: "NetworkAnswer", text: str | None, paths: list[str], units: str | None, *, as_json: bool
+) -> None:
+    """As for any answer, but a path may stand for a file for each walk."""
+    from icosian.cli import solving
+    from icosian.routes.answer import walks_of
+    from icosian.routes.write import TRIP, paths_of
+
+    def files_of(path: str) -> list[str]:
+        walks = walks_of(answer)
+        return (
+            [path] if walks is None or TRIP not in path else list(map(str, paths_of(walks, path)))
+        )
+
+    save = partial(answer.save, units=units)
+    solving.deliver(answer, text, paths, save, as_json=as_json, files_of=files_of)
 
 
 def _existing_trips(path: str) -> list[str]:

@@ -1,7 +1,6 @@
 """`icosian route`"""
 
 from enum import StrEnum
-from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
@@ -101,12 +100,16 @@ def route(
     """Find the shortest walk along every edge or street."""
     from icosian.cli import choosing, solving
     from icosian.routes.solve import postman_route
+    from icosian.routes.write import refuse_one_course
 
     columns = {"source": source, "target": target, "length": length, "name": name}
     reading = {"directed": directed, "mode": mode.value, "sheet": sheet, "encoding": encoding}
     shown_in = units.value if units else None
     for path in filter(None, [within, *(done or [])]):  # A recording cannot be made again.
         solving.check_outputs(out or [], None, source=path)
+    if (max_length, vehicles, capacity) != (None, None, None):
+        for path in out or []:
+            refuse_one_course(path)
     choices = {"within": within, "streets": streets, "done": done or None, "map_rules": map_rules}
     network = networks.read(file, out or [], shown_in, **choices, **reading, **columns)
     limits = Limits(time_limit=time_limit, work_limit=work_limit, seed=seed, threads=threads)
@@ -133,7 +136,7 @@ def route(
         edges, *rest = _summary(answer, shown_in).split("\n")
         hints = choosing.hint_lines(answer, has_chosen=streets is not None)
         text = "\n".join([edges, *choosing.choice_lines(answer, shown_in), *rest, *hints])
-    solving.deliver(answer, text, out or [], partial(answer.save, units=shown_in), as_json=as_json)
+    networks.deliver(answer, text, out or [], shown_in, as_json=as_json)
 
 
 def _summary(answer: "Route", units: str | None) -> str:
@@ -166,11 +169,12 @@ def _trips_summary(answer: "Route", units: str | None) -> str:
     from icosian.core.wording import counted, value_text
     from icosian.geo.units import quantity_text
     from icosian.routes.model import total_length
+    from icosian.routes.model.split import TripLimits
 
-    network, lengths, options = data_of(answer.network), answer.lengths, answer.options
-    is_balanced = options["max_length"] is None and options["capacity"] is None
+    network, lengths = data_of(answer.network), answer.lengths
+    limits = TripLimits(*map(answer.options.get, TripLimits._fields))
     lines = [networks.edges_line(network)]
-    lines += quality_lines(answer, "longest" if is_balanced else "length", units)
+    lines += quality_lines(answer, "longest" if limits.is_balanced else "length", units)
     if not lengths:
         return "\n".join(lines)
 
@@ -181,7 +185,7 @@ def _trips_summary(answer: "Route", units: str | None) -> str:
     for number, served in enumerate((answer.served or ())[:_MOST_TRIPS_SHOWN]):
         edges = np.array(served, dtype=np.int32)
         work = f"{counted(len(edges), 'edge')}, {text(total_length(network, edges))}"
-        if options["capacity"] is not None and isinstance(network.demands, np.ndarray):
+        if limits.capacity is not None and isinstance(network.demands, np.ndarray):
             work += f", a demand of {value_text(float(network.demands[edges].sum()))}"
         lines.append(line(f"trip {number + 1}", f"{text(lengths[number])}; serves {work}"))
     if len(lengths) > _MOST_TRIPS_SHOWN:

@@ -81,7 +81,7 @@ def deliver(
                 warnings.simplefilter("always", UserWarning)
                 save(path)
             warn([str(warning.message) for warning in caught])
-            written += files_of(path) if files_of else _files_of(answer, path)
+            written += files_of(path) if files_of else [path]
         except InputError as error:
             print(f"icosian: {error}", file=sys.stderr)
             if answer.status not in _EXITS or path.lower().endswith(".json"):
@@ -92,17 +92,6 @@ def deliver(
         print(text, *(line("wrote", path) for path in written), sep="\n")
     sys.stdout.flush()
     sys.exit(status)
-
-
-def _files_of(answer: Answer, path: str) -> list[str]:
-    """Routes and trails have a file for each walk if the path asks for that."""
-    if answer.problem not in ("route", "trail"):
-        return [path]
-    from icosian.routes.answer import NetworkAnswer, walks_of
-    from icosian.routes.write import TRIP, paths_of
-
-    walks = walks_of(cast(NetworkAnswer, answer))
-    return [path] if walks is None or TRIP not in path else list(map(str, paths_of(walks, path)))
 
 
 def line(label: str, text: str) -> str:

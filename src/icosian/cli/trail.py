@@ -57,7 +57,7 @@ def trail(
     )
     solving.warn(answer.warnings)
     text = None if quiet or as_json else _summary(answer, shown_in)
-    solving.deliver(answer, text, out or [], partial(answer.save, units=shown_in), as_json=as_json)
+    networks.deliver(answer, text, out or [], shown_in, as_json=as_json)
 
 
 def _summary(answer: "Trails", units: str | None) -> str:

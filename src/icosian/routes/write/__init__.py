@@ -40,6 +40,12 @@ def refuse_unwritable(network: NetworkData, path: FilePath) -> None:
         courses.require_fit(path)
 
 
+def refuse_one_course(path: FilePath) -> None:
+    """Refuse a single FIT file for several walks."""
+    if Path(path).suffix.lower() == ".fit" and TRIP not in Path(path).name:
+        raise unwritable(path, f"a FIT file holds only one course: put {TRIP} in its name")
+
+
 def paths_of(walks: Walks, path: FilePath) -> list[Path]:
     """The files that `save` writes: this one or, if its name holds `{trip}`, one for each walk."""
     return filled_paths(path, TRIP, map(str, range(1, len(walks.starts) + 1)))
@@ -91,10 +97,8 @@ def _content(report: WalkReport, path: FilePath) -> bytes:
 
 
 def _courses(report: WalkReport, path: FilePath, *, is_fit: bool) -> bytes:
-    count = len(report.numbers)
-    if is_fit and count > 1:
-        cause = f"a FIT file holds one course, and there are {count:,} {report.noun}s"
-        raise unwritable(path, f"{cause}: put {TRIP} in its name")
+    if len(report.numbers) > 1:
+        refuse_one_course(path)
     made = [course(report, number, _course_name(report, number, path)) for number in report.numbers]
     if is_fit and made[0].metres[-1] > courses.LONGEST_FIT:
         longest = quantity_text(courses.LONGEST_FIT, "m", report.units)

@@ -75,7 +75,10 @@ class WalkReport:
 
     def edges_text(self) -> str:
         """How many edges there are or, in a split, how many are served."""
-        return counted(len(self.network) if self.serves is None else int(self.serves.sum()), "edge")
+        if self.serves is not None:
+            return counted(int(self.serves.sum()), "edge")
+        is_chosen = self.network.avoided is not None and self.answer.problem == "route"
+        return counted(int(self.network.required.sum()) if is_chosen else len(self.network), "edge")
 
     def colour(self, number: int) -> str:
         return colour_of(number) if self.is_split else TRAILS[number % len(TRAILS)]
