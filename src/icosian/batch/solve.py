@@ -187,7 +187,10 @@ def solve_files(
         work_limit=options.get("work_limit"),
         seed=options.get("seed", 0),
         threads=options["threads"],
+        gap=options.get("gap"),
     )
+    if "gap" in options:
+        options["gap"] = budget.gap  # 1% and 0.01 are the same job.
     if jobs is None:
         jobs = max(usable_cores() // budget.threads, 1)
     processes = whole_argument("jobs", jobs, least=1)

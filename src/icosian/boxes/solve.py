@@ -17,6 +17,7 @@ def fewest_boxes(
     scene: Scene,
     *,
     disjoint: bool = False,
+    gap: float | str | None = None,
     time_limit: float | None = None,
     work_limit: int | None = None,
     seed: int = 0,
@@ -34,6 +35,9 @@ def fewest_boxes(
         The wanted and the forbidden points.
     disjoint : bool, default False
         The boxes must not overlap. This needs a mask, and the method for it is exact and fast.
+    gap : float or str, optional
+        Stop once the answer's gap is at most this: a fraction such as ``0.01``, or a percentage
+        such as ``"1%"``. The other limits still hold.
     time_limit : float, optional
         The most seconds to spend. By default 10, or no limit with `work_limit` or `disjoint`.
     work_limit : int, optional
@@ -67,7 +71,7 @@ def fewest_boxes(
     >>> fewest_boxes(plus, disjoint=True).value
     3
     """
-    budget = Budget(time_limit, work_limit, seed, threads, runs_to_end=disjoint)
+    budget = Budget(time_limit, work_limit, seed, threads, gap=gap, runs_to_end=disjoint)
     if not isinstance(scene, Scene):
         kind = type(scene).__name__
         raise InputError(f"expected a Scene, not {kind}: make one with Scene or read_scene")

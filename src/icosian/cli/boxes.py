@@ -31,6 +31,7 @@ def boxes(
     invert: Annotated[bool, reading_option("--invert", help="Swap wanted and forbidden.")] = False,
     sheet: options.Sheet = None,
     encoding: options.Encoding = None,
+    gap: options.Gap = None,
     time_limit: options.TimeLimit = None,
     work_limit: options.WorkLimit = None,
     seed: options.Seed = 0,
@@ -63,7 +64,7 @@ def boxes(
     solving.warn(data_of(scene).warnings)
     limits = Limits(time_limit=time_limit, work_limit=work_limit, seed=seed, threads=threads)
     answer = solving.solve(
-        lambda progress: fewest_boxes(scene, disjoint=disjoint, progress=progress, **limits),
+        lambda progress: fewest_boxes(scene, disjoint=disjoint, gap=gap, progress=progress, **limits),
         unit=None,
         quiet=quiet,
     )

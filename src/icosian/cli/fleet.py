@@ -147,6 +147,7 @@ def fleet(
     search_only: Annotated[
         bool, Option("--search-only", help="Spend all effort on the plan, and none on a bound.")
     ] = False,
+    gap: options.Gap = None,
     time_limit: options.TimeLimit = None,
     work_limit: options.WorkLimit = None,
     seed: options.Seed = 0,
@@ -221,6 +222,7 @@ def fleet(
             drop=drop,
             initial=initial,
             search_only=search_only,
+            gap=gap,
             progress=progress,
             **limits,
         ),

@@ -52,6 +52,10 @@ WorkLimit = Annotated[
         "A core does 10,000 to 100,000 units a second.",
     ),
 ]
+Gap = Annotated[
+    str | None,
+    _solving_option("--gap", metavar="GAP", help="Stop once the gap is this small: 1%, or 0.01."),
+]
 Seed = Annotated[int, _solving_option(metavar="N", help="Seed of the random choices.")]
 Threads = Annotated[
     int | None, _solving_option(metavar="N", help="Most threads to use: one a core by default.")

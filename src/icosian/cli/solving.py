@@ -27,6 +27,7 @@ _STOPPED = {
     "done": "finished",
     "time": "stopped at the time limit",
     "work": "stopped at the work limit",
+    "gap": "stopped within the gap",
     "interrupt": "interrupted",
 }
 

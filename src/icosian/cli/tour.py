@@ -66,6 +66,7 @@ def tour(
     search_only: Annotated[
         bool, Option("--search-only", help="Spend all effort on the tour, and none on a bound.")
     ] = False,
+    gap: options.Gap = None,
     time_limit: options.TimeLimit = None,
     work_limit: options.WorkLimit = None,
     seed: options.Seed = 0,
@@ -144,6 +145,7 @@ def tour(
             initial=initial,
             search_only=search_only,
             proof=proof is not None,
+            gap=gap,
             progress=progress,
             **limits,
         ),

@@ -11,7 +11,7 @@ JSON_FORMAT = 1
 # With real costs, `optimal` means that value and bound differ by at most this part of the value.
 REAL_TOLERANCE = 1e-6
 
-Stopped = Literal["done", "time", "work", "interrupt"]
+Stopped = Literal["done", "time", "work", "gap", "interrupt"]
 
 
 class Status(StrEnum):
@@ -97,8 +97,8 @@ class Answer:
         (value - bound) / value: the most that a better solution could save.
     unit : str or None
         The unit of the value and the bound, if the input says.
-    stopped : {"done", "time", "work", "interrupt"}
-        Why the solver stopped.
+    stopped : {"done", "time", "work", "gap", "interrupt"}
+        Why the solver stopped. Only a solve that was given a `gap` can say "gap".
     seconds : float
         The time spent solving.
     input : str

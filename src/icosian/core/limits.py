@@ -3,11 +3,14 @@
 import math
 import os
 import sys
+from collections.abc import Callable
+from contextlib import suppress
+from decimal import Decimal
 from typing import Self
 
 from icosian.core.answer import Stopped
 from icosian.core.arrays import is_real, is_whole
-from icosian.core.errors import InputError, argument
+from icosian.core.errors import InputError, argument, excerpt
 from icosian.core.meter import Clock, Meter
 
 DEFAULT_SECONDS = 10.0
@@ -23,6 +26,10 @@ class Budget:
     Without any limit, a search gets the default time, and a method that `runs_to_end` gets as much
     as it needs. An answer with a great many `items` takes time to put together, so the clock then
     ends that much earlier.
+
+    A `gap` is a limit too. `run_solver` sets `open_gap` to a function that gives the solver's gap,
+    or None while it has none. Solvers change their value and bound only between time slices, so a
+    solve under a work limit reaches its gap at the same point every time.
     """
 
     def __init__(
@@ -32,6 +39,7 @@ class Budget:
         seed: int,
         threads: int | None,
         *,
+        gap: float | str | None = None,
         runs_to_end: bool = False,
         items: int = 0,
     ) -> None:
@@ -55,6 +63,8 @@ class Budget:
             steps = whole_argument("work_limit", work_limit, least=0) * STEPS_PER_WORK_UNIT
             self.steps_left = min(steps, _ENDLESS_STEPS)
         self._all_steps = self.steps_left
+        self.gap = 0.0 if gap is None else gap_argument(gap)
+        self.open_gap: Callable[[], float | None] = lambda: None
 
     @classmethod
     def unlimited(cls, threads: int | None = None) -> Self:
@@ -89,8 +99,15 @@ class Budget:
         return min(self.clock.seconds / self.seconds, 1) if self.seconds else 1
 
     @property
+    def is_within_gap(self) -> bool:
+        """Whether the answer is as good as was asked, though it is not proved optimal."""
+        return self.gap > 0 and (gap := self.open_gap()) is not None and gap <= self.gap
+
+    @property
     def exhausted(self) -> Stopped | None:
         """The limit that has been reached, if any."""
+        if self.is_within_gap:
+            return "gap"
         if self.clock.is_over:
             return "time"
         return "work" if self.steps_left <= 0 else None
@@ -102,6 +119,26 @@ def whole_argument(name: str, number: int, *, least: int, most: float = math.inf
         return int(number)
     allowed = f"{least} or more" if most == math.inf else f"{least} to {most}"
     raise InputError(f"{argument(name)} must be a whole number, {allowed}, not {number!r}")
+
+
+def gap_argument(gap: float | str) -> float:
+    """The fraction that 0.01, "0.01" or "1%" stands for. A bare 1 is refused, as it may mean 1%."""
+    fraction = math.nan
+    with suppress(ArithmeticError, ValueError):
+        if isinstance(gap, str):
+            fraction = float(Decimal(gap.strip().removesuffix("%")) / (100 if "%" in gap else 1))
+        elif is_real(gap):
+            fraction = float(gap)
+    if 0 <= fraction < 1:
+        return fraction
+    allowed = "a percentage below 100, such as 1%, or a fraction below 1, such as 0.01"
+    raise InputError(f"{argument('gap')} must be {allowed}, not {excerpt(gap)}")
+
+
+def refuse_gap_without_bound(gap: object, search_only: object) -> None:
+    if gap is not None and search_only:
+        cause = f"gives no bound, and so no gap: leave out either it or {argument('gap')}"
+        raise InputError(f"{argument('search_only')} {cause}")
 
 
 def usable_cores() -> int:

@@ -6,7 +6,7 @@ from contextvars import copy_context
 from dataclasses import dataclass
 from typing import Protocol, TypeVar
 
-from icosian.core.answer import Answer, Stopped, relative_gap
+from icosian.core.answer import Answer, Stopped, proves_optimal, relative_gap
 from icosian.core.limits import Budget
 
 REPORT_EVERY = 0.1  # seconds
@@ -109,9 +109,19 @@ def run_solver(
     `Interrupted` with the answer. The caller's thread only waits and reports progress.
     """
 
+    def open_gap() -> float | None:
+        state = solver.progress()
+        if state is None or state.value is None or proves_optimal(state.value, state.bound):
+            return None
+        return state.gap
+
     def run() -> Stopped:
-        solver.run()
-        return why_stopped(solver)
+        solver.budget.open_gap = open_gap
+        try:
+            solver.run()
+            return why_stopped(solver)
+        finally:  # A cycle of references would keep the solver's memory until the next collection.
+            solver.budget.open_gap = lambda: None
 
     def report() -> None:
         if progress is not None and (state := solver.progress()) is not None:
@@ -137,4 +147,6 @@ def run_solver(
 
 def why_stopped(solver: Solver) -> Stopped:
     """For a solver that has just returned. One that can get no further counts as done."""
+    if solver.budget.is_within_gap:
+        return "gap"
     return "done" if solver.is_finished else solver.budget.exhausted or "done"

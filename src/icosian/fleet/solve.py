@@ -7,7 +7,7 @@ import numpy as np
 
 from icosian.core.answer import Status, Stopped
 from icosian.core.errors import InputError, argument
-from icosian.core.limits import Budget
+from icosian.core.limits import Budget, refuse_gap_without_bound
 from icosian.core.solver import Progress, run_solver
 from icosian.files.text import FilePath
 from icosian.fleet.answer import FleetPlan
@@ -28,6 +28,7 @@ def plan_fleet(
     drop: bool = False,
     initial: FleetPlan | Mapping[str, Any] | FilePath | Sequence[Sequence[int]] | None = None,
     search_only: bool = False,
+    gap: float | str | None = None,
     time_limit: float | None = None,
     work_limit: int | None = None,
     seed: int = 0,
@@ -55,6 +56,9 @@ def plan_fleet(
         have come or gone. Each vehicle keeps the trip that is most like its earlier one.
     search_only : bool, default False
         If true, all the time goes to the search for plans, and the answer has no bound.
+    gap : float or str, optional
+        Stop once the answer's gap is at most this: a fraction such as ``0.01``, or a percentage
+        such as ``"1%"``. The other limits still hold.
     time_limit : float, optional
         The most seconds to spend. By default 10, unless there is a `work_limit`.
     work_limit : int, optional
@@ -95,7 +99,8 @@ def plan_fleet(
     (LeftOut(stop=1, reason='no vehicle has room for its 2: the most is 0'),)
     """
     data = fleet_data(problem)
-    budget = Budget(time_limit, work_limit, seed, threads, items=50 * len(data))
+    budget = Budget(time_limit, work_limit, seed, threads, gap=gap, items=50 * len(data))
+    refuse_gap_without_bound(gap, search_only)
     if balance and (data.prize[data.stops] < np.inf).any():
         cause = "counts only the longest trip, so every stop with a prize would be left out"
         raise InputError(f"{argument('balance')} {cause}: leave out either it or the prizes")

@@ -25,6 +25,7 @@ def postman_route(
     max_length: float | str | None = None,
     vehicles: int | None = None,
     capacity: float | str | None = None,
+    gap: float | str | None = None,
     time_limit: float | None = None,
     work_limit: int | None = None,
     seed: int = 0,
@@ -64,6 +65,9 @@ def postman_route(
         The most trips.
     capacity : float or str, optional
         The most that a trip may serve: a sum of the edges' demands or, with none, of their lengths.
+    gap : float or str, optional
+        Stop once the answer's gap is at most this: a fraction such as ``0.01``, or a percentage
+        such as ``"1%"``. The other limits still hold.
     time_limit : float, optional
         The most seconds to spend. By default there is no limit for the exact method or with a
         `work_limit`, and otherwise it is 10.
@@ -115,6 +119,7 @@ def postman_route(
         work_limit,
         seed,
         threads,
+        gap=gap,
         runs_to_end=bool(data.required.all() and not (is_mixed or has_bans or limits)),
         items=len(data),
     )

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from icosian.core.answer import Status, Stopped
 from icosian.core.errors import InputError, argument
-from icosian.core.limits import Budget
+from icosian.core.limits import Budget, refuse_gap_without_bound
 from icosian.core.solver import Progress, run_solver
 from icosian.files.text import FilePath
 from icosian.places.problem import Places, places_data
@@ -31,6 +31,7 @@ def shortest_tour(
     initial: Tour | Mapping[str, Any] | FilePath | ArrayLike | None = None,
     search_only: bool = False,
     proof: bool = False,
+    gap: float | str | None = None,
     time_limit: float | None = None,
     work_limit: int | None = None,
     seed: int = 0,
@@ -67,6 +68,9 @@ def shortest_tour(
     proof : bool, default False
         If true, the tour carries a proof of its bound, for `check` and `Tour.save_proof`. This
         allows up to 50,000 places, and does not go with `search_only`.
+    gap : float or str, optional
+        Stop once the answer's gap is at most this: a fraction such as ``0.01``, or a percentage
+        such as ``"1%"``. The other limits still hold.
     time_limit : float, optional
         The most seconds to spend. By default 10, unless there is a `work_limit`.
     work_limit : int, optional
@@ -107,7 +111,8 @@ def shortest_tour(
     (2, 0, 1)
     """
     data = places_data(places)
-    budget = Budget(time_limit, work_limit, seed, threads, items=len(places))
+    budget = Budget(time_limit, work_limit, seed, threads, gap=gap, items=len(places))
+    refuse_gap_without_bound(gap, search_only)
     if isinstance(proof, str | os.PathLike):
         raise InputError(f"{argument('proof')} is True or False; Tour.save_proof writes the file")
     if proof and len(places) > MOST_PROVED_PLACES:

@@ -158,7 +158,7 @@ class TourSolver:
                     self._offer(searched.to_places(search.best))
                     prover.set_best_tour(proved.to_sites(self.cycle))
                 self._raise_bound(costs.true_bound(prover.bound), make_proof)
-            if self.is_finished:
+            if self.is_finished or self.budget.is_within_gap:
                 self.budget.clock.halt()  # The prover may be deep in a linear program.
         if prover.better_tour is not None:
             self._offer(proved.to_places(prover.better_tour))
