@@ -76,7 +76,7 @@ class RouteSolver:
 
     @property
     def is_finished(self) -> bool:
-        return self.status in (Status.OPTIMAL, Status.INFEASIBLE)
+        return self.status in (Status.OPTIMAL, Status.INFEASIBLE) or self.budget.is_within_gap
 
     def progress(self) -> Progress:
         bound = self.bound  # Read first, so that it is never above a value that is falling.
@@ -130,9 +130,6 @@ class RouteSolver:
             self._relax_directions(augmenter, scale)  # It gives no route, but often a better bound.
         search.improve_best()
         self._keep_route(search.best)
-        if not self.is_finished:
-            search.resequence(search.best, kicks=False)
-            self._keep_route(search.best)
         is_coarse = min(longest, self._lengths.max()) > 4 * (self.value or math.inf)
         if not (is_coarse or self._is_quick):
             self._search_and_prove(search, scale)

@@ -13,6 +13,10 @@ from icosian.routes.model import NetworkData, TraversalCounts
 STEPS_PER_EDGE = 20  # The work of one trial, besides what the kernels count themselves.
 # With a larger part of the vertices required, a search on the order of the edges gains little.
 MOST_REQUIRED = 0.8
+# Where the order is searched too, local search ends at a step that gains a smaller part of the cost
+# than this for each edge. On a huge network, such steps would use up all the time.
+LEAST_GAIN_PER_EDGE = 1e-9
+MOST_MEAN_TIMES = 20  # One-way edges can make a route too long to list for each trial.
 MOST_PENALISED = 2  # How many of the best route's connectors one perturbation may make dearer.
 
 
@@ -36,7 +40,7 @@ class PostmanSearch:
         self._network = network
         self._sequence: PostmanSequence | None = None
         are_few = len(components) <= MOST_REQUIRED * np.count_nonzero(instance.graph.degrees())
-        self.is_scattered = self._needs_connectors and are_few
+        self.is_scattered = self._order_matters = self._needs_connectors and are_few
 
     def offer(self, counts: TraversalCounts | None) -> None:
         """Keep a connected solution unless it is worse than the best. Ties help on plateaus."""
@@ -51,12 +55,19 @@ class PostmanSearch:
             self.offer(self._augment(self.connect(relaxed.times == 0), 0))
 
     def improve_best(self) -> None:
-        self._improve(self.best)
+        """Take the first route to a local optimum."""
+        before = self.cost
+        self.resequence(self.best, kicks=False)
+        if self.cost == before:
+            self._order_matters = False  # As on a tree.
+            self._improve(self.best)
 
     def resequence(self, counts: TraversalCounts | None, *, kicks: bool = True) -> None:
         """Try a route's required edges in another order, if they are scattered."""
         meter = self._augmenter.meter
-        if self.is_scattered and counts is not None and not meter.is_spent:
+        if not self._order_matters or counts is None or meter.is_spent:
+            return
+        if counts.times.sum() <= MOST_MEAN_TIMES * len(self._costs):
             cost, seed = self._cost_of(counts), int(self._random.integers(2**62))
             self._sequence = self._sequence or PostmanSequence(
                 self._network, self.instance, self._costs, cost, meter, seed
@@ -128,7 +139,8 @@ class PostmanSearch:
         if counts is None:
             return
         augmenter, cost = self._augmenter, math.inf
-        while (lower := self._cost_of(counts)) < cost:
+        enough = 1 - LEAST_GAIN_PER_EDGE * len(self._costs) if self._order_matters else 1
+        while (lower := self._cost_of(counts)) < cost * enough:
             self.offer(counts)
             cost = lower
             if augmenter.meter.is_spent:

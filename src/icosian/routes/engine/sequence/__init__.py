@@ -20,6 +20,8 @@ from icosian.routes.model import NetworkData, PostmanInstance, TraversalCounts
 
 ROUTE_BITS = 28  # The first route costs 2 to this power, on the kernels' scale.
 MOST_KICKS = 2000  # in one trial, or one for each end of a service
+# The most work for one trial. Distances are dear where thousands of edges meet at one vertex.
+TRIAL_STEPS, TRIAL_STEPS_PER_ARC = 20_000_000, 50
 
 AnyRoute = TypeVar("AnyRoute")
 
@@ -40,24 +42,27 @@ class SequenceSearch(ABC, Generic[AnyRoute]):
         seed: int,
     ) -> None:
         self._arcs = np.argsort(arcs.tails, kind="stable").astype(np.int32)
-        arcs, self._unit = arcs.only(self._arcs), 2**ROUTE_BITS / max(cost, 1)
-        weights = np.minimum(costs[self._arcs] * self._unit, 2 ** (ROUTE_BITS + 1)).astype(np.int32)
+        arcs, unit = arcs.only(self._arcs), 2**ROUTE_BITS / max(cost, 1)
+        weights = np.minimum(costs[self._arcs] * unit, 2 ** (ROUTE_BITS + 1)).astype(np.int32)
         first = np.searchsorted(arcs.tails, np.arange(arcs.size + 1)).astype(np.int32)
-        distances = EndDistances(first, arcs.tails, arcs.heads, weights, *ends, meter)
+        self._distances = EndDistances(first, arcs.tails, arcs.heads, weights, *ends, meter)
+        self._most_steps = TRIAL_STEPS + TRIAL_STEPS_PER_ARC * len(arcs)
         self._random = np.random.default_rng(seed)
-        self._k_opt = ServiceKOpt(distances, int(self._random.integers(2**62)))
+        self._k_opt = ServiceKOpt(self._distances, int(self._random.integers(2**62)))
         self._kicks = min(MOST_KICKS, len(ends[0]))
         self._cost = math.inf  # of the route that the last trial found, or else was given
 
     def improve(self, route: AnyRoute, cost: float, *, kicks: bool = True) -> AnyRoute | None:
         """One trial from a route of this cost. If the last trial found that, this one goes on."""
         before = self._k_opt.cost
+        self._distances.allow(self._most_steps)
         if is_new := cost != self._cost:
             entered = self._services(route)
             entered = entered[np.sort(self._one_pass_each(entered >> 1))]
             self._k_opt.load(np.roll(np.column_stack([entered, entered ^ 1]), -1).ravel())
         self._k_opt.improve(self._kicks if kicks else 0)
         self._cost = cost
+        self._distances.allow(self._most_steps)
         if not (is_new or self._k_opt.cost < before) or (walk := self._k_opt.walk()) is None:
             return None
         route, found = self._route(np.where(walk < 0, walk, self._arcs[walk.clip(0)]))

@@ -31,7 +31,7 @@ cdef class EndDistances:
     cdef vector[int] distances, came_by, touched
     cdef vector[int] first_end, next_end  # lists of the ends that are entered at each vertex
     cdef vector[DistanceRow] rows
-    cdef int64_t stored, steps
+    cdef int64_t stored, steps, last_step
 
     cdef int between(self, int source, int target, int64_t limit) noexcept nogil
     cdef bint grow(self, int source) noexcept nogil

@@ -37,6 +37,10 @@ cdef class EndDistances:
                 self.next_end[end] = self.first_end[self.entries[end]]
                 self.first_end[self.entries[end]] = end
 
+    def allow(self, int64_t steps):
+        """Count the meter as spent after so many more steps."""
+        self.last_step = self.meter.steps + steps
+
     cdef int between(self, int source, int target, int64_t limit) noexcept nogil:
         """The distance from one end to another. It may be given as `FAR` if it is over `limit`."""
         cdef DistanceRow* row = &self.rows[source]
@@ -50,7 +54,7 @@ cdef class EndDistances:
         return FAR
 
     cdef bint grow(self, int source) noexcept nogil:
-        """Make a row longer. False if it is complete, or if time or memory has run out."""
+        """Make a row longer. False if it is complete, or if work or memory has run out."""
         cdef DistanceRow* row = &self.rows[source]
         cdef size_t wanted = max(<size_t>FIRST_ROW, GROWTH * row.known.size())
         cdef int vertex, end
@@ -120,4 +124,4 @@ cdef class EndDistances:
         """Pass the steps on to the meter."""
         cdef int64_t steps = self.steps
         self.steps = 0
-        return self.meter.spend(steps)
+        return self.meter.spend(steps) or self.meter.steps > self.last_step

@@ -88,12 +88,12 @@ cdef class ServiceKOpt:
     def walk(self):
         """The cycle's arcs, with -1 - e for a service that is entered at end e.
 
-        None if a link has no path, or if the time runs out.
+        None if a link has no path, or if the meter runs out.
         """
         cdef vector[int] arcs
         cdef int place = self.cycle.ends.size() - 1
         with nogil:
-            while place > 0 and not self.distances.meter.clock.over():
+            while place > 0 and not self.distances.is_spent():
                 if not self.distances.add_path(
                     self.cycle.ends[place - 1], self.cycle.ends[place], arcs
                 ):
@@ -101,7 +101,6 @@ cdef class ServiceKOpt:
                 arcs.push_back(-1 - (self.cycle.ends[place - 1] ^ 1))
                 place -= 2
             reverse(arcs.begin(), arcs.end())
-            self.distances.is_spent()
         return None if place > 0 else np.array(<int[:arcs.size()]>arcs.data())
 
     cdef void descend(self) noexcept nogil:
