@@ -158,6 +158,31 @@ def test_many_trips_have_a_good_bound_before_any_linear_program():
     check(network, route, strict=True)
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_rings_check_with_lengths_that_are_round_but_not_whole(seed):
+    network = network_of(
+        [(*edge[:2], edge[2] / 2, *edge[3:]) for edge in grid_edges(seed, 4, oneway=0.3)]
+    )
+    check(network, postman_route(network, start=(0, 0), capacity=150, work_limit=0), strict=True)
+
+
+def test_balanced_trips_make_no_needless_detours_once_the_longest_is_settled():
+    network = town(5)
+    balanced = postman_route(network, start=(0, 0), vehicles=40, work_limit=50_000)
+    limited = postman_route(network, start=(0, 0), max_length=balanced.value, work_limit=50_000)
+    assert balanced.status == "optimal"
+    assert sum(balanced.lengths) <= 1.1 * limited.value
+
+
+def test_a_sum_that_floats_round_up_is_not_too_far():
+    length = 10**15 - 1
+    ring = Network.from_edges([(at, (at + 1) % 15, length) for at in range(15)], directed=True)
+    assert (
+        postman_route(ring, start=0, max_length=15 * length + 1, work_limit=100).status
+        != "infeasible"
+    )
+
+
 def test_no_trip_is_a_stub():
     network = town(7)
     total = postman_route(network).value

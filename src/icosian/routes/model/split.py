@@ -45,7 +45,8 @@ class Split:
 
     def too_far(self) -> Flags:
         """The edges that lie on no trip that is short enough."""
-        return np.greater(self.round_trips, min(self.longest, sys.float_info.max))
+        error = 2.0**-40 if self.longest >= 2**53 else 0  # of sums that floats cannot hold
+        return np.greater(self.round_trips, min(self.longest * (1 + error), sys.float_info.max))
 
 
 def with_tolerance(limit: float | None, *, is_whole: bool) -> float:

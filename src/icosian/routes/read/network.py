@@ -138,7 +138,7 @@ def _demands(given: ArrayLike | Callable[[], Floats], count: int) -> Floats | st
         if at := first((demands < 0) | (demands > 1e100)):
             raise InputError(f"the demand of edge {at[0] + 1} is {demands[at]:g}, not 0 to 1e100")
     except InputError as error:
-        return str(error)
+        return f"the demands cannot be used: {error}"
     return demands
 
 

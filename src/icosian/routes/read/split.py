@@ -96,10 +96,10 @@ def make_split(
 
 
 def _default_start(network: NetworkData, u_turns: object) -> tuple[str, Sequence[str]]:
-    """A list's first vertex, or the junction in the middle of a map's required streets."""
+    """A list's first required vertex, or the junction in the middle of a map's required streets."""
     if not len(network):
         raise InputError("a network with no edges has no place for trips to start from")
-    vertex = int(network.tails[0])
+    vertex = int(network.tails[np.argmax(network.required)])
     if network.is_map and network.lines is not None:
         whole = make_instance(network, None, None, False, u_turns)
         if len(edges := whole.edges[whole.required]):
@@ -107,7 +107,7 @@ def _default_start(network: NetworkData, u_turns: object) -> tuple[str, Sequence
             middle = np.median(points, axis=0)
             vertex = int(network.tails[edges[np.argmin(np.square(points - middle).sum(axis=1))]])
     name = str(network.vertices[vertex])
-    where = "in the middle of the streets" if network.is_map else "the first vertex"
+    where = "in the middle of the streets" if network.is_map else "on the first required edge"
     return name, [f"the trips start at {one_line(name)}, {where}; choose with {argument('start')}"]
 
 
@@ -155,7 +155,9 @@ def too_far_text(network: NetworkData, instance: PostmanInstance, split: Split) 
         return f"no legal trip from the start leads along {some_of(texts)} and back"
     limit = quantity_text(split.limits.max_length or 0, network.unit)
     enough = math.ceil(needed) if network.is_whole or network.unit == "m" else needed
+    is_tiny = network.unit == "m" and split.longest < 1000
+    hint = "; a bare number is in metres, so write 10km for kilometres" if is_tiny else ""
     return (
         f"{some_of(texts)} {'is' if len(texts) == 1 else 'are'} too far from the start for a trip "
-        f"of {limit}; the farthest takes {quantity_text(enough, network.unit)}"
+        f"of {limit}; the farthest takes {quantity_text(enough, network.unit)}{hint}"
     )

@@ -18,7 +18,7 @@ from icosian.routes.engine.split.arcs import TripGraph
 from icosian.routes.engine.split.best import BestTrips, MeasuredTrip
 from icosian.routes.engine.split.bound import TripProver
 from icosian.routes.engine.split.cutting import RouteCutter
-from icosian.routes.engine.split.exact import MOST_TASKS, best_trips
+from icosian.routes.engine.split.exact import MOST_MODES, MOST_TASKS, best_trips
 from icosian.routes.engine.split.first import by_districts, single_route
 from icosian.routes.engine.split.reasons import no_way_to_share, plain_obstacle, too_long
 from icosian.routes.engine.split.region import TripRegion
@@ -76,7 +76,9 @@ class SplitSolver:
             return
         graph = TripGraph(network, instance)
         best = self._best = BestTrips(network, graph, self._split, instance.required)
-        is_small = instance.required.sum() <= MOST_TASKS
+        modes = np.append(instance.required, False)[graph.edges].sum()
+        is_small = instance.required.sum() <= MOST_TASKS and modes <= MOST_MODES
+        is_small &= not network.is_whole or 2 * MOST_TASKS * graph.far < 2**53  # Floats hold sums.
         if not (first := self._exact_trips(graph) if is_small else self._first_trips(graph)):
             return
         best.price_stubs(0 if is_small else sum(trip.length for trip in first))
@@ -96,10 +98,8 @@ class SplitSolver:
         self.solution = NetworkSolution(walks, None, serves)
         is_balanced = self._split.limits.is_balanced
         value = trips[0].length if is_balanced else total_length(network, walks.edges)
-        if is_exact and not network.is_whole:
-            self.bound = max(self.bound, value * (1 - REAL_MARGIN))
-        elif is_exact and 2 * MOST_TASKS * graph.far < 2**53:  # Its floats held every sum.
-            self.bound = value
+        if is_exact:
+            self.bound = max(self.bound, value if network.is_whole else value * (1 - REAL_MARGIN))
         self.value = value
 
     def _exact_trips(self, graph: TripGraph) -> list[MeasuredTrip]:
@@ -125,7 +125,6 @@ class SplitSolver:
     def _prover(self) -> TripProver:
         """With its first bound. Balanced trips that beat the best so far are each shorter."""
         lengths = self._network.lengths[self._instance.edges]
-        lengths = lengths if self._network.is_whole else lengths * (1 - REAL_MARGIN)
         self._assumed = self.value if self._split.limits.is_balanced else None
         longest = self._split.longest if self._assumed is None else self._assumed
         exponent = tick_exponent(lengths, longest)
@@ -141,7 +140,7 @@ class SplitSolver:
         budget, best, turn = self.budget, self._best, 0
         with Workers(budget) as workers:
             while not (budget.exhausted or self.reason):
-                is_settled = not search or search.is_idle or (best.is_optimal and not best.has_stub)
+                is_settled = not search or search.is_idle or best.is_final
                 proves = not (prover.is_done or best.is_optimal)
                 if is_settled and not proves:
                     break

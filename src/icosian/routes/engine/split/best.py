@@ -37,8 +37,12 @@ class BestTrips:
         return self.value is not None and proves_optimal(self.value, self.bound)
 
     @property
-    def has_stub(self) -> bool:
-        return len(self.trips) > 1 and min(trip.length for trip in self.trips) < self.stub
+    def is_final(self) -> bool:
+        """Optimal trips may still have a stub or, if only the longest counts, needless detours."""
+        if not self.is_optimal or len(self.trips) == 1:
+            return self.is_optimal
+        shortest = min(trip.length for trip in self.trips)
+        return shortest >= self.stub and not self.split.limits.is_balanced
 
     def price_stubs(self, total: float) -> None:
         self.stub_price = min(STUB_ALLOWANCE * total / (self.stub or math.inf), MOST_STUB_PRICE)

@@ -34,7 +34,8 @@ class RouteCutter:
         """Within the limits of a trip. They are no more than the vehicles, if this order allows."""
         longest, vehicles = self._split.longest, self._split.limits.vehicles or math.inf
         if self._split.limits.is_balanced:
-            low, longest = 0.0, 2 * float(self._opening[0] + self._closing[-1])
+            low = self._split.round_trips[self._graph.edges[self._route.arcs[self._at]]].max()
+            longest = 2 * float(self._opening[0] + self._closing[-1])
             for _ in range(HALVINGS):
                 middle = (low + longest) / 2
                 fits = self._are_few_enough(middle, vehicles)

@@ -6,7 +6,7 @@ from icosian.core.arrays import Floats, Integers
 from icosian.routes.engine.split.region import TripRegion
 from icosian.routes.model.split import Split
 
-MOST_TASKS = 12
+MOST_TASKS, MOST_MODES = 12, 120
 
 
 def best_trips(region: TripRegion, split: Split) -> list[list[int]] | None:

@@ -28,8 +28,10 @@ def plain_obstacle(network: NetworkData, instance: PostmanInstance, split: Split
         return reason, {"kind": "too_heavy", "edges": edges}
     if split.limits.vehicles and load > split.limits.vehicles * split.heaviest:
         needed = math.ceil(load / split.heaviest)
-        reason = f"{_trips(split)} can serve {text(capacity)} each, and the edges need {text(load)}"
-        return f"{reason}: that takes at least {needed:,} trips", {"kind": "load"}
+        reason = f"a trip can serve {text(capacity)}, and the edges need {text(load)}"
+        return f"{reason}: that takes at least {needed:,} trips, not {split.limits.vehicles:,}", {
+            "kind": "load"
+        }
     return None
 
 

@@ -62,7 +62,7 @@ class Cooling:
             part = done if search.whole else search.budget.part_spent
             annealer.stub_price = best.stub_price if part > LATE else 0
             if best.split.limits.is_balanced:
-                annealer.target = BALANCE_TARGET * (best.value or 0)
+                annealer.target = max(BALANCE_TARGET * (best.value or 0), best.bound)
             annealer.run(meter, TRIALS_AT_ONCE, search.unit * self._hot ** (1 - part) * COLD**part)
 
     def _annealer(self) -> TripAnnealer:
@@ -102,7 +102,7 @@ class TripSearch:
         self.unit = total / count
         is_one_piece = count <= MOST_IN_ONE_PIECE and count * graph.size <= MOST_SEARCHED
         self.whole = self._region(first, best.required) if is_one_piece else None
-        self.prices = LimitPrices(2, 2 * total / (best.split.demands.sum() or 1) or 1)
+        self.prices = LimitPrices(2, 2 * total / max(float(best.split.demands.sum()), 1e-100) or 1)
         self._coolings: dict[int, Cooling] = {}
         self._idle, self._score, self._regions, self._began = 0, math.inf, 0, budget.part_spent
 
