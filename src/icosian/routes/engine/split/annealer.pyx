@@ -183,7 +183,7 @@ cdef class TripAnnealer:
         self.times_too_long += self.is_too_long
         self.times_too_heavy += self.is_too_heavy
         if self.trials % PRICED_EVERY == 0:
-            if self.target == INFINITY:
+            if self.target >= self.longest:
                 self.length_price = adjusted(self.length_price, self.times_too_long)
             self.load_price = adjusted(self.load_price, self.times_too_heavy)
             self.times_too_long = self.times_too_heavy = 0

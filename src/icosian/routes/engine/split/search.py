@@ -62,22 +62,23 @@ class Cooling:
             part = done if search.whole else search.budget.part_spent
             annealer.stub_price = best.stub_price if part > LATE else 0
             if best.split.limits.is_balanced:
-                annealer.target = max(BALANCE_TARGET * (best.value or 0), best.bound)
+                annealer.target = (best.value or 0) * (1 if best.is_optimal else BALANCE_TARGET)
             annealer.run(meter, TRIALS_AT_ONCE, search.unit * self._hot ** (1 - part) * COLD**part)
 
     def _annealer(self) -> TripAnnealer:
-        search, split = self._search, self._search.best.split
+        search, best, split = self._search, self._search.best, self._search.best.split
+        is_settled = split.limits.is_balanced and best.is_optimal  # Only the total can still fall.
         annealer = TripAnnealer(
             self.region,
             [self.region.tasks_of(trip.walk) for trip in self.trips],
-            split.longest,
+            (best.value or 0) if is_settled else split.longest,
             split.heaviest,
             most_trips=max(len(self.trips) + self.spare, 1),
             keeps_best=search.whole is not None,
             seed=self._seed,
         )
         annealer.length_price = BALANCE_PRICE if split.limits.is_balanced else search.prices.length
-        annealer.load_price, annealer.stub = search.prices.load, search.best.stub
+        annealer.load_price, annealer.stub = search.prices.load, best.stub
         if split.limits.max_length is not None or split.limits.is_balanced:
             annealer.junction_price = JUNCTION_PRICE * search.unit
         return annealer
