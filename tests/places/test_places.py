@@ -82,6 +82,8 @@ def test_the_diagonal_may_hold_anything():
         (lambda: matrix([[0, -1], [-1, 0]]), "from 0 to"),
         (lambda: matrix([[0, -math.inf], [1, 0]]), "from 0 to"),
         (lambda: matrix([[0, 2**53 + 1], [2**53 + 1, 0]]), "exactly"),
+        (lambda: matrix(np.array([[0, 2**53], [2**53 + 1, 0]])), "exactly"),
+        (lambda: matrix([[0, 2.0**53, 2**53 + 1], [np.inf, 0, 1], [1, 1, 0]]), "exactly"),
         (lambda: shortest_tour([(0, 0), (1, 1)]), "Places.from_latlon"),
     ],
 )

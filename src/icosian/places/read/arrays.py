@@ -79,11 +79,18 @@ def _aligned(costs: Any) -> tuple[ArrayLike, list[str] | None]:
 def _exact_floats(costs: ArrayLike) -> Floats:
     """The costs as floats. An integer that this would change is refused: `optimal` is exact."""
     floats = as_floats(costs, "costs")
-    if floats.ndim == 2 and floats.size and (large := np.argwhere(floats >= 2**53)).size:
-        given = costs if isinstance(costs, list | tuple) else np.asarray(costs)
-        for a, b in large[large[:, 0] != large[:, 1]].tolist():
-            cost = given[a][b]
-            if is_whole(cost) and int(cost) != int(floats[a, b]):
+    if floats.ndim != 2:
+        return floats
+    given = costs if isinstance(costs, list | tuple) else np.asarray(costs)
+    if isinstance(given, np.ndarray) and given.dtype.kind == "f":
+        return floats
+    for a, row in enumerate(floats):
+        if not len(large := np.flatnonzero((row >= 2**53) & (row < np.inf))):
+            continue
+        cells = np.asarray(given[a], dtype=object)[large[large != a]]
+        # One huge cost often stands for every missing link, so each is tried only once.
+        for _, cost in dict.fromkeys(zip(map(type, cells), cells, strict=True)):
+            if is_whole(cost) and int(cost) != int(float(cost)):
                 raise InputError(
                     f"the cost {cost} is above 2**53 and cannot be held exactly", row=a
                 )
