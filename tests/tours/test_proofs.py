@@ -176,8 +176,10 @@ def test_a_proof_of_less_leaves_the_bound_unverified(tmp_path):
 def test_a_proof_must_be_asked_for_and_has_a_limit(tmp_path):
     with pytest.raises(InputError, match="proof=True"):
         shortest_tour(make("plane", 5, 0)).save_proof(tmp_path / "proof")
+    with pytest.raises(InputError, match="1,000,000"):
+        shortest_tour(make("plane", 1_000_001, 0), proof=True)
     with pytest.raises(InputError, match="50,000"):
-        shortest_tour(make("plane", 50_001, 0), proof=True)
+        shortest_tour(make("GEO", 50_001, 0), proof=True)
 
 
 def test_huge_multiples_of_a_real_input_are_proved(data):

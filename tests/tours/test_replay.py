@@ -148,7 +148,8 @@ def test_what_an_edge_pays_is_the_weight_of_its_ends_and_of_the_sets_that_it_lea
         tails, heads = np.nonzero(np.triu(rng.random((size, size)) < 0.1, 1))
         inside = np.array([np.searchsorted(cut[0], range(size), "right") % 2 for cut in cuts])
         paid = sites[tails] + sites[heads] + weights @ (inside[:, tails] != inside[:, heads])
-        assert replay._ProofDuals(line, cuts, size).paid(tails, heads).tolist() == paid.tolist()
+        reduced = replay._ProofDuals(line, cuts, size).reduced((tails * size + heads, 0 * paid), 1)
+        assert reduced.tolist() == (-paid).tolist()
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ import numpy as np
 
 from icosian.core.arrays import Flags, Floats, Indices, Integers, first
 from icosian.places.legs import LegMeasures, measure_legs
+from icosian.places.metrics import TRUE_METRICS, Metric
 from icosian.places.model import PlacesData
 
 NO_DUMMY = -1
@@ -17,8 +18,11 @@ NO_DUMMY = -1
 PROOF_FORMAT = 1
 # A proof lowers a real cost by at least this part, which is far above the error of computing it.
 PROOF_MARGIN = 2.0**-40
-# The check of a proof looks at every pair of places, which takes minutes at this size.
-MOST_PROVED_PLACES = 50_000
+# In these metrics, the check of a proof can pass over whole boxes of places that are far apart.
+BOXED_METRICS = (*TRUE_METRICS, Metric.EUC, Metric.CEIL, Metric.ATT, Metric.MAN, Metric.MAX)
+MOST_PROVED_PLACES = 1_000_000
+# In the others, it looks at every pair of places, which takes minutes at this size.
+MOST_PROVED_UNBOXED = 50_000
 
 ProofLine = Mapping[str, Any]
 
@@ -87,14 +91,18 @@ class TourSolution:
 class Proof:
     """The proof of a lower bound: the lines of its file, with arrays in place of long lists.
 
-    docs/proofs.md describes the lines. Iterating gives them as they are in the file.
+    docs/proofs.md describes the lines. Iterating gives them as they are in the file. A line with
+    `runs` stands for many cuts, each of one run of sites.
     """
 
     lines: tuple[ProofLine, ...]
 
     def __iter__(self) -> Iterator[ProofLine]:
         for line in self.lines:
-            yield {k: v.tolist() if isinstance(v, np.ndarray) else v for k, v in line.items()}
+            if "runs" in line:
+                yield from ({"step": "cut", "sets": [run.tolist()]} for run in line["runs"])
+            else:
+                yield {k: v.tolist() if isinstance(v, np.ndarray) else v for k, v in line.items()}
 
 
 class SymmetricTsp:
@@ -264,6 +272,10 @@ def _one_way_table(places: PlacesData, trip: Trip) -> Floats:
         table[tail, head] = cost
     np.fill_diagonal(table, 0)
     return table
+
+
+def most_proved_places(places: PlacesData) -> int:
+    return MOST_PROVED_PLACES if places.metric in BOXED_METRICS else MOST_PROVED_UNBOXED
 
 
 def exact(costs: Floats, whole: bool) -> list[float]:

@@ -16,7 +16,7 @@ from icosian.files.text import FilePath
 from icosian.places.problem import Places, places_data
 from icosian.tours.answer import Tour
 from icosian.tours.engine.solver import TourSolver
-from icosian.tours.model import MOST_PROVED_PLACES, SymmetricTsp, TourSolution
+from icosian.tours.model import SymmetricTsp, TourSolution, most_proved_places
 from icosian.tours.problem import make_problem
 from icosian.tours.read import read_departure
 
@@ -67,7 +67,8 @@ def shortest_tour(
         If true, all the time goes to the search for tours, and the answer has no bound.
     proof : bool, default False
         If true, the tour carries a proof of its bound, for `check` and `Tour.save_proof`. This
-        allows up to 50,000 places, and does not go with `search_only`.
+        allows up to 1,000,000 places (50,000 for TSPLIB's GEO and XRAY), and does not go with
+        `search_only`.
     gap : float or str, optional
         Stop once the answer's gap is at most this: a fraction such as ``0.01``, or a percentage
         such as ``"1%"``. The other limits still hold.
@@ -115,8 +116,8 @@ def shortest_tour(
     refuse_gap_without_bound(gap, search_only)
     if isinstance(proof, str | os.PathLike):
         raise InputError(f"{argument('proof')} is True or False; Tour.save_proof writes the file")
-    if proof and len(places) > MOST_PROVED_PLACES:
-        cause = f"can cover {MOST_PROVED_PLACES:,} places, not {len(places):,}"
+    if proof and len(places) > (most := most_proved_places(data)):
+        cause = f"can cover {most:,} places, not {len(places):,}"
         raise InputError(f"{argument('proof')} {cause}")
     if proof and search_only:
         cause = f"gives no bound, and so no proof: leave out either it or {argument('proof')}"

@@ -6,27 +6,28 @@ refuses weights that are too large for that.
 """
 
 import math
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
-from itertools import pairwise
+from functools import cached_property, partial
+from itertools import chain, pairwise, starmap
 from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from icosian.core.arrays import Integers
+from icosian.core.arrays import Flags, Floats, Integers
 from icosian.core.errors import CheckError
 from icosian.places.metrics import TRUE_METRICS
-from icosian.tours.model import PROOF_MARGIN, ProofLine, SymmetricTsp
+from icosian.tours.check.pairs import BoxPairs, SiteBoxes, all_pairs
+from icosian.tours.check.prefix_sums import prefix_sums
+from icosian.tours.model import BOXED_METRICS, PROOF_MARGIN, ProofLine, SymmetricTsp
 
 MAX_COST = 2**60
-PAIRS_AT_ONCE = 2**16
-LISTED_AT_ONCE = 2**11
+MOST_SITES_UNBOXED = 300  # Up to here, trying every pair is the quicker way.
 
 Set = list[int]  # where its runs of sites begin and end
 Choice = tuple[int, bool]  # an edge, and whether the tour uses it
-Edges = tuple[Integers, Integers, Integers]  # tails, heads and costs
+Edges = tuple[Integers, Integers]  # The number of each, which is tail * size + head, and its cost.
 
 
 def proved_bound(tsp: SymmetricTsp, proof: Iterable[ProofLine]) -> float:
@@ -99,23 +100,26 @@ class _ProofReplay:
             _require(step in ("bound", "empty"), "it has an unknown step")
             # If the bound is above 0 when all costs are 0, the case has no tour at all.
             factor, needed = (1, self.target) if step == "bound" else (0, 1)
-            bound = self._bound(_ProofDuals(line, self.cuts, self.size), dict(self.choices), factor)
+            duals = _ProofDuals(line, self.cuts, self.size)
+            bound = self._bound(duals, dict(self.choices), factor, needed)
             _require(bound >= needed, "the duals of a case fall short of the bound")
 
-    def _bound(self, duals: "_ProofDuals", case: dict[int, bool], factor: int) -> float:
+    def _bound(
+        self, duals: "_ProofDuals", case: dict[int, bool], factor: int, needed: float
+    ) -> float:
         """The lower bound that the duals give for a case, with all costs multiplied by `factor`.
 
         An edge adds its reduced cost if the case must use it, or if the case may use it and that
-        cost is negative.
+        cost is negative. The sum stops early once it has fallen below `needed`.
         """
-        used = list(self.pins | {edge for edge in case if case[edge]})
-        bound, seen = duals.objective, 0
-        for tails, heads, costs in self._edges():
-            reduced, edges = factor * costs - duals.paid(tails, heads), tails * self.size + heads
-            is_used, is_free = np.isin(edges, used), ~np.isin(edges, list(case))
-            bound += sum(reduced[is_used | is_free & (reduced < 0)].tolist())
-            seen += int(is_used.sum())
-        return bound if seen == len(used) else math.inf  # It needs an edge that is ruled out.
+        used = self._numbered(self.pins | {edge for edge in case if case[edge]})
+        if self.listed is not None and not np.isin(used[0], self.listed[0]).all():
+            return math.inf  # It needs an edge that is ruled out.
+        bound: int = duals.objective + sum(duals.reduced(used, factor).tolist())
+        for _, reduced in self._edges_below(0, duals, factor, self.pins | set(case)):
+            if (bound := bound + sum(reduced.tolist())) < needed:
+                break
+        return bound
 
     def _narrow(self, duals: "_ProofDuals", claim: object) -> None:
         """Rule out the edges that no tour below the target can use.
@@ -124,31 +128,64 @@ class _ProofReplay:
         than a pin.
         """
         (claimed,) = _whole([claim], 0, MAX_COST)
-        bound, kept = duals.objective, [np.zeros((3, 0), dtype=np.int64)]
-        for tails, heads, costs in self._edges():
-            reduced = costs - duals.paid(tails, heads)
-            is_pin = np.isin(tails * self.size + heads, list(self.pins))
-            bound += sum(reduced[is_pin | (reduced < 0)].tolist())
-            stays = is_pin | (reduced < self.target - claimed)
-            kept.append(np.array([tails[stays], heads[stays], costs[stays]]))
+        kept, gap = [self._numbered(self.pins)], self.target - claimed
+        bound = duals.objective + sum(duals.reduced(kept[0], 1).tolist())
+        for (edges, costs), reduced in self._edges_below(max(gap, 0), duals, 1, self.pins):
+            if (bound := bound + sum(reduced[reduced < 0].tolist())) < claimed:
+                break
+            kept.append((edges[reduced < gap], costs[reduced < gap]))
         _require(bound >= claimed, "the duals that narrow it fall short of their bound")
-        tails, heads, costs = np.hstack(kept)
-        self.listed = tails, heads, costs
+        edges, costs = map(np.concatenate, zip(*kept, strict=True))
+        self.listed = edges, costs
 
-    def _edges(self) -> Iterator[Edges]:
+    def _edges_below(
+        self, limit: int, duals: "_ProofDuals", factor: int, left_out: set[int]
+    ) -> Iterator[tuple[Edges, Integers]]:
+        """All edges whose reduced cost is below the limit, in batches, with those reduced costs."""
+        batches: Iterable[Edges]
         if self.listed is not None:
-            for start in range(0, len(self.listed[0]), LISTED_AT_ONCE):
-                tails, heads, costs = (part[start : start + LISTED_AT_ONCE] for part in self.listed)
-                yield tails, heads, costs
-            return
-        sites, rows = np.arange(self.size), max(PAIRS_AT_ONCE // self.size, 16)
-        for start in range(0, self.size - 1, rows):
-            tails, heads = np.nonzero(sites[start : start + rows, None] < sites)
-            tails += start
-            lengths = self.tsp.costs(self.order[tails], self.order[heads])
-            with np.errstate(over="ignore"):
-                scaled = np.minimum(lengths * (self.scale * (1 - self.margin)), MAX_COST)
-            yield tails, heads, scaled.astype(np.int64)  # rounded down
+            batches = [self.listed]
+        elif self.tsp.metric in BOXED_METRICS and self.size > MOST_SITES_UNBOXED:
+            test = partial(self._may_be_below, limit, duals, factor)
+            batches = starmap(self._between, self._boxes.pairs(duals.loads, test))
+        else:
+            batches = starmap(self._between, all_pairs(self.size))
+        skipped = np.array(list(left_out), dtype=np.int64)
+        for edges, costs in batches:
+            reduced = duals.reduced((edges, costs), factor)
+            at = np.flatnonzero(reduced < limit)
+            at = at[~np.isin(edges[at], skipped)]
+            yield (edges[at], costs[at]), reduced[at]
+
+    def _may_be_below(
+        self, limit: int, duals: "_ProofDuals", factor: int, boxes: BoxPairs
+    ) -> Flags:
+        """False where no edge between two boxes can have a reduced cost below the limit.
+
+        An edge pays the loads of its ends, less twice the weight of the sets that hold both. Those
+        include each set with a run from the first site of the two boxes to their last.
+        """
+        shared = prefix_sums(duals.run_corners, boxes.firsts, boxes.lasts)
+        costs = factor * self._scaled(boxes.lengths)
+        # The two loads are on different sides, as their sum may not fit in 64 bits.
+        return costs - limit - (boxes.loads - shared) < boxes.other_loads - shared
+
+    @cached_property
+    def _boxes(self) -> SiteBoxes:
+        return SiteBoxes(self.tsp, self.order)
+
+    def _numbered(self, edges: set[int]) -> Edges:
+        return self._between(*np.divmod(np.array(list(edges), dtype=np.int64), self.size))
+
+    def _between(self, tails: Integers, heads: Integers) -> Edges:
+        lengths = self.tsp.costs(self.order[tails], self.order[heads])
+        return tails * self.size + heads, self._scaled(lengths)
+
+    def _scaled(self, lengths: Floats) -> Integers:
+        """Integer costs, rounded down. A longer edge never gets a lower one."""
+        with np.errstate(over="ignore"):
+            scaled = np.minimum(lengths * (self.scale * (1 - self.margin)), MAX_COST)
+        return scaled.astype(np.int64)
 
 
 class _ProofDuals:
@@ -159,9 +196,9 @@ class _ProofDuals:
         numbers = _whole(line.get("cuts"), 0, len(cuts) - 1)
         weights = _whole(line.get("weights"), 0, MAX_COST)
         _require(len(sites) == size and len(numbers) == len(weights), "its duals do not line up")
-        totals = Counter[int]()  # A cut that is named many times takes up room only once.
+        totals: dict[int, int] = {}  # A cut that is named many times takes up room only once.
         for number, weight in zip(numbers, weights, strict=True):
-            totals[number] += weight
+            totals[number] = totals.get(number, 0) + weight
         self.objective = 2 * sum(sites)
         sets: list[Set] = []
         set_weights: list[int] = []
@@ -172,46 +209,50 @@ class _ProofDuals:
             set_weights += [weight] * len(cuts[number])
         _require(2 * max(map(abs, sites)) + sum(set_weights) <= 2**62, "its duals are too large")
 
-        # There is a row for each set, with 1 where a run begins and -1 where it ends. Summed from
-        # the left, that row is 1 on the set's sites. So the sum of `corners` up to row a and column
-        # b is the weight of the sets that hold both a and b.
-        ends = np.array([end for runs in sets for end in runs], dtype=np.int64)
-        starts, shape = np.cumsum([0, *map(len, sets)]), (len(sets), size + 1)
-        signs = 1 - 2 * (np.arange(len(ends)) % 2)
-        weighted = signs * np.repeat(np.array(set_weights, dtype=np.int64), np.diff(starts))
-        steps = csr_array((weighted, ends, starts), shape=shape)
-        self._corners = (csr_array((signs, ends, starts), shape=shape).T @ steps).tocsr()
-        self._loads: Integers = np.array(sites) + np.cumsum(steps.sum(axis=0))[:size]
+        self._size, starts = size, np.cumsum([0, *map(len, sets)])
+        self._ends = np.fromiter(chain.from_iterable(sets), dtype=np.int64)
+        self._weights = np.repeat(np.array(set_weights, dtype=np.int64), np.diff(starts))
+        self._corners = self._corners_of(starts)
+        # A site's load is its own weight, and that of the sets that hold it.
+        each = np.arange(size)
+        self.loads: Integers = np.array(sites) + prefix_sums(self._corners, each, each)
 
-    def paid(self, tails: Integers, heads: Integers) -> Integers:
-        """The weights of each edge's ends, and of the sets that it leaves. Tails must rise."""
-        corners = self._corners[: tails[-1] + 1].tocoo()
-        rows, columns = (_ranks(sites, self._corners.shape[0]) for sites in (tails, heads))
-        shared = np.zeros((rows[-1] + 1, columns[-1] + 1), dtype=np.int64)
-        np.add.at(shared, (rows[corners.row], columns[corners.col]), corners.data)
-        shared = shared.cumsum(axis=0).cumsum(axis=1)
-        both: Integers = shared[rows[tails], columns[heads]]
-        return self._loads[tails] + self._loads[heads] - 2 * both
+    def reduced(self, edges: Edges, factor: int) -> Integers:
+        """Each cost times `factor`, less the weights of its ends and of the sets that it leaves."""
+        (tails, heads), costs = np.divmod(edges[0], self._size), edges[1]
+        shared = prefix_sums(self._corners, tails, heads)
+        reduced: Integers = factor * costs - self.loads[tails] - self.loads[heads] + 2 * shared
+        return reduced
 
+    @cached_property
+    def run_corners(self) -> "csr_array[np.int64]":
+        """The corners if each run were a set of its own."""
+        return self._corners_of(np.arange(0, len(self._ends) + 1, 2))
 
-def _ranks(sites: Integers, size: int) -> Integers:
-    """For each number below `size`, how many different `sites` lie below it."""
-    is_after = np.zeros(size, dtype=np.int64)
-    is_after[sites + 1] = 1
-    return np.cumsum(is_after)
+    def _corners_of(self, starts: Integers) -> "csr_array[np.int64]":
+        """A matrix whose sum up to row a and column b is the weight of the sets that hold both.
+
+        The factors have a row for each set, with 1 where a run begins and -1 where it ends. Summed
+        from the left, that row is 1 on the set's sites.
+        """
+        signs, shape = 1 - 2 * (np.arange(len(self._ends)) % 2), (len(starts) - 1, self._size + 1)
+        steps = csr_array((signs, self._ends, starts), shape=shape)
+        return steps.T.tocsr() @ csr_array((signs * self._weights, self._ends, starts), shape=shape)
 
 
 def _valid_cut(sets: Any, size: int) -> list[Set]:
     """One proper subset, or a handle and an odd number of disjoint teeth that straddle it."""
     _require(isinstance(sets, list) and sets, "a cut has no sets")
-    masks = []  # A set's sites, as the bits of an integer.
     for runs in sets:
         is_rising = all(a < b for a, b in pairwise(_whole(runs, 0, size)))
         _require(is_rising and len(runs) % 2 == 0, "a set needs pairs of rising numbers")
-        masks.append(sum((1 << runs[at + 1]) - (1 << runs[at]) for at in range(0, len(runs), 2)))
-    handle, *teeth = masks
-    _require(0 < handle < (1 << size) - 1, "a cut has all sites on one side")
-    _require(not teeth or (len(teeth) >= 3 and len(teeth) % 2), "a comb needs 3, 5, 7... teeth")
+    _require(sets[0] not in ([], [0, size]), "a cut has all sites on one side")
+    if len(sets) == 1:
+        return list(sets)
+    _require(len(sets) >= 4 and len(sets) % 2 == 0, "a comb needs 3, 5, 7... teeth")
+    handle, *teeth = (  # A set's sites, as the bits of an integer.
+        sum((1 << runs[at + 1]) - (1 << runs[at]) for at in range(0, len(runs), 2)) for runs in sets
+    )
     taken = 0
     for tooth in teeth:
         _require(not tooth & taken, "two teeth of a comb meet")
@@ -222,10 +263,8 @@ def _valid_cut(sets: Any, size: int) -> list[Set]:
 
 def _whole(numbers: Any, least: int, most: int) -> list[int]:
     is_whole = isinstance(numbers, list) and set(map(type, numbers)) <= {int}
-    is_inside = (
-        is_whole and least <= min(numbers, default=least) and max(numbers, default=most) <= most
-    )
-    _require(is_inside, f"it needs whole numbers from {least} to {most}")
+    if not is_whole or (numbers and not least <= min(numbers) <= max(numbers) <= most):
+        _require(False, f"it needs whole numbers from {least} to {most}")
     return list(numbers)
 
 

@@ -19,7 +19,7 @@ from icosian.geo.units import ClockTime, parse_clock
 from icosian.places.model import PlacesData
 from icosian.tours.model import PROOF_FORMAT, ProofLine, Trip
 
-LONGEST_LINE = 2**25  # bytes
+LONGEST_LINE = 2**26  # bytes: enough for the duals of MOST_PROVED_PLACES
 
 
 def read_trip(places: PlacesData, start: object, end: object, is_open: object) -> Trip:

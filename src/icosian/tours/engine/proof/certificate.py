@@ -7,6 +7,7 @@ import numpy as np
 from icosian.core.arrays import Indices, Integers
 from icosian.tours.engine.proof.branching import TourBranchAndCut
 from icosian.tours.engine.proof.edges import TourDuals
+from icosian.tours.engine.proof.kruskal import kruskal_components
 from icosian.tours.engine.space.costs import ScaledCosts
 from icosian.tours.engine.space.kdtree import SiteSpace
 from icosian.tours.model import PROOF_FORMAT, PROOF_MARGIN, Proof, ProofLine
@@ -52,47 +53,27 @@ def from_one_tree(space: SiteSpace, penalties: Integers, tree: Indices) -> Steps
     The first two rows of `tree` are the edges at site 0. Components join end to end, so each is one
     run of the final order.
     """
-    size = space.size
     weights = space.between(tree[:, 0].copy(), tree[:, 1].copy()) + penalties[tree].sum(axis=1)
     weights[space.are_pinned(tree)] = 2 * penalties.min()  # Pins come before all other edges.
-    parents, following, lasts = list(range(size)), [-1] * size, list(range(size))
-    born, sites, components = [0] * size, [0] * size, []  # A component goes by its first site.
-
-    def first_of(site: int) -> int:
-        while parents[site] != site:
-            parents[site] = parents[parents[site]]
-            site = parents[site]
-        return site
-
     ranked = 2 + np.argsort(weights[2:], kind="stable")
-    for (a, b), level in zip(tree[ranked].tolist(), (weights[ranked] // 2).tolist(), strict=True):
-        a, b = first_of(a), first_of(b)
-        for first in (a, b):
-            if first == lasts[first]:
-                sites[first] = level
-            elif level > born[first]:
-                components.append((first, lasts[first], level - born[first]))
-        following[lasts[a]], lasts[a], parents[b], born[a] = b, lasts[b], a, level
-    order = [0, first_of(1)]
-    while len(order) < size:
-        order.append(following[order[-1]])
-    sites[0] = int(weights[:2].max()) - born[order[1]]
-
-    stops = np.argsort(order).tolist()
-    cuts = [{"step": "cut", "sets": [[stops[a], stops[b] + 1]]} for a, b, _ in components]
+    levels = weights[ranked] // 2
+    order, sites, components = kruskal_components(tree[ranked], levels)
+    sites[0] = weights[:2].max() - levels[-1]
+    stops = np.empty_like(order)
+    stops[order] = np.arange(len(order))
     line = {
         "step": "bound",
-        "sites": (np.array(sites) - penalties)[order],
+        "sites": (sites - penalties)[order],
         "cuts": np.arange(len(components)),
-        "weights": [weight for _, _, weight in components],
+        "weights": components[:, 2].copy(),
     }
-    return np.array(order, dtype=np.int32), [*cuts, line]
+    return order, [{"runs": stops[components[:, :2]] + [0, 1]}, line]
 
 
 def one_tree_sets(space: SiteSpace, penalties: Integers, tree: Indices) -> list[Indices]:
     """The sets of three or more sites, inside and outside, that the duals of a 1-tree weigh."""
-    order, lines = from_one_tree(space, penalties, tree)
-    sets = (order[slice(*line["sets"][0])] for line in lines[:-1])
+    order, (cuts, _) = from_one_tree(space, penalties, tree)
+    sets = (order[begin:end] for begin, end in cuts["runs"].tolist())
     return [sites for sites in sets if 2 < len(sites) < space.size - 2]
 
 

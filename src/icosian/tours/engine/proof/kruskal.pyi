@@ -1,0 +1,3 @@
+from icosian.core.arrays import Indices, Integers
+
+def kruskal_components(edges: Indices, levels: Integers) -> tuple[Indices, Integers, Integers]: ...
