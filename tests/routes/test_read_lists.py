@@ -101,7 +101,7 @@ def test_lengths_from_coordinates(file, text, length, unit):
 @pytest.mark.parametrize(
     ("text", "warning"),
     [
-        ("from,to,length\nMill,Quay,1\nquay,Mill,1\n", "'quay' and 'Quay' look alike"),
+        ("from,to,length\nMill,Quay,1\nquay,Mill,1\n", "'Quay' and 'quay' look alike"),
         ("from,to,length\n01,2,1\n2,1,1\n", "'01' and '1' look alike"),
         ("from,to,length\n1,2,1\n2,3,1\n3,n/a,1\n", "'n/a' counts as a vertex"),
         ("here,there\np,q\nq,p\n", "line 1 counts as an edge; if it is a header"),

@@ -1,22 +1,27 @@
 """Edges between numbered vertices: their numbering, their lengths, and what they connect."""
 
+import itertools
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import breadth_first_order, connected_components
 
+from icosian.core import components
 from icosian.core.arrays import Flags, Floats, Indices, Integers, as_floats, first, is_whole
 from icosian.core.errors import InputError, excerpt
 from icosian.core.problem import digest_of
 
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
 Directions = NDArray[np.int8]  # 1: only from tail to head; -1: only the other way; 0: both ways
 
 MOST_EDGES = 20_000_000
+AT_ONCE = 2**16  # Ends are numbered this many at a time, and Ctrl-C is heard in between.
 # Sums of lengths between these stay far from overflow and underflow.
 LONGEST = 1e100
 SHORTEST = 1e-100
@@ -73,8 +78,10 @@ class Graph:
     def _tally(self, ends: Indices, times: Flags | Integers | None) -> Integers:
         return np.bincount(ends, times, self.size).astype(np.int64)
 
-    def incidence(self) -> csr_array:
+    def incidence(self) -> "csr_array":
         """A row for each vertex: 1 for the edges that leave it, and -1 for those that arrive."""
+        from scipy.sparse import csr_array
+
         edges = np.arange(len(self), dtype=np.int32)
         entries = np.repeat(np.array([1, -1], dtype=np.int64), len(self))
         where = (np.append(self.tails, self.heads), np.append(edges, edges))
@@ -84,27 +91,30 @@ class Graph:
 
     def components(self) -> Indices:
         """A number for each vertex, shared by those that are connected, whatever the directions."""
-        labels: Indices = connected_components(self._matrix(self.tails, self.heads), False)[1]
-        return labels
+        ends = (np.asarray(end, dtype=np.int32) for end in (self.tails, self.heads))
+        return components.connected_components(self.size, *ends)
 
     def strong_components(self) -> Indices:
         """A number for each vertex, shared by those that can each be reached from the other."""
         if self.is_undirected:
             return self.components()
+        from scipy.sparse.csgraph import connected_components
+
         labels: Indices = connected_components(self._arcs, connection="strong")[1]
         return labels
 
     def reaches(self, source: int, target: int) -> bool:
+        from scipy.sparse.csgraph import breadth_first_order
+
         return target in breadth_first_order(self._arcs, source, return_predecessors=False)
 
     @cached_property
-    def _arcs(self) -> csr_array:
-        both = ~self.oneway
-        return self._matrix(
-            np.append(self.tails, self.heads[both]), np.append(self.heads, self.tails[both])
-        )
+    def _arcs(self) -> "csr_array":
+        from scipy.sparse import csr_array
 
-    def _matrix(self, tails: Indices, heads: Indices) -> csr_array:
+        both = ~self.oneway
+        tails = np.append(self.tails, self.heads[both])
+        heads = np.append(self.heads, self.tails[both])
         return csr_array((np.ones(len(tails)), (tails, heads)), shape=(self.size, self.size))
 
 
@@ -118,9 +128,11 @@ def number_vertices(
     if len(ends) > 2 * MOST_EDGES:
         raise InputError(f"{len(ends) // 2:,} edges are more than the limit of {MOST_EDGES:,}")
     labels = ends.tolist() if isinstance(ends, np.ndarray) else ends
-    numbers: dict[Hashable, int] = {}
+    numbers: dict[Hashable, int] = defaultdict(itertools.count().__next__)
+    found = np.empty(len(labels), dtype=np.int32)
     try:
-        found = np.array([numbers.setdefault(end, len(numbers)) for end in labels], dtype=np.int32)
+        for at in range(0, len(labels), AT_ONCE):
+            found[at : at + AT_ONCE] = list(map(numbers.__getitem__, labels[at : at + AT_ONCE]))
     except TypeError as error:
         raise InputError(f"a vertex must be a number, a text or a tuple ({error})") from None
     vertices = (*numbers, *(vertex for vertex in lone if vertex not in numbers))

@@ -23,6 +23,7 @@ SAMPLE_ROWS = 100
 MOST_COLUMNS = 20_000
 MOST_CELLS = 100_000_000  # Each heading widens every row, so a small file can make a vast table.
 
+_SPACES = " \t\v\f\x1c\x1d\x1e\x1f"  # those of ASCII, but for line ends
 _QUOTED = re.compile(r'"[^"]*"')
 _LONG_CELL = re.compile(r'([^,;\t|"\n]{40})[^,;\t|"\n]+')
 
@@ -65,7 +66,23 @@ def sheet_of(rows: Iterable[tuple[int, Iterable[str]]]) -> Sheet:
 def split_rows(text: str) -> Sheet:
     check_lines(text)
     delimiter = _delimiter(text)
+    if sheet := _plain_sheet(text, delimiter):
+        return sheet
     return sheet_of(_numbered_rows(text, delimiter))._replace(delimiter=delimiter)
+
+
+def _plain_sheet(text: str, delimiter: str) -> Sheet | None:
+    """The same sheet in a third of the time, if no line is blank or long, and no cell is quoted."""
+    if delimiter == " " or '"' in text or any(chr(mark) in text for mark in INVISIBLE):
+        return None
+    lines = text.rstrip("\n").split("\n")
+    if max(map(len, lines)) >= min(MOST_COLUMNS, csv.field_size_limit()):
+        return None
+    if text.isascii() and not any(space in text for space in _SPACES.replace(delimiter, "")):
+        rows = [tuple(line.split(delimiter)) for line in lines]
+    else:
+        rows = [tuple(map(str.strip, line.split(delimiter))) for line in lines]
+    return Sheet(list(range(1, len(rows) + 1)), rows, delimiter) if all(map(any, rows)) else None
 
 
 def _numbered_rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
@@ -102,15 +119,31 @@ def _swallowed_rows(cells: list[str], delimiter: str) -> bool:
 
 
 def _delimiter(text: str) -> str:
-    from clevercsv import Detector
-
     sample, size = [], 0
     for line in re.finditer(r"(?m)^[^\S\n]*+\S.*\n?", text):
         sample.append(_abridged(line[0]))
         size += len(sample[-1])
         if size >= SAMPLE_CHARACTERS and len(sample) >= LEAST_SAMPLE_LINES:
             break
-    dialect = Detector().detect("".join(sample), delimiters=DELIMITERS)
+    return _only_delimiter(sample) or _detected_delimiter(sample)
+
+
+def _only_delimiter(lines: list[str]) -> str | None:
+    """The delimiter that leaves nothing to detect, which spares a quarter of a second of imports.
+
+    No other one occurs, and every line has it equally often and has no quotation mark.
+    """
+    text = "".join(lines)
+    found = [mark for mark in (*DELIMITERS, '"') if mark in text]
+    if len(found) != 1 or found == ['"']:
+        return None
+    return found[0] if len({line.count(found[0]) for line in lines}) == 1 else None
+
+
+def _detected_delimiter(lines: list[str]) -> str:
+    from clevercsv import Detector
+
+    dialect = Detector().detect("".join(lines), delimiters=DELIMITERS)
     return (dialect.delimiter or " ") if dialect else ","
 
 
@@ -133,7 +166,10 @@ def fit(headings: Row, lines: list[int], rows: list[Row], *, has_header: bool = 
     """Give each row the header's width. A row whose cells seem to have shifted is refused."""
     width = len(headings)
     check_cells(len(rows), width)
-    usual = max(width, Counter(map(len, rows)).most_common(1)[0][0] if rows else 0)
+    widths = Counter(map(len, rows))
+    if widths.keys() <= {width}:
+        return Table(headings, rows)
+    usual = max(width, widths.most_common(1)[0][0])
     full = [row for row in rows[:SAMPLE_ROWS] if len(row) >= width]
     text = [
         i for i in range(width) if full and all(row[i] and not is_number(row[i]) for row in full)

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Literal
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from icosian.core.arrays import Floats, Indices, Integers
 from icosian.files.output import unwritable
@@ -112,6 +111,7 @@ def estimated_points(costs: Floats, tails: Indices, heads: Indices) -> Floats:
 
 def _detour_lengths(costs: Floats, tails: Indices, heads: Indices, landmarks: Integers) -> Floats:
     """From each place to each landmark, over cheap links and the legs, or inf if no way leads."""
+    from scipy.sparse import csr_array
     from scipy.sparse.csgraph import dijkstra
 
     count = min(NEIGHBOURS + 1, len(costs))

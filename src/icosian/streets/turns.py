@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components
 
 from icosian.core.arrays import Flags, Indices, Integers
 from icosian.streets.map import Banned
@@ -86,6 +84,9 @@ class TurnGraph:
 
         It is -1 for a state that is on no round trip.
         """
+        from scipy.sparse import csr_array
+        from scipy.sparse.csgraph import connected_components
+
         arcs = csr_array((np.ones(len(self.targets)), self.targets, self.starts), (len(self),) * 2)
         labels = connected_components(arcs, connection="strong")[1]
         is_on_trip = np.bincount(labels)[labels] > 1

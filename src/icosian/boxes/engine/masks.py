@@ -9,7 +9,6 @@ chords that do not meet + pieces - holes (Lipski and others, 1979; Ohtsuki, 1982
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from icosian.boxes.engine.incumbent import Incumbent
 from icosian.boxes.engine.matching import maximum_matching
@@ -92,6 +91,8 @@ def partition(scene: SceneData, incumbent: Incumbent, queries: Queries) -> None:
     By Kőnig's theorem, a maximum matching of the chords that meet gives the most that do not. Only
     the vertical ones of those need cutting: stacking each row's runs then cuts along the others.
     """
+    from scipy.sparse import csr_array
+
     queries.charge()
     mask = np.equal(scene.grid, WANTED)  # type: ignore[arg-type]
     chords = chords_of(mask)

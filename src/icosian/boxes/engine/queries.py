@@ -3,17 +3,19 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csc_array
 
 from icosian.boxes.engine.box_tree import BoxKdTree
 from icosian.core.arrays import Indices
 from icosian.core.limits import Budget
 from icosian.core.meter import Meter
 from icosian.core.workers import Workers
+
+if TYPE_CHECKING:
+    from scipy.sparse import csc_array
 
 ITEMS_PER_THREAD = 2000  # A further thread is worth waking for each so many items of a query.
 
@@ -81,8 +83,10 @@ class Queries:
         self.charge([meter])
         return tree
 
-    def incidence(self, tree: BoxKdTree, boxes: Indices, most: int) -> csc_array:
+    def incidence(self, tree: BoxKdTree, boxes: Indices, most: int) -> "csc_array":
         """Which points (rows) each box (column) holds, unless that is more than `most` entries."""
+        from scipy.sparse import csc_array
+
         ends = np.cumsum(np.append(0, self.run_split(tree.counts, boxes)))
         if ends[-1] > most:
             raise TooCostly

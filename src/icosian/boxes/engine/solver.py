@@ -8,10 +8,8 @@ from icosian.boxes.engine.box_tree import BoxKdTree
 from icosian.boxes.engine.incumbent import Incumbent
 from icosian.boxes.engine.masks import essential_cells, partition, stacked_runs
 from icosian.boxes.engine.maximal import BoxSplitting, mask_boxes, maximal_boxes
-from icosian.boxes.engine.pool import BoxPool
 from icosian.boxes.engine.queries import BudgetSpent, Queries, TooCostly
 from icosian.boxes.engine.reduce import reduced
-from icosian.boxes.engine.setcover import SetCoverSolver
 from icosian.boxes.model import FORBIDDEN, WANTED, CoverSolution, Grid, SceneData, ranked_points
 from icosian.core.arrays import Indices
 from icosian.core.limits import Budget
@@ -65,6 +63,8 @@ def _cover_overlapping(scene: SceneData, incumbent: Incumbent, queries: Queries)
         if scene.grid is not None:
             _cover_grid(scene.grid, scene.is_mask, points, forbidden, queries, incumbent)
             return
+    from icosian.boxes.engine.pool import BoxPool
+
     wanted = queries.tree(points)
     pool = BoxPool(queries, wanted, blockers := queries.tree(forbidden), incumbent)
     with suppress(TooCostly):
@@ -130,6 +130,8 @@ def _cover_from(
     if not len(rest.points):
         incumbent.offer(boxes[rest.forced])
         return
+    from icosian.boxes.engine.setcover import SetCoverSolver
+
     random = np.random.default_rng(queries.budget.seed)
     cover, meters = SetCoverSolver(queries, rest.tree, rest.shrunk, ones[:0], random), list[Meter]()
     while True:

@@ -16,11 +16,9 @@ import math
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import dijkstra
 
 from icosian.core.arrays import Flags, Floats, Indices, Integers, exact_dot
 from icosian.core.errors import CheckError
@@ -28,6 +26,9 @@ from icosian.core.graph import Graph
 from icosian.routes.check.duals import Scale, dual_bound
 from icosian.routes.model import PostmanInstance, RouteDuals
 from icosian.routes.model.split import Split, arc_matrix
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 TICK_BITS = 36  # All lengths together are fewer ticks than 2 to this power, and so is a trip.
 FINE_BITS = 14  # Reduced costs and multipliers have so many bits more than ticks.
@@ -39,7 +40,7 @@ class TripProof:
     """A row of `sets` has 1 for the vertices on either side of a cut."""
 
     longest: float | None  # For balanced trips: the bound holds for those that are no longer.
-    sets: csr_array
+    sets: "csr_array"
     crossing: Integers  # The multipliers of each set.
     reach: Integers
     has_rings: bool  # Whether `TripCuts.rings` are taken off as well.
@@ -49,7 +50,7 @@ class TripProof:
 class Borders(NamedTuple):
     """A row or an entry for each of some sets."""
 
-    edges: csr_array  # 1 for the edges that cross.
+    edges: "csr_array"  # 1 for the edges that cross.
     even: Integers  # How often parity makes them be traversed.
     least: Integers  # The same, counting the trips too.
 
@@ -91,6 +92,8 @@ class TripCuts:
         longest: float,
         exponent: int,
     ) -> None:
+        from scipy.sparse.csgraph import dijkstra
+
         graph = instance.graph
         assert instance.start is not None
         self.instance, self.exponent, self.start = instance, exponent, instance.start
@@ -116,7 +119,9 @@ class TripCuts:
         self.spare = (self.half - np.minimum(self.out, self.home)).clip(0)
         self._incidence = graph.incidence()
 
-    def borders(self, sets: csr_array) -> Borders:
+    def borders(self, sets: "csr_array") -> Borders:
+        from scipy.sparse import csr_array
+
         graph, required = self.instance.graph, self.instance.required.astype(np.int64)
         is_other_side = sets[:, [self.start]].toarray().ravel() > 0
         signs = csr_array(sets @ self._incidence)
@@ -160,6 +165,8 @@ class TripCuts:
         Their sets lie beyond each distance from the start, whatever the directions, at which more
         trips must pass than the required edges can take. A multiplier is the gap to the next.
         """
+        from scipy.sparse.csgraph import dijkstra
+
         graph, required = self.instance.graph, self.instance.required.astype(np.int64)
         distances = dijkstra(self._arcs, directed=False, indices=[self.start])[0]
         order = np.argsort(-distances, kind="stable").astype(np.int32)
@@ -179,7 +186,9 @@ class TripCuts:
         on_border = at_tail * self.spare[graph.tails] + at_head * self.spare[graph.heads]
         return np.where(at_tail & at_head, -self.costs, on_border)
 
-    def reduced(self, sets: csr_array, crossing: Integers, reach: Integers) -> tuple[Integers, int]:
+    def reduced(
+        self, sets: "csr_array", crossing: Integers, reach: Integers
+    ) -> tuple[Integers, int]:
         """The reduced costs for these multipliers, and what the inequalities add up to."""
         size = crossing.sum(dtype=float) + reach.sum(dtype=float) * 2.0 ** (TICK_BITS + 1)
         if size > 2.0**59 or (reach.any() and self.longest == ENDLESS):

@@ -7,7 +7,6 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from icosian.core.arrays import Indices, first, is_real
 from icosian.core.claims import CheckReport, Claims, check_no_solution, check_quality, check_value
@@ -136,6 +135,8 @@ def _proved_total(
     network: NetworkData, instance: PostmanInstance, split: Split, witness: object
 ) -> tuple[Fraction, float | None]:
     """The bound on the total, and any length of trip up to which it holds."""
+    from scipy.sparse import csr_array
+
     if not (isinstance(witness, dict) and witness.get("kind") == "cuts"):
         raise CheckError("the witness of a bound on trips must be of the kind 'cuts'")
     longest, size = witness.get("longest"), instance.graph.size

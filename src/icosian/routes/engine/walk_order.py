@@ -6,17 +6,19 @@ turns are banned or a street's two sides are two edges, `reordered` then improve
 """
 
 from collections.abc import Collection
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from icosian.core.arrays import Flags, Indices, Integers
 from icosian.core.graph import Graph
 from icosian.routes.engine.circuits import EulerCircuits
 from icosian.routes.engine.reorder import TraversalOrder
 from icosian.routes.model import NetworkData, PostmanInstance, TraversalCounts, Walks, step_ends
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 
 class TurnPreferences:
@@ -32,7 +34,7 @@ class TurnPreferences:
         steps: Indices,
         successors: Indices,
         kinds: Indices,
-        bans: csr_array,
+        bans: "csr_array",
         seed: int,
         groups: Integers | None = None,
     ) -> TraversalOrder:
@@ -60,6 +62,8 @@ def reordered(
     network: NetworkData, walks: Walks, banned: Collection[tuple[int, ...]] = ()
 ) -> Walks:
     """As many walks with the same ends and steps, with fewer of these turns and fewer U-turns."""
+    from scipy.sparse import csr_array
+
     if not len(walks.edges):
         return walks
     steps, rest = np.insert(walks.steps, walks.starts, -1), 2 * len(network)

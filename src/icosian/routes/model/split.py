@@ -4,12 +4,14 @@ import math
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from icosian.core.arrays import Flags, Floats, Indices, Integers
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 # A sum of real numbers keeps to a limit that it exceeds by this part, so 0.1 + 0.2 fits into 0.3.
 LIMIT_TOLERANCE = 1e-11
@@ -63,8 +65,10 @@ def shortest_arcs(size: int, tails: Indices, heads: Indices, lengths: Floats) ->
     return order[np.diff(keys[order], prepend=-1) > 0]
 
 
-def arc_matrix(size: int, tails: Indices, heads: Indices, lengths: Floats) -> csr_array:
+def arc_matrix(size: int, tails: Indices, heads: Indices, lengths: Floats) -> "csr_array":
     """For SciPy's shortest paths, which would add up parallel arcs."""
+    from scipy.sparse import csr_array
+
     arcs = shortest_arcs(size, tails, heads, lengths)
     starts = np.searchsorted(tails[arcs], np.arange(size + 1)).astype(np.int32)
     return csr_array((lengths[arcs], heads[arcs].astype(np.int32), starts), shape=(size, size))

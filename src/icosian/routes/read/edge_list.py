@@ -1,7 +1,7 @@
 """Edge lists: from their columns, from the rows or data frame of a program, and as dominoes."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Iterable, Mapping, Set
 from typing import Any
 
 import numpy as np
@@ -34,7 +34,6 @@ def edge_list(
     options: NetworkOptions,
     *,
     headings: Mapping[str, str],
-    warnings: Sequence[str] = (),
     length_warning: str | None = None,
 ) -> NetworkData:
     """`columns` has the entries of each role, and `headings` what the user called them."""
@@ -69,7 +68,6 @@ def edge_list(
         demands=columns.get("demand"),
         options=options.stored,
         columns=tuple(headings.values()),
-        warnings=tuple(warnings),
         route_warning=length_warning if is_unmeasured else None,
     )
 

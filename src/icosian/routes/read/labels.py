@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 
 from icosian.core.errors import excerpt
@@ -11,6 +11,12 @@ from icosian.core.wording import INVISIBLE
 
 _NUMBER = re.compile(r"-?\d+(\.\d+)?(e[+-]?\d{1,3})?", re.IGNORECASE)
 _TYPESET = str.maketrans("\u2018\u2019\u2013", "''-")
+
+
+def are_clean(cells: Iterable[str]) -> bool:
+    """Whether they are all letters and digits of ASCII, which `clean_labels` would not change."""
+    text = "".join(cells)
+    return text.isascii() and text.isalnum()
 
 
 def clean_labels(cells: Iterable[str]) -> dict[str, str]:
@@ -24,10 +30,10 @@ def clean_labels(cells: Iterable[str]) -> dict[str, str]:
     return labels
 
 
-def typo_warnings(labels: Iterable[str]) -> Iterator[str]:
+def typo_warnings(vertices: Sequence[str]) -> Iterator[str]:
     """Warnings about vertices that may be typing errors, each of which would change the network."""
-    vertices = list(dict.fromkeys(labels))
-    if all(one.isascii() and one.isdecimal() and (one == "0" or one[0] != "0") for one in vertices):
+    text = "".join(vertices)
+    if text.isascii() and text.isdecimal() and all(one[0] != "0" or one == "0" for one in vertices):
         return
     seen: dict[object, str] = {}
     for vertex in vertices:

@@ -6,7 +6,6 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from scipy.sparse.csgraph import dijkstra
 
 from icosian.core.arrays import Flags, Floats, is_real
 from icosian.core.errors import InputError, argument, excerpt
@@ -113,6 +112,8 @@ def _default_start(network: NetworkData, u_turns: object) -> tuple[str, Sequence
 
 def _round_trips(network: NetworkData, instance: PostmanInstance) -> Floats:
     """For each edge, the length of the shortest legal walk along it from the start and back."""
+    from scipy.sparse.csgraph import dijkstra
+
     start, turns, is_open = instance.start, instance.turns, network.open_steps(instance.edges)
     steps = np.flatnonzero(is_open).astype(np.int32) if turns is None else turns.steps
     here, there = step_ends(network, steps >> 1, steps & 1 == 0)

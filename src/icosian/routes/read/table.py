@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from typing import Any
+from dataclasses import replace
+from typing import Any, cast
 
 from icosian.core.arrays import Floats
 from icosian.core.errors import InputError, argument, excerpt, on_lines
@@ -22,7 +23,7 @@ from icosian.files.tables import SAMPLE_ROWS, Row, Sheet
 from icosian.routes.model import NetworkData
 from icosian.routes.read.columns import COORDINATES, demand_column, find_columns, says_degrees
 from icosian.routes.read.edge_list import edge_list
-from icosian.routes.read.labels import clean_labels, typo_warnings
+from icosian.routes.read.labels import are_clean, clean_labels, typo_warnings
 from icosian.routes.read.options import NetworkOptions
 
 _WITHOUT_HEADER = {"source": "from", "target": "to", "length": "length"}
@@ -48,14 +49,15 @@ def read_table(sheet: Sheet, options: NetworkOptions) -> NetworkData:
     columns: dict[str, Any] = {role: [row[i] for row in table.rows] for role, i in found.items()}
     headings = {role: table.headings[index] for role, index in found.items()}
     if "source" in columns:
-        labels = clean_labels([*columns["source"], *columns["target"]])
+        if not (are_clean(columns["source"]) and are_clean(columns["target"])):
+            labels = clean_labels([*columns["source"], *columns["target"]])
+            for role in ("source", "target"):
+                columns[role] = [labels[cell] for cell in columns[role]]
         for role in ("source", "target"):
-            columns[role] = [labels[cell] for cell in columns[role]]
             if "" in columns[role]:
                 at = columns[role].index("")
                 cause = f"an edge needs two vertices; {listed(sheet.rows[header.start + at])}"
                 raise InputError(cause, line=lines[at])
-        warnings += typo_warnings(labels.values())
     for role in ("length", *COORDINATES):
         if role in columns:
             columns[role] = _numbers(columns[role], role, headings, lines, sheet.delimiter)
@@ -71,9 +73,10 @@ def read_table(sheet: Sheet, options: NetworkOptions) -> NetworkData:
     if len(table.headings) > len(found):
         warning += f"; to use one, choose it with {argument('length')}"
     with on_lines(lines):
-        return edge_list(
-            columns, options, headings=headings, warnings=warnings, length_warning=warning
-        )
+        network = edge_list(columns, options, headings=headings, length_warning=warning)
+    if "source" in columns:
+        warnings += typo_warnings(cast(tuple[str, ...], network.vertices))
+    return replace(network, warnings=tuple(warnings))
 
 
 def _numbers(

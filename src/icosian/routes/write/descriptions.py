@@ -3,7 +3,6 @@
 from functools import cached_property
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from icosian.core.arrays import Floats, Indices
 from icosian.geo.polylines import Polylines
@@ -104,6 +103,8 @@ class Descriptions:
     @cached_property
     def _streets_beside(self) -> dict[int, str]:
         """For each pavement, the name of the street that runs beside its longest piece."""
+        from scipy.spatial import KDTree
+
         network, lines = self.network, self.network.lines
         is_pavement = np.array([rule.kind == "sidewalk" for rule in network.way_rules])
         is_named = np.array(list(map(bool, self.names)))

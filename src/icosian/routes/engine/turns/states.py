@@ -1,13 +1,16 @@
 """`RouteStates`: the graph in which every legal route of an instance is a cycle."""
 
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from icosian.core.arrays import Flags, Indices
 from icosian.routes.model import NetworkData, PostmanInstance, step_ends
 from icosian.streets.turns import TurnGraph
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 
 class RouteStates:
@@ -99,8 +102,10 @@ class RouteStates:
         order = np.argsort(nodes, kind="stable")
         return nodes[order], turns.targets[order]
 
-    def missing_arcs(self) -> csr_array:
+    def missing_arcs(self) -> "csr_array":
         """An entry wherever a usable state starts at the end of another, but cannot follow it."""
+        from scipy.sparse import csr_array
+
         real = np.flatnonzero(self.is_usable & (self.turns.steps >= 0))
         shape = len(self), self._size
         meeting = _matrix(real, self.ends[real], shape) @ _matrix(real, self.origins[real], shape).T
@@ -117,5 +122,7 @@ class RouteStates:
         return states
 
 
-def _matrix(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> csr_array:
+def _matrix(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> "csr_array":
+    from scipy.sparse import csr_array
+
     return csr_array((np.ones(len(rows), dtype=np.int8), (rows, columns)), shape=shape)

@@ -26,7 +26,6 @@ from icosian.tours.engine.proof.ascent import (
     SparseRelaxation,
 )
 from icosian.tours.engine.proof.boruvka import complete_one_tree
-from icosian.tours.engine.proof.branching import TourBranchAndCut
 from icosian.tours.engine.space.candidates import CandidateLists, find_candidates
 from icosian.tours.engine.space.costs import ScaledCosts
 from icosian.tours.engine.space.kdtree import SiteSpace
@@ -219,6 +218,8 @@ class TourProver:
     def _branch(
         self, candidates: CandidateLists, start: warm_start.WarmStart | None = None
     ) -> Iterator[None]:
+        from icosian.tours.engine.proof.branching import TourBranchAndCut
+
         tour = self._known[1]
         tails, heads, _ = candidates.cheapest(CORE_NEIGHBOURS).edges()
         likely = np.c_[tails, heads] if start is None else start.edges

@@ -1,16 +1,19 @@
 """Writing down, as the lines of a proof, why a prover's bound holds."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from icosian.core.arrays import Indices, Integers
-from icosian.tours.engine.proof.branching import TourBranchAndCut
 from icosian.tours.engine.proof.edges import TourDuals
 from icosian.tours.engine.proof.kruskal import kruskal_components
 from icosian.tours.engine.space.costs import ScaledCosts
 from icosian.tours.engine.space.kdtree import SiteSpace
 from icosian.tours.model import PROOF_FORMAT, PROOF_MARGIN, Proof, ProofLine
+
+if TYPE_CHECKING:
+    from icosian.tours.engine.proof.branching import TourBranchAndCut
 
 # For real costs, a proof's scale is the solver's times this factor. The checker's costs are then no
 # lower than the solver's, even if its maths library rounds in another way.
@@ -77,14 +80,14 @@ def one_tree_sets(space: SiteSpace, penalties: Integers, tree: Indices) -> list[
     return [sites for sites in sets if 2 < len(sites) < space.size - 2]
 
 
-def from_branching(search: TourBranchAndCut, bound: int) -> Steps:
+def from_branching(search: "TourBranchAndCut", bound: int) -> Steps:
     return search.edges.sites, list(_BranchingLines(search).lines(bound))
 
 
 class _BranchingLines:
     """Writes the tree of branch and cut as lines. Each cut is defined just before its first use."""
 
-    def __init__(self, search: TourBranchAndCut) -> None:
+    def __init__(self, search: "TourBranchAndCut") -> None:
         self._search = search
         self._numbers = np.full(len(search.pool), -1)
         self._count = 0

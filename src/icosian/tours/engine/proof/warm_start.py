@@ -5,16 +5,18 @@ nearest neighbours are poor candidates, and cutting would need many rounds to fi
 matter. An ascent that runs until it converges finds both the edges and the sets.
 """
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from scipy.sparse import csc_array, csr_array, diags_array
 
 from icosian.core.arrays import Flags, Floats, Indices, Integers
 from icosian.places.metrics import Metric
 from icosian.tours.engine.proof.ascent import Preconditioner
 from icosian.tours.engine.space.candidates import CandidateLists
 from icosian.tours.engine.space.kdtree import SiteSpace
+
+if TYPE_CHECKING:
+    from scipy.sparse import csc_array
 
 # With fewer places, branch and cut is as quick alone. With more, factoring can take seconds.
 FEWEST_PLACES, MOST_PLACES = 200, 5000
@@ -63,6 +65,7 @@ def laplacian(space: SiteSpace, candidates: CandidateLists, tree: Indices) -> Pr
     little across a cheap edge, and move together in a cluster or beyond a bridge. None if
     factoring it could take too long.
     """
+    from scipy.sparse import csc_array, diags_array
     from scipy.sparse.linalg import splu
 
     size, (tails, heads, _) = _places(space), candidates.cheapest(NEIGHBOURS).edges()
@@ -82,7 +85,7 @@ def laplacian(space: SiteSpace, candidates: CandidateLists, tree: Indices) -> Pr
     return Preconditioner(splu(matrix, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options=options))
 
 
-def _factoring_work(matrix: csc_array) -> float:
+def _factoring_work(matrix: "csc_array") -> float:
     """The multiplications of factoring it as a band. The order that is used needs fewer."""
     from scipy.sparse.csgraph import reverse_cuthill_mckee
 
@@ -103,10 +106,14 @@ class MeanTree:
     """The mean of the ascent's 1-trees, which tends to a solution of the subtour relaxation."""
 
     def __init__(self, space: SiteSpace) -> None:
+        from scipy.sparse import csr_array
+
         self._space = space
         self._uses = csr_array((space.size, space.size))
 
     def add(self, edges: Indices, uses: Integers) -> None:
+        from scipy.sparse import csr_array
+
         self._uses = FADE * self._uses + csr_array((uses, edges.T), shape=self._uses.shape)
 
     def support(self) -> tuple[Indices, Floats]:

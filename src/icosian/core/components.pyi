@@ -1,0 +1,3 @@
+from icosian.core.arrays import Indices
+
+def connected_components(size: int, tails: Indices, heads: Indices) -> Indices: ...
