@@ -83,9 +83,9 @@ def _choose(book: "CalamineWorkbook", name: str | None) -> tuple["CalamineSheet"
             raise InputError(
                 f"no sheet is called {excerpt(name)}: choose among {known} with {argument('sheet')}"
             )
-        return book.get_sheet_by_index(index), []
+        return book.get_sheet_by_index(index, load_merged_cells=False), []
     shown = (
-        book.get_sheet_by_name(one.name)
+        book.get_sheet_by_name(one.name, load_merged_cells=False)
         for one in book.sheets_metadata
         if one.typ == SheetTypeEnum.WorkSheet and one.visible == SheetVisibleEnum.Visible
     )
