@@ -16,7 +16,7 @@ import typer
 from typer.testing import CliRunner
 
 import icosian
-from icosian.cli.app import app
+from icosian.cli.app import make_app
 
 STORED = Path(__file__).parent / "stored"
 MAPS = STORED / "format-1-maps"
@@ -95,7 +95,7 @@ def batch_results(tmp_path, monkeypatch):
 @pytest.mark.parametrize("command", BATCH_COMMANDS, ids=lambda command: command.split()[2])
 def test_a_batch_skips_what_the_release_has_solved(command, batch_results):
     before = batch_results.read_bytes()
-    result = CliRunner().invoke(app, shlex.split(command), catch_exceptions=False)
+    result = CliRunner().invoke(make_app(), shlex.split(command), catch_exceptions=False)
     assert result.exit_code == 0, result.output
     assert "1 done before" in result.output
     assert batch_results.read_bytes() == before
@@ -287,7 +287,7 @@ def current_surface(folder):
         },
         "statuses": {status.name: status.value for status in icosian.Status},
         "objects": {name: describe_object(one) for name, one in sample_objects(answers).items()},
-        "commands": describe_command(typer.main.get_command(app)),
+        "commands": describe_command(typer.main.get_command(make_app())),
         "JSON keys": {name: json_keys(document) for name, document in documents.items()},
     }
 

@@ -15,6 +15,8 @@ from icosian.core.errors import InputError, WorkerError, speaks_of_flags
 def main() -> None:
     # As it ends, Python would spend up to 0.1 s looking for garbage among the libraries' objects.
     atexit.register(gc.freeze)
+    # By default it also looks after every 700 new objects, which slows imports and large answers.
+    gc.set_threshold(10_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # A name must not fail on a narrow console.
     before = speaks_of_flags.set(True)
@@ -62,9 +64,9 @@ def _run(arguments: list[str]) -> None:
         case ["classic", problem, *file] if problem in list(Contest) and _is_one_file(file):
             judge(Contest(problem), *file)
         case _:
-            from icosian.cli.app import app
+            from icosian.cli.app import make_app
 
-            app(arguments, prog_name="icosian")
+            make_app(*arguments[:1])(arguments, prog_name="icosian")
 
 
 def _is_one_file(arguments: list[str]) -> bool:
