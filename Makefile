@@ -63,6 +63,7 @@ benchmark: .venv/built .venv/tools-benchmarks
 	$(BIN)/python benchmarks/boxes.py
 	$(BIN)/python benchmarks/growth.py
 	$(BIN)/python benchmarks/limits.py
+	$(BIN)/python benchmarks/commands.py
 	$(BIN)/python benchmarks/jobs.py
 
 clean:

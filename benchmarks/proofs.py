@@ -5,6 +5,7 @@ ICOSIAN_DATA names the folder of real inputs. Run nothing else meanwhile.
 
 import sys
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
@@ -86,5 +87,23 @@ def large(data: Path, seeds: int) -> Table:
         yield instance.name, f"{instance.percent(tour.bound):.3f}", tour.status, *figures
 
 
+def checks(data: Path, seeds: int) -> Table:
+    """Checking a large proof from its file, with the tour, in seconds. Solves have one seed."""
+    yield "Places", "Solved for, s", "Gap, %", "Saving, s", "Proof, MB", "Check, s"
+    rng, path = np.random.default_rng(0), harness.scratch() / "proof"
+    cases = {one.name: one.places for one in named(data, "usa13509")}
+    for count in (10**5, 10**6):
+        cases[f"{count:,} on a plane"] = icosian.Places.from_xy(rng.random((count, 2)))
+    cases["100,000 on the Earth"] = icosian.Places.from_latlon(rng.uniform(-80, 80, (10**5, 2)))
+    for name, places in cases.items():
+        seconds = 60 if len(places) > 10**5 else 10
+        tour = icosian.shortest_tour(places, proof=True, time_limit=seconds, threads=THREADS)
+        saving = harness.timed(tour.save_proof, path, runs=1)[1]
+        check = partial(icosian.check, places, tour.to_dict(), proof=path, strict=True)
+        checking, size = harness.timed(check, runs=seeds)[1], path.stat().st_size / 1e6
+        figures = 100 * tour.gap, saving, size, checking
+        yield name, seconds, *(f"{figure:.2f}" for figure in figures)
+
+
 if __name__ == "__main__":
-    harness.main(__doc__, [small, medium, large])
+    harness.main(__doc__, [small, medium, large, checks])

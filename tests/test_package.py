@@ -33,6 +33,26 @@ def test_light_commands_load_no_numpy(run, arguments):
     assert not loaded & {"numpy", "scipy", "matplotlib"}
 
 
+@pytest.mark.parametrize(
+    "command",
+    [
+        "tour park_stops.csv",
+        "tour ferries.csv --matrix",
+        "route park.geojson",
+        "trail koenigsberg.csv --fewest",
+        "tiles halves.txt",
+        "boxes walls.txt",
+    ],
+)
+def test_small_examples_load_no_library_that_they_do_not_call(run, command):
+    name, file, *flags = command.split()
+    result = run(name, ROOT / "examples" / file, *flags, PYTHONPROFILEIMPORTTIME="1")
+    loaded = set(re.findall(r"\| +(\w+)$", result.stderr, re.MULTILINE))
+    assert result.returncode == 0
+    assert "numpy" in loaded
+    assert not loaded & {"scipy", "highspy", "clevercsv", "matplotlib", "pyvrp"}
+
+
 @pytest.mark.parametrize("command", [[], ["tour"], ["batch", "route"]])
 def test_help_shows_no_value_for_a_flag_that_takes_none(run, command):
     text = run(*command, "--help").stdout

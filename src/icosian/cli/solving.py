@@ -1,5 +1,6 @@
 """What solving commands share: live progress, Ctrl-C, and delivering the answer."""
 
+import gc
 import os
 import signal
 import sys
@@ -88,6 +89,7 @@ def deliver(
             if answer.status not in _EXITS or path.lower().endswith(".json"):
                 status = Exit.BAD_INPUT  # With no solution, only JSON has anything to hold.
     if as_json:
+        gc.disable()  # It would search a million new steps for garbage, just before the end.
         print(answer_json(answer), end="")
     elif text is not None:
         print(text, *(line("wrote", path) for path in written), sep="\n")

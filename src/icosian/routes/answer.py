@@ -1,6 +1,6 @@
 """`Trails` and `Route`: walks through a network, and how good they are."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
@@ -242,8 +242,9 @@ class Route(NetworkAnswer):
         [[0, True], [0, False]]
         """
         duals = None if self._solution is None else self._solution.duals
+        walk = None if asks_for_trips(self.options) else walks_of(self)
         keys = super().to_dict() | {
-            "steps": None if self.steps is None else list(map(list, self.steps)),
+            "steps": None if walk is None else list(map(list, _each_step(walk))),
             "repeated": self.repeated,
             "left_out": list(self.left_out),
             "duals": duals and {"scale": duals.exponent, duals.kind: duals.values.tolist()},
@@ -276,4 +277,8 @@ def _steps_of_each(walks: Walks) -> tuple[tuple[Step, ...], ...]:
 
 
 def _steps(walks: Walks) -> tuple[Step, ...]:
-    return tuple(zip(walks.edges.tolist(), walks.forward.tolist(), strict=True))
+    return tuple(_each_step(walks))
+
+
+def _each_step(walks: Walks) -> Iterator[Step]:
+    return zip(walks.edges.tolist(), walks.forward.tolist(), strict=True)

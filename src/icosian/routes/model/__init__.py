@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from icosian.core.arrays import Flags, Floats, Indices, Integers
+from icosian.core.arrays import Flags, Floats, Indices, Integers, exact_dot
 from icosian.core.graph import Directions, Graph
 from icosian.core.problem import ProblemData
 from icosian.core.wording import counted, one_line
@@ -127,6 +127,9 @@ def lengths_of(network: NetworkData, edges: Indices) -> list[float]:
 
 def total_length(network: NetworkData, edges: Indices, times: Integers | None = None) -> float:
     """The length of these edges, each counted so many `times` or once. Whole lengths are exact."""
+    if network.is_whole and (whole := network.lengths[edges]).max(initial=0) < 2**62:
+        ones = np.ones(len(whole), dtype=np.int64)
+        return exact_dot(whole.astype(np.int64), ones if times is None else times)
     lengths: Iterable[float] = lengths_of(network, edges)
     if times is not None:
         lengths = map(operator.mul, lengths, times.tolist())
