@@ -12,6 +12,7 @@ from icosian.core import version as _version
 if TYPE_CHECKING:
     from icosian import classic as classic
     from icosian.batch.solve import solve_files as solve_files
+    from icosian.batch.tours import shortest_tours as shortest_tours
     from icosian.boxes.answer import Cover as Cover
     from icosian.boxes.problem import Scene as Scene
     from icosian.boxes.problem import read_scene as read_scene
@@ -55,6 +56,7 @@ __version__ = _version.VERSION
 
 _NAMES_BY_MODULE = {
     "batch.solve": ["solve_files"],
+    "batch.tours": ["shortest_tours"],
     "boxes.answer": ["Cover"],
     "boxes.problem": ["Scene", "read_scene"],
     "boxes.solve": ["fewest_boxes"],
