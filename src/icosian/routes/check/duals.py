@@ -11,6 +11,7 @@ import numpy as np
 
 from icosian.core.arrays import Floats, Integers, exact_dot
 from icosian.core.errors import CheckError
+from icosian.routes.check.lakes import joins_odd_lakes
 from icosian.routes.model import PostmanInstance, RouteDuals
 
 LARGEST_DUAL = 2**61
@@ -82,18 +83,7 @@ def _moat_bound(instance: PostmanInstance, costs: Integers, depths: Integers) ->
     flooded = flooded[np.argsort(-ridges[flooded])]
 
     is_odd = instance.odd_vertices(instance.required)
-    odd, parents, unions = is_odd.tolist(), list(range(graph.size)), []
-    ends = (graph.tails[flooded].tolist(), graph.heads[flooded].tolist())
-    for edge, one, other in zip(flooded.tolist(), *ends, strict=True):
-        while parents[one] != one:
-            parents[one] = one = parents[parents[one]]
-        while parents[other] != other:
-            parents[other] = other = parents[parents[other]]
-        if one != other:
-            if odd[one] and odd[other]:
-                unions.append(edge)
-            parents[one] = other
-            odd[other] ^= odd[one]
+    unions = flooded[joins_odd_lakes(graph.tails[flooded], graph.heads[flooded], is_odd)]
 
     # From the bottom up: an odd lake appears at each odd vertex, and two vanish at each union.
     levels = np.append(2 * depths[is_odd], ridges[unions])

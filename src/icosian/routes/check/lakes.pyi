@@ -1,0 +1,3 @@
+from icosian.core.arrays import Flags, Indices
+
+def joins_odd_lakes(tails: Indices, heads: Indices, is_odd: Flags) -> Flags: ...
