@@ -25,6 +25,7 @@ from icosian.tours.engine.search import improve
 from icosian.tours.engine.search.greedy import greedy_tour, tree_order
 from icosian.tours.engine.search.stages import TourSearch
 from icosian.tours.engine.space import SiteMapping
+from icosian.tours.engine.space.assignment import find_assignment
 from icosian.tours.engine.space.candidates import find_candidates, with_dummy
 from icosian.tours.engine.space.costs import REAL_MARGIN, ScaledCosts
 from icosian.tours.model import Proof, SymmetricTsp
@@ -108,12 +109,17 @@ class TourSolver:
             if sample is not None:
                 self._take_exact(sample)
         candidates = find_candidates(merged.space, clock)
+        space, potentials = merged.space, None
+        if candidates and (assignment := find_assignment(space, candidates, budget)):
+            space, potentials = assignment.space, assignment.potentials
+            self._offer(assignment.tour)
+            candidates = find_candidates(space, clock)
         if candidates is None:
-            self._offer(merged.to_places(tree_order(merged.space)))
+            self._offer(merged.to_places(tree_order(space)))
             return
-        start = greedy_tour(merged.space, candidates, clock)
+        start = greedy_tour(space, candidates, clock)
         search = TourSearch(
-            *with_dummy(merged.space, candidates),
+            *with_dummy(space, candidates),
             start,
             clock,
             seed=budget.seed,
@@ -127,7 +133,7 @@ class TourSolver:
             candidates = find_candidates(whole.space, clock)
         if candidates is not None:
             start = whole.to_sites(self.cycle)
-            prover = TourProver(whole.space, candidates, start, clock, with_proof=self._with_proof)
+            prover = TourProver(whole.space, candidates, start, clock, with_proof=self._with_proof, potentials=potentials)
             self._search_and_prove(search, merged, prover, whole)
 
     def _search_alone(self, search: TourSearch, searched: SiteMapping) -> None:

@@ -3,7 +3,7 @@
 1. Every site has two edges, which cost at least as much as its two cheapest.
 2. The Held-Karp bound. Penalties are found on a sparse graph, where that is quick. What counts is
    only the bound that they give on the complete graph; an edge that it needs joins the sparse one.
-   On a clustered matrix this stage runs until it converges, and gives the next a warm start.
+   On clusters this stage runs until it converges, and gives the next a warm start.
 3. Branch and cut closes the rest of the gap, unless there are too many sites.
 """
 
@@ -44,7 +44,7 @@ LONGEST_CLIMB = 100
 # A stalled ascent starts again, until an attempt closes less than this part of the gap.
 WORTHWHILE = 0.01
 LEAST_ATTEMPTS = 3
-# On a clustered matrix, climbs between pricings take this many steps, and the last repeats.
+# On clusters, climbs between pricings take this many steps, and the last repeats.
 # From the last on, the ascent ends when a climb closes less than the part CONVERGED of the gap.
 MATRIX_CLIMBS = 30, 60, 120, 240
 CONVERGED = 0.03
@@ -56,7 +56,8 @@ FREE_STEPS = 3_000_000  # Steps that `prove_few` may take, whatever the limits.
 class TourProver:
     """Raises `bound`, which holds for every tour of the space, in its integer costs.
 
-    Other threads may read it, and call `set_best_tour` and `stop`, while it advances.
+    Other threads may read it, and call `set_best_tour` and `stop`, while it advances. The
+    `potentials` of an assignment, which the candidates were chosen by, take the ascent's place.
     """
 
     def __init__(
@@ -67,13 +68,15 @@ class TourProver:
         clock: Clock,
         *,
         with_proof: bool,
+        potentials: Integers | None = None,
     ) -> None:
+        self._potentials = potentials
         self.bound = 0
         self.finished = False
         self.better_tour: Indices | None = None  # if the last time slice found one
         # On a clustered matrix, `guide` will have the edges of the ascent's 1-trees, and each one's
         # share of those. Whether a large matrix is clustered shows only in the first steps.
-        self.will_guide = warm_start.is_large_matrix(space)
+        self.will_guide = potentials is None and warm_start.is_large_matrix(space)
         self.guide: tuple[Indices, Floats] | None = None
         self._is_directed = False  # whether the ascent uses arborescences
         self._space, self._with_proof = space, with_proof
@@ -117,10 +120,13 @@ class TourProver:
     def _run(self, candidates: CandidateLists) -> Iterator[None]:
         """The stages, with a yield wherever a time slice may end."""
         size = self._space.size
-        self._price(np.zeros(size, dtype=np.int64))
+        self._price(np.zeros(size, np.int64) if self._potentials is None else -self._potentials)
         yield
-        preconditioner = self._choose_preconditioner(candidates) if self.will_guide else None
-        self.will_guide = preconditioner is not None
+        if self._potentials is not None:
+            yield from self._branch(candidates)
+            return
+        preconditioner = self._choose_preconditioner(candidates)
+        self.will_guide &= preconditioner is not None
         if self.will_guide and self._space.costs.tsp.is_one_way:
             self._is_directed, self._total_discount = True, 0  # Arborescences have no pins.
         tails, heads, _ = candidates.edges()
@@ -131,7 +137,7 @@ class TourProver:
         graph = self._graph(np.vstack(edges))
         yield
         ascent = HeldKarpAscent(graph, self._space.costs.max_cost, preconditioner)
-        if self.will_guide:
+        if preconditioner is not None and size <= MOST_SITES_TO_CUT:
             start = yield from self._converge(ascent, graph)
             if self.bound < self.cutoff:
                 yield from self._branch(candidates, start)
@@ -144,12 +150,14 @@ class TourProver:
             yield from self._branch(candidates)
 
     def _choose_preconditioner(self, candidates: CandidateLists) -> Preconditioner | None:
-        """The preconditioner for a large matrix, or None if it is better off without one."""
+        """None if the ascent is better off without one."""
         space, tree = self._space, self._tree
+        if not (self.will_guide or warm_start.is_uneven_map(space, tree)):
+            return None
         if (is_dummy := warm_start.dummy_sites(space)).any():  # Keep it from linking all places.
             found = complete_one_tree(space, is_dummy * np.int64(space.costs.max_cost), self._meter)
             tree = tree if found is None else found[1]
-        if not warm_start.is_clustered(space, candidates, tree):
+        if self.will_guide and not warm_start.is_clustered(space, candidates, tree):
             return None
         return warm_start.laplacian(space, candidates, tree)
 
@@ -195,7 +203,7 @@ class TourProver:
                 best, kept, dual = reached, chosen, (penalties, self._tree)
             mean.add(self._edges, graph.edge_uses())
             support = mean.support()
-            if climbs >= len(MATRIX_CLIMBS) - 1:
+            if self.will_guide and climbs >= len(MATRIX_CLIMBS) - 1:
                 self.guide = support
             yield
             if self.bound >= self.cutoff:
@@ -225,6 +233,8 @@ class TourProver:
         likely = np.c_[tails, heads] if start is None else start.edges
         core = _distinct_edges(np.vstack([likely, _tour_edges(tour), self._tree]))
         potentials = np.where(candidates.sites[:, 0] >= 0, candidates.costs[:, 0] // 2, 0)
+        if self._potentials is not None:
+            potentials = self._potentials
         if (dummy := self._space.dummy) >= 0:
             potentials[dummy] = -potentials.max()
             # Edges are listed by their earlier end, and the dummy has too many, so it goes last.

@@ -1,4 +1,4 @@
-"""What the ascent on a large matrix needs, and what it leaves for the stages that follow.
+"""What the ascent on clusters needs, and what it leaves for the stages that follow.
 
 Road distances are nearly those of a tree, and a matrix has no quadrants to link its clusters. So
 nearest neighbours are poor candidates, and cutting would need many rounds to find the subtours that
@@ -23,12 +23,16 @@ FEWEST_PLACES, MOST_PLACES = 200, 5000
 # A matrix counts as clustered if each place's cheapest edge adds up to at most this part of a
 # spanning tree. Otherwise few subtours matter, and the linear program is quicker without help.
 CLUSTERED = 0.9
+# Coordinates count as uneven if the tree's edges of over GAP times the median are this part of it.
+GAP, GAP_SHARE, MOST_ON_A_MAP = 5, 0.1, 100_000
 NEIGHBOURS = 3  # of each site, in the preconditioner's network
 LEAST_RESISTANCE = 0.1  # of an edge, where an average one has 1
 # Factoring cannot be interrupted, so it is not begun if it could take more multiplications than
 # this. That is about 0.3 s, and is passed where neighbours are so random that they form no map.
 MOST_FACTORING = 4e9
-LEAK = 1e-3  # A site is tied to the ground by this part of its conductance.
+# A site is tied to the ground by this part of its conductance. On a map, a cluster of thousands must
+# still move as one.
+MATRIX_LEAK, MAP_LEAK = 1e-3, 1e-7
 FADE = 0.3  # The 1-trees of a climb count this much less after each later climb.
 RARE = 0.003  # An edge that is in a smaller share of the 1-trees is taken to be unused.
 
@@ -43,6 +47,15 @@ class WarmStart(NamedTuple):
 
 def is_large_matrix(space: SiteSpace) -> bool:
     return space.costs.metric is Metric.MATRIX and FEWEST_PLACES <= _places(space) <= MOST_PLACES
+
+
+def is_uneven_map(space: SiteSpace, tree: Indices) -> bool:
+    """Whether the sites lie on a plane or a globe, in clusters or along lines with gaps."""
+    is_flat = space.costs.tsp.table.shape[1] == 2
+    if not (is_flat and FEWEST_PLACES <= space.size <= MOST_ON_A_MAP):
+        return False
+    costs = space.between(*tree.T.copy())
+    return bool(costs[costs > GAP * np.median(costs)].sum() > GAP_SHARE * costs.sum())
 
 
 def dummy_sites(space: SiteSpace) -> Flags:
@@ -77,9 +90,10 @@ def laplacian(space: SiteSpace, candidates: CandidateLists, tree: Indices) -> Pr
     conductances = is_link / (costs / average + LEAST_RESISTANCE)
     network = csc_array((conductances, (tails, heads)), shape=(size, size))
     network = (network + network.T).tocsc()
-    totals = network.sum(axis=0)
-    matrix = (diags_array(np.where(totals > 0, totals * (1 + LEAK), 1)) - network).tocsc()
-    if _factoring_work(matrix) > MOST_FACTORING:
+    totals, is_matrix = network.sum(axis=0), space.costs.metric is Metric.MATRIX
+    leak = MATRIX_LEAK if is_matrix else MAP_LEAK
+    matrix = (diags_array(np.where(totals > 0, totals * (1 + leak), 1)) - network).tocsc()
+    if is_matrix and _factoring_work(matrix) > MOST_FACTORING:  # That of a map has little fill.
         return None
     options = {"SymmetricMode": True}
     return Preconditioner(splu(matrix, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options=options))

@@ -12,7 +12,7 @@ from icosian.core.arrays import Indices
 from icosian.places.metrics import Metric
 from icosian.tours.engine.search.eax import effort_ratio, evolve
 from icosian.tours.engine.search.eax.population import MOST_SITES
-from icosian.tours.engine.search.regions import by_regions
+from icosian.tours.engine.search.regions import by_long_edges, by_regions
 from icosian.tours.engine.search.stages import Stage, TourSearch, descend, run_kicks
 
 # The first population is small, so that the prover soon has a good tour to work with. Each later
@@ -27,6 +27,7 @@ INITIAL_EFFORT, KICK_PER_SITE = 1.5, 10
 # Rounds of FEW_KICKS on the whole tour repair the few long edges, which populations and regions
 # miss. They go on for as long as a round saves the part WORTHWHILE of the length.
 FEW_KICKS, WORTHWHILE = 300, 0.002
+KICKS_PER_LONG_EDGE = 10  # for each site at the ends of those edges, in each round
 # The most sites in a region: for the first descent, and for later passes.
 LARGE_REGION, REGION = 100_000, 5_000
 PASSES = 3  # The effort left is planned for this many passes over the regions.
@@ -61,6 +62,7 @@ def _repair_long_edges(search: TourSearch) -> Stage:
     before = math.inf
     while search.length < (1 - WORTHWHILE) * before:
         before = search.length
+        yield from by_long_edges(search, partial(_kick_region, kicks=KICKS_PER_LONG_EDGE))
         yield from run_kicks(search, min(FEW_KICKS, search.space.size))
 
 

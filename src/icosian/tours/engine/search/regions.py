@@ -5,7 +5,7 @@ regions. A region is solved as a small tour of its own, in which a pinned edge s
 excursion out of it. Sections keep their ends, so threads cannot spoil each other's work.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 
 import numpy as np
@@ -17,6 +17,8 @@ from icosian.tours.engine.space.candidates import find_candidates
 from icosian.tours.engine.space.kdtree import SiteSpace
 
 FEWEST_SITES = 16
+# An edge is long at so many times the median. The longest matter if they are this part of the tour.
+LONG, MOST_LONG_EDGES, LONG_SHARE = 20, 1000, 0.05
 SET_UP_STEPS = 100  # for each site of a region
 
 Method = Callable[[TourSearch], Stage]
@@ -25,12 +27,31 @@ Method = Callable[[TourSearch], Stage]
 def by_regions(search: TourSearch, most_sites: int, method: Method) -> Stage:
     """One pass of `method` over random regions, each with a third to all of `most_sites`."""
     tour = np.roll(search.best, search.random.integers(search.space.size))
-    places = search.space.places()
-    sections = [
-        _TourSection(search, places, path, most_sites, method, seed)
-        for path, seed in zip(np.array_split(tour, search.threads), search.seeds(), strict=True)
-    ]
+    places, sections = search.space.places(), []
+    for path, seed in zip(np.array_split(tour, search.threads), search.seeds(), strict=True):
+        random = np.random.default_rng(seed)
+        regions = _split(path, search.space.costs.points[places[path]], most_sites, random)
+        sections.append(_TourSection(search, places, path, regions, method, random))
+    yield from _run_sections(search, sections)
 
+
+def by_long_edges(search: TourSearch, method: Method) -> Stage:
+    """Apply `method` to the ends of the edges that are far longer than the usual, if they matter.
+
+    They decide the order of the clusters. Each cluster then counts as little more than one site, so
+    candidates reach from cluster to cluster.
+    """
+    tour = np.roll(search.best, search.random.integers(search.space.size))
+    legs = search.space.between(tour, np.roll(tour, -1))
+    longest = np.argsort(-legs, kind="stable")[: min(MOST_LONG_EDGES, len(legs) // 10)]
+    longest = longest[legs[longest] > LONG * np.median(legs[legs > 0] if legs.any() else legs)]
+    if legs[longest].sum() > LONG_SHARE * search.length:
+        ends = [tour[np.r_[longest, (longest + 1) % len(tour)]]]
+        section = _TourSection(search, search.space.places(), tour, ends, method, search.random)
+        yield from _run_sections(search, [section])
+
+
+def _run_sections(search: TourSearch, sections: "list[_TourSection]") -> Stage:
     def work(number: int, count: int, meter: Meter) -> None:
         for section in waiting[number::count]:
             section.advance(meter)
@@ -48,15 +69,15 @@ class _TourSection:
         search: TourSearch,
         places: Indices,
         path: Indices,
-        most_sites: int,
+        regions: Iterable[Indices],
         method: Method,
-        seed: int,
+        random: np.random.Generator,
     ) -> None:
         self.is_done = False
         self._search, self._places, self._path = search, places, path
-        self._random = np.random.default_rng(seed)
+        self._random = random
         self._region: _TourRegion | None = None
-        self._works = self._run(most_sites, method)
+        self._works = self._run(regions, method)
 
     def advance(self, meter: Meter) -> None:
         while not (self.is_done or meter.is_spent):
@@ -68,10 +89,9 @@ class _TourSection:
     def current(self) -> Indices:
         return self._path if self._region is None else self._region.whole_path()
 
-    def _run(self, most_sites: int, method: Method) -> Stage:
+    def _run(self, regions: Iterable[Indices], method: Method) -> Stage:
         space, clock = self._search.space, self._search.clock
-        points = space.costs.points[self._places[self._path]]
-        for sites in _split(self._path, points, most_sites, self._random):
+        for sites in regions:
             is_inside = np.zeros(space.size, dtype=bool)
             is_inside[sites] = True
             region = _TourRegion(self._path, is_inside[self._path])

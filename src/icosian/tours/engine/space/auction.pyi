@@ -1,0 +1,6 @@
+from icosian.core.arrays import Floats, Indices
+from icosian.core.meter import Meter
+
+def auction(
+    table: Floats, ceiling: float, prices: Floats, step: float, meter: Meter
+) -> Indices | None: ...

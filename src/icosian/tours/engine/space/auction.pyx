@@ -1,0 +1,36 @@
+"""One phase of Bertsekas's auction (1979), in which each place bids for the place to follow it."""
+
+import numpy as np
+
+from libc.math cimport INFINITY
+from libcpp.vector cimport vector
+
+from icosian.core.meter cimport Meter
+
+
+def auction(const double[:, ::1] table, double ceiling, double[::1] prices, double step, Meter meter):
+    """The place before each place, or None if the meter ran out. It raises the `prices`.
+
+    With its price, each chosen link costs at most `step` more than the cheapest from that place.
+    No link counts as more than `ceiling`.
+    """
+    cdef int size = table.shape[0], bidder, place, choice
+    cdef int[::1] owners = np.full(size, -1, dtype=np.int32)
+    cdef vector[int] waiting = range(size)
+    cdef double best, second, cost
+    with nogil:
+        while not (waiting.empty() or meter.spend(size // 8)):
+            bidder, best, second, choice = waiting.back(), INFINITY, INFINITY, 0
+            waiting.pop_back()
+            for place in range(size):
+                cost = min(table[bidder, place], ceiling) + prices[place]
+                if cost < second and place != bidder:
+                    if cost < best:
+                        best, second, choice = cost, best, place
+                    else:
+                        second = cost
+            prices[choice] += second - best + step
+            if owners[choice] >= 0:
+                waiting.push_back(owners[choice])
+            owners[choice] = bidder
+    return np.asarray(owners) if waiting.empty() else None
