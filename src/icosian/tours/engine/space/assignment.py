@@ -54,23 +54,30 @@ def find_assignment(
     while step > LAST_STEP * first_step:
         if (owners := auction(table, costs.ceiling, prices, step, meter)) is None:
             break
-        found, step = (owners, prices - prices.min()), step / SCALING
+        found, step = (np.argsort(owners), prices.copy()), step / SCALING
     budget.charge([meter])
-    return found and _reduce(costs, *found, budget.clock)
+    if found is None or (reduced := reduced_space(costs, found[1], budget.clock)) is None:
+        return None
+    order = _patched(reduced[0].costs.table, costs.ceiling, found[0], budget.clock)
+    return None if order is None else Assignment(*reduced, costs.tsp.doubled(order))
 
 
-def _reduce(costs: ScaledCosts, owners: Indices, prices: Floats, clock: Clock) -> Assignment | None:
-    table = costs.table + prices
+def reduced_space(
+    costs: ScaledCosts, prices: Floats, clock: Clock
+) -> tuple[SiteSpace, Integers] | None:
+    """One-way costs with a price for arriving at each place, less the cheapest way to leave each.
+
+    It also gives what that takes off at each site. None if some place has no affordable way on.
+    """
+    table = costs.table + (prices := prices - prices.min())
     np.fill_diagonal(table, np.inf)
-    if (least := table.min(axis=1)).max() >= costs.ceiling:  # It takes a missing link.
+    if (least := table.min(axis=1)).max() >= costs.ceiling:
         return None
     table -= least[:, None]
     reduced = copy.copy(costs)
     reduced.table = table
     space = SiteSpace(reduced, np.arange(2 * len(table), dtype=np.int32), clock)
-    potentials = (np.append(least, -prices) * costs.scale).astype(np.int64)
-    order = _patched(table, costs.ceiling, np.argsort(owners), clock)
-    return None if order is None else Assignment(space, potentials, costs.tsp.doubled(order))
+    return space, (np.append(least, -prices) * costs.scale).astype(np.int64)
 
 
 def _patched(table: Floats, ceiling: float, nexts: Integers, clock: Clock) -> Indices | None:
