@@ -52,6 +52,7 @@ kernels-from-wheel: .venv/flags .venv/tools-build
 benchmark: .venv/built .venv/tools-benchmarks
 	$(BIN)/python benchmarks/classic.py
 	$(BIN)/python benchmarks/tours.py
+	$(BIN)/python benchmarks/cliffs.py
 	$(BIN)/python benchmarks/proofs.py
 	$(BIN)/python benchmarks/trips.py
 	$(BIN)/python benchmarks/roads.py

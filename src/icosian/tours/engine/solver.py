@@ -133,7 +133,14 @@ class TourSolver:
             candidates = find_candidates(whole.space, clock)
         if candidates is not None:
             start = whole.to_sites(self.cycle)
-            prover = TourProver(whole.space, candidates, start, clock, with_proof=self._with_proof, potentials=potentials)
+            prover = TourProver(
+                whole.space,
+                candidates,
+                start,
+                clock,
+                with_proof=self._with_proof,
+                potentials=potentials,
+            )
             self._search_and_prove(search, merged, prover, whole)
 
     def _search_alone(self, search: TourSearch, searched: SiteMapping) -> None:

@@ -30,8 +30,8 @@ LEAST_RESISTANCE = 0.1  # of an edge, where an average one has 1
 # Factoring cannot be interrupted, so it is not begun if it could take more multiplications than
 # this. That is about 0.3 s, and is passed where neighbours are so random that they form no map.
 MOST_FACTORING = 4e9
-# A site is tied to the ground by this part of its conductance. On a map, a cluster of thousands must
-# still move as one.
+# A site is tied to the ground by this part of its conductance. On a map, a cluster of thousands
+# must still move as one.
 MATRIX_LEAK, MAP_LEAK = 1e-3, 1e-7
 FADE = 0.3  # The 1-trees of a climb count this much less after each later climb.
 RARE = 0.003  # An edge that is in a smaller share of the 1-trees is taken to be unused.

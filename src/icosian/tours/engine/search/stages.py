@@ -11,7 +11,12 @@ from icosian.tours.engine.search.lin_kernighan import LinKernighan
 from icosian.tours.engine.search.partition_crossover import cross
 from icosian.tours.engine.search.tour import ArrayTour
 from icosian.tours.engine.space.assignment import reduced_space
-from icosian.tours.engine.space.candidates import CandidateLists, Guide, find_candidates, guided_candidates
+from icosian.tours.engine.space.candidates import (
+    CandidateLists,
+    Guide,
+    find_candidates,
+    guided_candidates,
+)
 from icosian.tours.engine.space.kdtree import SiteSpace
 
 # What one thread does in a time slice, given its number, how many threads take part, and its meter.

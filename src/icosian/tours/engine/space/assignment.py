@@ -24,6 +24,7 @@ from icosian.tours.engine.space.kdtree import SiteSpace
 FEWEST_PLACES, MOST_PLACES = 100, 10_000
 # Costs are near to symmetric if this part of the places are candidates of their own first choice.
 MUTUAL = 0.5
+MOST_CYCLES = 0.1  # for each place. An assignment with more says little about tours.
 # Each phase has a step that is so many times smaller, down to this part of the first.
 SCALING, LAST_STEP = 6, 1e-7
 SHARE = 0.4  # of the budget, at most
@@ -43,22 +44,29 @@ def find_assignment(
     if not (costs.tsp.is_one_way and FEWEST_PLACES <= size <= MOST_PLACES):
         return None
     onward = candidates.sites[:size] - size
-    if (onward[onward[:, 0]] == np.arange(size)[:, None]).any(axis=1).mean() >= MUTUAL:
+    firsts = np.where(
+        onward[:, 0] == len(costs.tsp.places), onward[:, 1], onward[:, 0]
+    )  # No dummy.
+    if (onward[firsts] == np.arange(size)[:, None]).any(axis=1).mean() >= MUTUAL:
         return None
     table, steps = costs.table, int(SHARE * budget.steps_left)
     (meter,) = budget.time_slices(1, steps=steps, seconds=SHARE * budget.seconds)
-    sample = np.minimum(table[:: size // 50], costs.ceiling)
+    sample = np.minimum(table[:: 1 + size // 50], costs.ceiling)
     links = sample[sample < costs.ceiling]
     step = first_step = float(links.std()) if len(links) else 0
     prices, found = np.zeros(size), None
     while step > LAST_STEP * first_step:
-        if (owners := auction(table, costs.ceiling, prices, step, meter)) is None:
+        if (owners := auction(table, costs.ceiling, prices, step, 4 * first_step, meter)) is None:
             break
         found, step = (np.argsort(owners), prices.copy()), step / SCALING
     budget.charge([meter])
-    if found is None or (reduced := reduced_space(costs, found[1], budget.clock)) is None:
+    if found is None:
         return None
-    order = _patched(reduced[0].costs.table, costs.ceiling, found[0], budget.clock)
+    (nexts, prices), places = found, np.arange(size)
+    count, cycles = connected_components(csr_array((places + 1, (places, nexts))), directed=False)
+    if count > MOST_CYCLES * size or not (reduced := reduced_space(costs, prices, budget.clock)):
+        return None
+    order = _patched(reduced[0].costs.table, costs.ceiling, nexts, cycles, budget.clock)
     return None if order is None else Assignment(*reduced, costs.tsp.doubled(order))
 
 
@@ -71,7 +79,7 @@ def reduced_space(
     """
     table = costs.table + (prices := prices - prices.min())
     np.fill_diagonal(table, np.inf)
-    if (least := table.min(axis=1)).max() >= costs.ceiling:
+    if 2 * (least := table.min(axis=1)).max() >= costs.ceiling:  # A missing link would be free.
         return None
     table -= least[:, None]
     reduced = copy.copy(costs)
@@ -80,10 +88,11 @@ def reduced_space(
     return space, (np.append(least, -prices) * costs.scale).astype(np.int64)
 
 
-def _patched(table: Floats, ceiling: float, nexts: Integers, clock: Clock) -> Indices | None:
+def _patched(
+    table: Floats, ceiling: float, nexts: Integers, cycles: Indices, clock: Clock
+) -> Indices | None:
     """Join the smallest cycle to another by the cheapest swap of two links, until one is left."""
     places = np.arange(len(nexts))
-    cycles = connected_components(csr_array((places + 1, (places, nexts))), directed=False)[1]
     while np.count_nonzero(sizes := np.bincount(cycles)) > 1:
         if clock.is_over:
             return None

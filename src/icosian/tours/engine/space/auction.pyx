@@ -8,11 +8,19 @@ from libcpp.vector cimport vector
 from icosian.core.meter cimport Meter
 
 
-def auction(const double[:, ::1] table, double ceiling, double[::1] prices, double step, Meter meter):
+def auction(
+    const double[:, ::1] table,
+    double ceiling,
+    double[::1] prices,
+    double step,
+    double most,
+    Meter meter,
+):
     """The place before each place, or None if the meter ran out. It raises the `prices`.
 
     With its price, each chosen link costs at most `step` more than the cheapest from that place.
-    No link counts as more than `ceiling`.
+    No link counts as more than `ceiling`. A bid is at most `most` above the step, so that a place
+    with only one link does not drive its price up to the ceiling.
     """
     cdef int size = table.shape[0], bidder, place, choice
     cdef int[::1] owners = np.full(size, -1, dtype=np.int32)
@@ -29,7 +37,7 @@ def auction(const double[:, ::1] table, double ceiling, double[::1] prices, doub
                         best, second, choice = cost, best, place
                     else:
                         second = cost
-            prices[choice] += second - best + step
+            prices[choice] += min(second - best, most) + step
             if owners[choice] >= 0:
                 waiting.push_back(owners[choice])
             owners[choice] = bidder

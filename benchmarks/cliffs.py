@@ -1,0 +1,68 @@
+"""Tours on ordinary shapes that defeat nearest neighbours. Prints a table of docs/benchmarks.md.
+
+ICOSIAN_DATA names the folder of real inputs, and `shapes.py` lies beside that folder. Run nothing
+else meanwhile.
+"""
+
+import runpy
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import numpy as np
+from harness import main
+
+import icosian
+from icosian import Places
+
+Shape = Callable[[int, int], Places]
+
+
+def random_costs(size: int, seed: int) -> Places:
+    return Places.from_matrix(np.random.default_rng(seed).integers(1, 1000, (size, size)))
+
+
+def lanes(size: int, seed: int) -> Places:
+    """Stops along 50 straight roads."""
+    rng = np.random.default_rng(seed)
+    starts, ends = rng.random((2, 50, 2))[:, rng.integers(0, 50, size)]
+    return Places.from_xy(starts + (ends - starts) * rng.random((size, 1)))
+
+
+def nested_clusters(size: int, seed: int) -> Places:
+    """Clusters of clusters, each level a tenth as wide."""
+    rng = np.random.default_rng(seed)
+    levels = [0.1**level * rng.random((8, 2))[rng.integers(0, 8, size)] for level in range(3)]
+    return Places.from_xy(sum(levels) + 1e-3 * rng.random((size, 2)))
+
+
+def hills(size: int, seed: int) -> Places:
+    """One-way costs, in which each climb costs five times its height and a descent nothing."""
+    x, y, height = np.random.default_rng(seed).random((3, size, 1))
+    return Places.from_matrix(np.hypot(x - x.T, y - y.T) + 5 * (height.T - height).clip(0))
+
+
+def gaps(data: Path, runs: int) -> Iterator[list[object]]:
+    """The length and the gap of each seed, in the default 10 s on two threads."""
+    given = runpy.run_path(str(data.parent / "shapes.py"))
+
+    def shape(name: str, make: Callable[..., Places]) -> Shape:
+        return lambda size, seed: make(given[name](size, seed))
+
+    rows: list[tuple[str, Shape, int]] = [
+        ("Delays in a flow shop", shape("flow_shop", Places.from_matrix), 2000),
+        ("Roads between towns", shape("roads_between_towns", Places.from_matrix), 1000),
+        ("Roads between towns", shape("roads_between_towns", Places.from_matrix), 2000),
+        ("Tight towns", shape("towns", Places.from_xy), 30_000),
+        ("Random one-way costs", random_costs, 3000),
+        ("Hills", hills, 1500),
+        ("Lanes", lanes, 10_000),
+        ("Nested clusters", nested_clusters, 20_000),
+    ]
+    yield ["Shape", "Places", *(f"Seed {seed}" for seed in range(runs))]
+    for name, make, size in rows:
+        tours = [icosian.shortest_tour(make(size, seed), threads=2) for seed in range(runs)]
+        yield [name, f"{size:,}", *(f"{tour.value:,.6g} ({tour.gap:.2%})" for tour in tours)]
+
+
+if __name__ == "__main__":
+    main(__doc__, [gaps])
