@@ -236,7 +236,8 @@ def test_both_sides_of_every_street_need_hardly_a_u_turn(map_file, side, run):
     [
         ((0, 3), (1, 2), ["start", "bear right"]),
         ((1, 5), (-1, 5), ["start", "keep left"]),
-        ((1, 2), (0, 3), ["start"]),
+        ((1, 3), (0, 3), ["start", "keep left"]),
+        ((2, 2), (0, 3), ["start"]),
     ],
 )
 def test_a_fork_of_one_street_has_a_cue_unless_the_way_is_clear(

@@ -1,6 +1,6 @@
 """`postman_route`, `euler_trail` and `fewest_trails`."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from icosian.core.answer import Stopped
 from icosian.core.errors import InputError, argument
@@ -13,6 +13,9 @@ from icosian.routes.model import NetworkData
 from icosian.routes.problem import Network, as_network
 from icosian.routes.read.instance import find_vertex, make_instance
 from icosian.routes.read.split import make_split, trip_limits
+
+if TYPE_CHECKING:
+    from icosian.routes.engine.split import SplitSolver
 
 
 def postman_route(

@@ -9,8 +9,6 @@ import copy
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components
 
 from icosian.core.arrays import Floats, Indices, Integers
 from icosian.core.limits import Budget
@@ -62,6 +60,9 @@ def find_assignment(
     budget.charge([meter])
     if found is None:
         return None
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import connected_components
+
     (nexts, prices), places = found, np.arange(size)
     count, cycles = connected_components(csr_array((places + 1, (places, nexts))), directed=False)
     if count > MOST_CYCLES * size or not (reduced := reduced_space(costs, prices, budget.clock)):
