@@ -29,7 +29,7 @@ SMALL = [
     # These use SciPy.
     "boxes frost.csv --want frost",
     "matrix park_stops.csv --roads park.geojson --out costs.csv",
-    "fleet deliveries.csv --speed 25km/h",
+    "fleet deliveries.csv --speed 25km/h --vehicles vans.csv",
 ]
 MOMENTS = 12  # for Ctrl-C, spread evenly over a whole run
 
@@ -39,10 +39,7 @@ def run(command: Sequence[object]) -> None:
 
 
 def small(data: Path, runs: int) -> Iterator[list[object]]:
-    """Small examples in seconds, and as multiples of `python -c "import numpy"`.
-
-    Each is the least of three times the runs, which alternate with NumPy's.
-    """
+    """Small examples in seconds: the least of three times the runs, in turn with `import numpy`."""
     for example in EXAMPLES.iterdir():
         (scratch() / example.name).write_bytes(example.read_bytes())
     capitals = (EXAMPLES / "world_capitals.csv").read_bytes().splitlines(keepends=True)

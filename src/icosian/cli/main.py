@@ -17,6 +17,8 @@ def main() -> None:
     atexit.register(gc.freeze)
     # By default it also looks after every 700 new objects, which slows imports and large answers.
     gc.set_threshold(10_000)
+    # No solver needs OpenBLAS's threads, which would spin for a tenth of a second as they start.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # A name must not fail on a narrow console.
     before = speaks_of_flags.set(True)
