@@ -135,10 +135,10 @@ def postman_route(
         option = argument("open" if open else "end")
         raise InputError(f"trips end where they start, so they cannot be combined with {option}")
     else:
-        from icosian.routes.engine.split import SplitSolver
+        from icosian.routes.engine import split as splitting  # It takes long to import.
 
         instance, split = make_split(data, start, u_turns, limits)
-        solver = SplitSolver(data, instance, split, budget)
+        solver = splitting.SplitSolver(data, instance, split, budget)
     options = {
         "start": _vertex_name(data, instance.start),
         "end": None if instance.is_closed else _vertex_name(data, instance.end),
