@@ -64,7 +64,7 @@ def boxes(
     solving.warn(data_of(scene).warnings)
     limits = Limits(time_limit=time_limit, work_limit=work_limit, seed=seed, threads=threads)
     answer = solving.solve(
-        lambda progress: fewest_boxes(scene, disjoint=disjoint, gap=gap, progress=progress, **limits),
+        lambda report: fewest_boxes(scene, disjoint=disjoint, gap=gap, progress=report, **limits),
         unit=None,
         quiet=quiet,
     )

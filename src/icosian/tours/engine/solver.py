@@ -24,6 +24,7 @@ from icosian.tours.engine.proof.subsets import farthest_point_tour
 from icosian.tours.engine.search import improve
 from icosian.tours.engine.search.greedy import greedy_tour, tree_order
 from icosian.tours.engine.search.stages import TourSearch
+from icosian.tours.engine.small import is_small, solve_small
 from icosian.tours.engine.space import SiteMapping
 from icosian.tours.engine.space.assignment import find_assignment
 from icosian.tours.engine.space.candidates import find_candidates, with_dummy
@@ -84,6 +85,10 @@ class TourSolver:
         small = subsets.fits(self._tsp, self._tsp.size)
         if self.value == math.inf and (small or not self.budget.clock.is_over):
             self.no_tour_reason = find_no_tour_reason(self._tsp) or self.no_tour_reason
+        if is_small(self._tsp) and self._with_bound and not self._with_proof:
+            self._run_small()
+            if self.budget.is_within_gap:
+                return
         while not self.is_finished and (small or not self.budget.clock.is_over):
             costs = ScaledCosts(self._tsp, self.value)
             self._run_with(costs)
@@ -91,6 +96,13 @@ class TourSolver:
                 break
         if self._with_proof:
             self.proof = self._make_proof()
+
+    def _run_small(self) -> None:
+        """Most small tours are proved here. The others keep the cycle and the bound."""
+        if not (self.is_finished or self.budget.clock.is_over):
+            for cycle, bound in solve_small(self._tsp, self.cycle, self.budget):
+                self._offer(cycle)
+                self._raise_bound(bound, self._make_proof)
 
     def _run_with(self, costs: ScaledCosts) -> None:
         """Work until the tour is proved, the budget is spent or a finer scale is called for."""

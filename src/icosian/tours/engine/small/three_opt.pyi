@@ -1,0 +1,6 @@
+from icosian.core.arrays import Indices, Integers
+from icosian.core.meter import Meter
+
+class ThreeOpt:
+    def __init__(self, costs: Integers, seed: int) -> None: ...
+    def improve(self, cycle: Indices, kicks: int, meter: Meter) -> Indices: ...

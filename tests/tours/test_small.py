@@ -1,0 +1,67 @@
+"""The solver of small tours, against trying every way and against proofs that have been checked."""
+
+import math
+
+import numpy as np
+import pytest
+from support import KINDS, make
+from trips import SHAPES, make_trip, shortest_length
+
+import icosian
+from icosian.core.limits import Budget
+from icosian.core.problem import data_of
+from icosian.tours.check import checked_order
+from icosian.tours.engine.small import is_small, solve_small
+from icosian.tours.problem import make_problem
+
+COMPLETE = ["plane", "grid", "globe", "rounded", "both ways", "fixed", "fixed, real"]
+
+
+def assert_brackets(places, optimum, *, work_limit=None, seed=0, start=None, end=None, open=False):
+    """Each cycle is a trip, and each bound is true. Return whether the last of them meet."""
+    tsp, first = make_problem(data_of(places), start, end, open, None)
+    noise = 0 if tsp.whole else 1e-12 * optimum
+    for cycle, bound in solve_small(tsp, first, Budget(None, work_limit, seed, 1)):
+        checked_order(tsp.to_order(cycle).tolist(), data_of(places), tsp.trip)
+        assert bound + tsp.offset <= optimum + noise
+    return tsp.length(cycle) - bound <= 10_000 * noise
+
+
+def proved_length(places, **shape):
+    tour = icosian.shortest_tour(places, proof=True, threads=1, **shape)
+    assert "optimal" in icosian.check(places, tour).verified
+    return tour.value
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("costs", COMPLETE)
+def test_it_finds_what_trying_every_way_does(costs, shape):
+    for seed in range(4):
+        places, ends = make_trip(costs, shape, 9, seed)
+        if (optimum := shortest_length(places, **ends)) < math.inf:
+            assert assert_brackets(places, optimum, seed=seed, **ends)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_no_bound_is_above_a_proved_tour_whenever_it_stops(kind):
+    places = make(kind, 45, 0)
+    optimum = proved_length(places)
+    for work_limit in (0, 20, 100, None):
+        assert_brackets(places, optimum, work_limit=work_limit)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_it_proves_tours_that_need_branching(seed):
+    places, ends = make_trip("plane", list(SHAPES)[seed % 6], 110, seed)
+    assert assert_brackets(places, proved_length(places, **ends), **ends)
+
+
+def test_places_at_one_position():
+    tour = icosian.shortest_tour(icosian.Places.from_xy(np.ones((30, 2))))
+    assert (tour.status, tour.value) == ("optimal", 0)
+
+
+@pytest.mark.parametrize("costs", ["one way", "sparse"])
+def test_one_way_costs_and_missing_links_go_to_the_general_solver(costs):
+    places, _ = make_trip(costs, "closed", 30, 0)
+    assert not is_small(make_problem(data_of(places), None, None, False, None)[0])
