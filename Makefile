@@ -54,6 +54,7 @@ benchmark: .venv/built .venv/tools-benchmarks
 	$(BIN)/python benchmarks/tours.py
 	$(BIN)/python benchmarks/cliffs.py
 	$(BIN)/python benchmarks/proofs.py
+	$(BIN)/python benchmarks/small.py
 	$(BIN)/python benchmarks/trips.py
 	$(BIN)/python benchmarks/roads.py
 	$(BIN)/python benchmarks/fleets.py

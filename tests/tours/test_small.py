@@ -56,9 +56,16 @@ def test_it_proves_tours_that_need_branching(seed):
     assert assert_brackets(places, proved_length(places, **ends), **ends)
 
 
-def test_places_at_one_position():
-    tour = icosian.shortest_tour(icosian.Places.from_xy(np.ones((30, 2))))
+def test_costs_that_are_all_zero():
+    tour = icosian.shortest_tour(icosian.Places.from_matrix(np.zeros((30, 30))))
     assert (tour.status, tour.value) == ("optimal", 0)
+
+
+@pytest.mark.parametrize("kind", ["line", "huge matrix", "grid"])
+def test_what_it_leaves_is_proved_all_the_same(kind):
+    places = make(kind, 150, 0)
+    tour = icosian.shortest_tour(places, threads=1)
+    assert (tour.status, tour.value) == ("optimal", pytest.approx(proved_length(places), rel=1e-9))
 
 
 @pytest.mark.parametrize("costs", ["one way", "sparse"])

@@ -13,6 +13,7 @@ import numpy as np
 from icosian.core.arrays import Flags, Floats, Indices, Integers
 from icosian.core.limits import Budget
 from icosian.core.meter import Meter
+from icosian.places.metrics import TRUE_METRICS
 from icosian.tours.engine.proof import subsets
 from icosian.tours.engine.small.branching import SmallBranchAndCut
 from icosian.tours.engine.small.three_opt import ThreeOpt
@@ -23,14 +24,21 @@ MOST_NODES = 210  # With more, the general prover is as quick.
 TICK_BITS = 44  # A known tour has fewer bits of ticks, as `SmallBranchAndCut` needs.
 PIN = -(2**54)  # The cost of a pin, which outweighs any tour.
 FIRST_KICKS, GUIDED_KICKS, LATER_KICKS = 0.3, 0.5, 1  # for each node
-# Branching takes this many steps for each pair of nodes between two searches, times the number of
-# searches so far. After the last of those, the general prover is likely to be quicker.
-STEPS_PER_PAIR, MOST_SEARCHES = 100, 10
+# Work is given in shares of this many steps for each pair of nodes. Branching gets one share after
+# the first search, two after the second, and so on. If the root needs more than its shares, as for
+# places along a line, or the searches run out, the general prover is likely to be quicker.
+STEPS_PER_PAIR, LEAST_PAIRS = 100, 5000
+ROOT_SHARES, MOST_SEARCHES = 3, 9
+LEAST_DISTINCT = 0.75  # With a smaller part of distinct positions, merging them pays.
 
 
 def is_small(tsp: SymmetricTsp) -> bool:
     """Whether it is for `solve_small`. The smallest tours are for dynamic programming."""
-    return tsp.is_complete and tsp.size <= MOST_NODES and not subsets.fits(tsp, tsp.size)
+    if not tsp.is_complete or tsp.size > MOST_NODES or subsets.fits(tsp, tsp.size):
+        return False
+    if tsp.metric not in TRUE_METRICS:
+        return True
+    return len(set(map(tuple, tsp.places.array.tolist()))) >= LEAST_DISTINCT * len(tsp.places)
 
 
 def solve_small(
@@ -47,18 +55,22 @@ def solve_small(
         budget.charge([meter])
         return found
 
-    def next_meter(turn: int) -> Meter:
-        steps = min(turn * STEPS_PER_PAIR * size**2, budget.steps_left)
+    def next_meter(shares: int) -> Meter:
+        steps = min(shares * STEPS_PER_PAIR * max(size**2, LEAST_PAIRS), budget.steps_left)
         return Meter(budget.clock, steps, math.inf)
 
     cycle = search(_Ticks(lengths, pins, cycle).costs, cycle, FIRST_KICKS, 0)
     ticks = _Ticks(lengths, pins, cycle)
+    if tsp.whole and ticks.scale < 1:  # Ticks cannot tell such long tours apart.
+        yield cycle, 0
+        return
     prover = SmallBranchAndCut(ticks.costs, cycle, ticks.tolerance(tsp.whole), seed)
-    prover.solve_root(meter := next_meter(MOST_SEARCHES))
+    prover.solve_root(meter := next_meter(ROOT_SHARES))
+    searches = 0 if meter.is_spent else MOST_SEARCHES
     for turn in count(1):
         budget.charge([meter])
         yield prover.best, ticks.true_bound(prover.bound, tsp.whole)
-        if prover.is_finished or prover.is_stuck or budget.exhausted or turn > MOST_SEARCHES:
+        if prover.is_finished or prover.is_stuck or budget.exhausted or turn > searches:
             return
         guided = search(prover.guided_costs(), prover.best, GUIDED_KICKS, 2 * turn - 1)
         prover.offer(search(ticks.costs, guided, LATER_KICKS, 2 * turn))
@@ -83,15 +95,15 @@ class _Ticks:
 
     def __init__(self, lengths: Floats, pins: Flags, cycle: Indices) -> None:
         length = float(lengths[cycle[:-1], cycle[1:]].sum() + lengths[cycle[-1], cycle[0]])
-        self._scale = 2.0 ** min(TICK_BITS - math.frexp(length)[1], 1000)
-        self._length = length * self._scale
-        self.costs = (np.minimum(lengths, length) * self._scale).astype(np.int64)
+        self.scale = 2.0 ** min(TICK_BITS - math.frexp(length)[1], 1000)
+        self._length = length * self.scale
+        self.costs = (np.minimum(lengths, length) * self.scale).astype(np.int64)
         self.costs[pins] = PIN
 
     def tolerance(self, whole: bool) -> int:
         """A bound that is this near to a tour's ticks proves it."""
-        return max(int(self._scale) - 1, 0) if whole else int(self._length * PRUNING_TOLERANCE)
+        return max(int(self.scale) - 1, 0) if whole else int(self._length * PRUNING_TOLERANCE)
 
     def true_bound(self, bound: int, whole: bool) -> float:
-        exact = max(bound, 0) / self._scale
+        exact = max(bound, 0) / self.scale
         return math.ceil(exact) if whole else exact * (1 - REAL_MARGIN)
