@@ -100,6 +100,7 @@ def shortest_tours(
         except InputError as error:
             raise InputError(f"`instances[{number}]`: {error}") from None
 
+    limits: dict[str, Any]
     limits = {"gap": gap, "time_limit": time_limit, "work_limit": work_limit, "seed": seed}
     solve = partial(_solve_each, start=start, end=end, open=open, **limits)
     parts = list(_parts(problems))

@@ -37,7 +37,7 @@ cdef double ROUNDING = 4096  # A program's objective is less than this above its
 cdef double WHOLE = 1e-6  # A value this near to 0 or 1 counts as that.
 cdef int MOST_PIVOTS = 5000  # for one program. More would mean that it cycles.
 cdef int CORE_NEIGHBOURS = 7  # With fewer, cuts are wasted on a program that lacks good edges.
-# Cutting ends after MOST_STALLS rounds in a row that each close less than this part of the gap.
+# Only subtours are cut after MOST_STALLS rounds in a row that each close less of the gap than this.
 cdef double WORTHWHILE = 0.07
 cdef int MOST_STALLS = 2
 cdef size_t TRIED_EDGES = 4  # by strong branching, each side with TRIED_PIVOTS
@@ -223,7 +223,7 @@ cdef class SmallBranchAndCut:
                 if lp.objective > before + ROUNDING:
                     drop_unused(lp)
                 before = lp.objective
-                if (stalls < MOST_STALLS or self.is_whole(lp)) and self.separator.separate(lp):
+                if self.separator.separate(lp, stalls < MOST_STALLS):
                     continue
             self.take_solution(lp)
             self.price(lp)
@@ -235,13 +235,6 @@ cdef class SmallBranchAndCut:
                 self.is_stuck = not is_solved
                 return False
             before, stalls = -1, 0
-        return True
-
-    cdef bint is_whole(self, DenseProgram* lp) noexcept nogil:
-        cdef Variable one
-        for one in lp.variables:
-            if one.a != SLACK and min(fabs(one.value), fabs(1 - one.value)) > WHOLE:
-                return False
         return True
 
     cdef void take_solution(self, DenseProgram* lp) noexcept nogil:

@@ -27,7 +27,7 @@ cdef class GreedySeparator:
     cdef vector[Constraint] cuts    # all that were ever added, and then the newly found
     cdef vector[pair[double, int]] ranking
 
-    cdef int separate(self, DenseProgram* lp) noexcept nogil
+    cdef int separate(self, DenseProgram* lp, bint with_combs) noexcept nogil
     cdef void recall(self) noexcept nogil
     cdef void tighten(self, const DenseProgram* lp) noexcept nogil
     cdef bint is_new(self, const Constraint* cut) noexcept nogil

@@ -44,21 +44,22 @@ cdef class GreedySeparator:
         self.pull.resize(size)
         self.is_inside.resize(size)
 
-    cdef int separate(self, DenseProgram* lp) noexcept nogil:
+    cdef int separate(self, DenseProgram* lp, bint with_combs) noexcept nogil:
         """Add the most violated cuts to the program, and return how many that is."""
         cdef int at, known = self.cuts.size(), most = 4 + self.size // 14
         cdef vector[Constraint] added
         self.ranking.clear()
         self.seen.clear()
         self.load(lp)
-        self.recall()
-        self.tighten(lp)
+        if with_combs:
+            self.recall()
+            self.tighten(lp)
         while self.shrink(1, 1):
             self.find_sets(False, 1)
         self.find_sets(False, self.groups - 1)
         while self.shrink(0.5, 0.5):
             self.find_sets(False, self.groups - 1)
-        for at in range(ATTEMPTS if self.ranking.size() < FEW else 0):
+        for at in range(ATTEMPTS if with_combs and self.ranking.size() < FEW else 0):
             self.load(lp)
             if at == 0:
                 self.find_sets(True, self.groups - 1)
