@@ -124,7 +124,7 @@ class TourSolver:
         space, potentials = merged.space, None
         if candidates and (assignment := find_assignment(space, candidates, budget)):
             space, potentials = assignment.space, assignment.potentials
-            self._offer(assignment.tour)
+            self._offer(self.cycle if assignment.tour is None else assignment.tour)
             candidates = find_candidates(space, clock)
         if candidates is None:
             self._offer(merged.to_places(tree_order(space)))

@@ -36,6 +36,7 @@ MOST_SITES_TO_CUT = 20_000
 # Before branch and cut, the ascent takes this many steps for each site, so that a short limit gets
 # a good bound too.
 STEPS_PER_SITE = 0.1
+NEARLY = 0.99  # An assignment that proves this part of the best tour needs no ascent.
 CORE_NEIGHBOURS = 3  # The linear program starts with this many candidates of each site.
 # The steps that the ascent takes before the complete graph is priced again: at first, and at most.
 # Pricing it takes as long as 10 to 20 steps.
@@ -57,7 +58,7 @@ class TourProver:
     """Raises `bound`, which holds for every tour of the space, in its integer costs.
 
     Other threads may read it, and call `set_best_tour` and `stop`, while it advances. The
-    `potentials` of an assignment, which the candidates were chosen by, take the ascent's place.
+    `potentials` of an assignment, which the candidates were chosen by, are where the ascent starts.
     """
 
     def __init__(
@@ -122,7 +123,7 @@ class TourProver:
         size = self._space.size
         self._price(np.zeros(size, np.int64) if self._potentials is None else -self._potentials)
         yield
-        if self._potentials is not None:
+        if self._potentials is not None and self.bound > NEARLY * self._known[0]:
             yield from self._branch(candidates)
             return
         preconditioner = self._choose_preconditioner(candidates)
@@ -137,6 +138,8 @@ class TourProver:
         graph = self._graph(np.vstack(edges))
         yield
         ascent = HeldKarpAscent(graph, self._space.costs.max_cost, preconditioner)
+        if self._potentials is not None:
+            ascent.move_to(graph, -self._potentials)
         if preconditioner is not None and size <= MOST_SITES_TO_CUT:
             start = yield from self._converge(ascent, graph)
             if self.bound < self.cutoff:

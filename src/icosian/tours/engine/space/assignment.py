@@ -21,8 +21,8 @@ from icosian.tours.engine.space.kdtree import SiteSpace
 # With fewer places, branch and cut is as quick alone. With more, a second table takes much memory.
 FEWEST_PLACES, MOST_PLACES = 100, 10_000
 # Costs are near to symmetric if this part of the places are candidates of their own first choice.
-MUTUAL = 0.5
-MOST_CYCLES = 0.1  # for each place. An assignment with more says little about tours.
+MUTUAL = 0.3
+MOST_CYCLES = 0.1  # for each place, in one that is worth patching
 # Each phase has a step that is so many times smaller, down to this part of the first.
 SCALING, LAST_STEP = 6, 1e-7
 SHARE = 0.4  # of the budget, at most
@@ -31,7 +31,7 @@ SHARE = 0.4  # of the budget, at most
 class Assignment(NamedTuple):
     space: SiteSpace  # The same sites, with reduced costs.
     potentials: Integers  # What has been taken off at each site.
-    tour: Indices
+    tour: Indices | None  # None if it has too many cycles to say much about tours.
 
 
 def find_assignment(
@@ -65,8 +65,10 @@ def find_assignment(
 
     (nexts, prices), places = found, np.arange(size)
     count, cycles = connected_components(csr_array((places + 1, (places, nexts))), directed=False)
-    if count > MOST_CYCLES * size or not (reduced := reduced_space(costs, prices, budget.clock)):
+    if (reduced := reduced_space(costs, prices, budget.clock)) is None:
         return None
+    if count > MOST_CYCLES * size:
+        return Assignment(*reduced, None)
     order = _patched(reduced[0].costs.table, costs.ceiling, nexts, cycles, budget.clock)
     return None if order is None else Assignment(*reduced, costs.tsp.doubled(order))
 
