@@ -10,6 +10,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 from recordings import METRES_A_DEGREE, fit, gpx, line_of, recorded, tcx, wander
+from support import ROOT
 
 from icosian import InputError, postman_route, read_network
 from icosian.core.problem import data_of
@@ -261,3 +262,10 @@ def test_tracks_that_are_missing_or_elsewhere_give_a_warning(file, tmp_path):
     assert "has no GPX, TCX or FIT track" in data_of(read_network(path, done=tmp_path)).warnings[0]
     network = read_network(path, done=file(GPX, "run.gpx"))
     assert data_of(network).warnings == ("the tracks cover none of these streets",)
+
+
+@pytest.mark.parametrize("extension", ["gpx", "tcx", "fit"])
+def test_our_own_course_covers_all_of_its_route(tmp_path, extension):
+    park = ROOT / "examples" / "park.geojson"
+    postman_route(read_network(park)).save(path := tmp_path / f"all.{extension}")
+    assert not read_network(park, done=path).required

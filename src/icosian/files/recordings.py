@@ -46,7 +46,7 @@ class Recording(NamedTuple):
     """One segment of a track."""
 
     points: Floats  # Rows of (lon, lat).
-    has_times: bool
+    has_times: bool  # Those of a course are made up, and do not count.
 
 
 class _MissingPackageError(InputError):
@@ -150,7 +150,7 @@ def _refuse(error: Exception) -> bytes:
 def _recordings_in(packed: bytes) -> list[Recording]:
     """Without the points at 0, 0, which is what some devices write until they have a fix."""
     data = unpacked(packed, LARGEST_UNPACKED)
-    found = [Recording(_fit_points(data), True)] if data[8:12] == b".FIT" else _xml_segments(data)
+    found = [_fit_recording(data)] if data[8:12] == b".FIT" else _xml_segments(data)
     found = [
         one._replace(points=one.points[are_degrees(one.points) & one.points.any(axis=1)])
         for one in found
@@ -167,7 +167,7 @@ def _xml_segments(data: bytes) -> list[Recording]:
     text = _UNREAD.sub("", text) if "<!" in text else text
     if f":{root}" in text[:65536] and (prefix := _PREFIX.search(text)):
         text = text.replace(f"<{prefix[1]}:", "<")
-    found = []
+    found, is_course = [], "<Courses" in text[:65536]
     for part in re.split(segment, text):
         pairs = re.findall(point, part)
         try:
@@ -175,10 +175,21 @@ def _xml_segments(data: bytes) -> list[Recording]:
         except ValueError as error:
             cause = excerpt(str(error).partition(": ")[2].strip("'"))
             raise InputError(f"{cause} is no latitude or longitude") from None
-        found.append(
-            Recording(numbers.reshape(-1, 2)[:, ::order], 2 * part.count(time) > len(pairs))
-        )
+        has_times = 2 * part.count(time) > len(pairs) and not is_course
+        found.append(Recording(numbers.reshape(-1, 2)[:, ::order], has_times))
     return found
+
+
+def _fit_recording(data: bytes) -> Recording:
+    """A file's first message says whether it is a course. Damage raises errors of many kinds."""
+    points, is_course = _fit_points(data), False
+    import fitdecode
+
+    with suppress(Exception), warnings.catch_warnings(action="ignore"):
+        frames = fitdecode.FitReader(data, processor=None, check_crc=False)
+        first = next((one for one in frames if isinstance(one, fitdecode.FitDataMessage)), None)
+        is_course = first is not None and first.get_value("type", fallback=None) == "course"
+    return Recording(points, not is_course)
 
 
 def _fit_points(data: bytes) -> Floats:
