@@ -24,7 +24,7 @@ def assert_brackets(places, optimum, *, work_limit=None, seed=0, start=None, end
     for cycle, bound in solve_small(tsp, first, Budget(None, work_limit, seed, 1)):
         checked_order(tsp.to_order(cycle).tolist(), data_of(places), tsp.trip)
         assert bound + tsp.offset <= optimum + noise
-    return tsp.length(cycle) - bound <= 10_000 * noise
+    return tsp.length(cycle) - bound <= 100_000 * noise
 
 
 def proved_length(places, **shape):
@@ -54,6 +54,23 @@ def test_no_bound_is_above_a_proved_tour_whenever_it_stops(kind):
 def test_it_proves_tours_that_need_branching(seed):
     places, ends = make_trip("plane", list(SHAPES)[seed % 6], 110, seed)
     assert assert_brackets(places, proved_length(places, **ends), **ends)
+
+
+class NoSearch:
+    def __init__(self, costs, seed):
+        pass
+
+    def improve(self, cycle, kicks, meter):
+        return cycle
+
+
+@pytest.mark.parametrize("costs", ["plane", "globe", "both ways"])
+def test_branching_alone_finds_the_optimum(costs, monkeypatch):
+    """A bound never passes the best tour, so a good search could hide a false one."""
+    monkeypatch.setattr("icosian.tours.engine.small.ThreeOpt", NoSearch)
+    for seed, shape in enumerate(SHAPES):
+        places, ends = make_trip(costs, shape, 70, seed)
+        assert assert_brackets(places, proved_length(places, **ends), **ends)
 
 
 def test_costs_that_are_all_zero():

@@ -100,9 +100,8 @@ def shortest_tours(
         except InputError as error:
             raise InputError(f"`instances[{number}]`: {error}") from None
 
-    limits: dict[str, Any]
     limits = {"gap": gap, "time_limit": time_limit, "work_limit": work_limit, "seed": seed}
-    solve = partial(_solve_each, start=start, end=end, open=open, **limits)
+    solve = partial(_solve_each, {"start": start, "end": end, "open": open, **limits})
     parts = list(_parts(problems))
     if executor is None and min(processes, len(parts)) <= 1:
         return solve(problems)
@@ -122,5 +121,5 @@ def _parts(problems: list[Places]) -> Iterator[list[Places]]:
             first, pairs = end, 0
 
 
-def _solve_each(problems: list[Places], **options: Any) -> list[Tour]:
+def _solve_each(options: dict[str, Any], problems: list[Places]) -> list[Tour]:
     return [shortest_tour(places, threads=1, **options) for places in problems]
