@@ -1,6 +1,6 @@
 """`postman_route`, `euler_trail` and `fewest_trails`."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from icosian.core.answer import Stopped
 from icosian.core.errors import InputError, argument
@@ -13,9 +13,6 @@ from icosian.routes.model import NetworkData
 from icosian.routes.problem import Network, as_network
 from icosian.routes.read.instance import find_vertex, make_instance
 from icosian.routes.read.split import make_split, trip_limits
-
-if TYPE_CHECKING:
-    from icosian.routes.engine.split import SplitSolver
 
 
 def postman_route(
@@ -109,7 +106,7 @@ def postman_route(
     >>> sorted(postman_route(star, start="home", max_length=12).lengths)
     [6, 8, 10]
     """
-    from icosian.routes.engine.route_solver import RouteSolver
+    from icosian.routes.engine.route_solver import PostmanSolver, RouteSolver
     from icosian.routes.engine.turns import LegalRouteSolver
 
     network = as_network(network)
@@ -126,7 +123,7 @@ def postman_route(
         runs_to_end=bool(data.required.all() and not (is_mixed or has_bans or limits)),
         items=len(data),
     )
-    solver: RouteSolver | SplitSolver
+    solver: PostmanSolver
     if limits is None:
         instance = make_instance(data, start, end, bool(open), u_turns)
         kind = RouteSolver if instance.turns is None else LegalRouteSolver
@@ -135,10 +132,10 @@ def postman_route(
         option = argument("open" if open else "end")
         raise InputError(f"trips end where they start, so they cannot be combined with {option}")
     else:
-        from icosian.routes.engine import split as splitting  # It takes long to import.
+        from icosian.routes.engine.split import SplitSolver
 
         instance, split = make_split(data, start, u_turns, limits)
-        solver = splitting.SplitSolver(data, instance, split, budget)
+        solver = SplitSolver(data, instance, split, budget)
     options = {
         "start": _vertex_name(data, instance.start),
         "end": None if instance.is_closed else _vertex_name(data, instance.end),

@@ -40,33 +40,16 @@ def cutoff_for(cost: float, scale: Scale) -> float:
     return cost if scale.is_whole else cost - int(REAL_TOLERANCE / 2 * min(cost, 2**62))
 
 
-class RouteSolver:
-    """One solve of a postman problem. `value` and `bound` are the best so far, as lengths.
+class PostmanSolver:
+    """What one route and trips share. `value` and `bound` are the best so far, as lengths."""
 
-    `run` has three stages. It tests whether any route exists, chooses how often to traverse each
-    edge, and puts those traversals in order. Only the second stage affects the bound. A solve that
-    `is_quick` ends with its first locally optimal route.
-    """
-
-    def __init__(
-        self,
-        network: NetworkData,
-        instance: PostmanInstance,
-        budget: Budget,
-        *,
-        is_quick: bool = False,
-    ) -> None:
-        self.budget, self._is_quick = budget, is_quick
+    def __init__(self, network: NetworkData, instance: PostmanInstance, budget: Budget) -> None:
+        self.budget, self._network, self._instance = budget, network, instance
         self.value: float | None = None
         self.bound: float = 0 if network.is_whole else 0.0
         self.solution: NetworkSolution | None = None
         self.reason: str | None = None
         self.witness: dict[str, Any] | None = None
-        self._network, self._instance, self._meter = network, instance, budget.meter()
-        self._lengths = network.lengths[instance.edges]
-        self._best: TraversalCounts | None = None
-        self._duals: RouteDuals | None = None
-        self._duals_bound: float = -1
 
     @property
     def status(self) -> Status:
@@ -81,6 +64,33 @@ class RouteSolver:
     def progress(self) -> Progress:
         bound = self.bound  # Read first, so that it is never above a value that is falling.
         return Progress(self.budget.clock.seconds, self.value, bound)
+
+    def run(self) -> None:
+        raise NotImplementedError
+
+
+class RouteSolver(PostmanSolver):
+    """One solve of a postman problem.
+
+    `run` has three stages. It tests whether any route exists, chooses how often to traverse each
+    edge, and puts those traversals in order. Only the second stage affects the bound. A solve that
+    `is_quick` ends with its first locally optimal route.
+    """
+
+    def __init__(
+        self,
+        network: NetworkData,
+        instance: PostmanInstance,
+        budget: Budget,
+        *,
+        is_quick: bool = False,
+    ) -> None:
+        super().__init__(network, instance, budget)
+        self._is_quick, self._meter = is_quick, budget.meter()
+        self._lengths = network.lengths[instance.edges]
+        self._best: TraversalCounts | None = None
+        self._duals: RouteDuals | None = None
+        self._duals_bound: float = -1
 
     def run(self) -> None:
         usable = find_usable_edges(self._instance)

@@ -14,7 +14,7 @@ from icosian.core.arrays import Flags, Floats
 from icosian.core.cut_tree import CutTree
 from icosian.core.graph import Graph
 from icosian.core.meter import Meter
-from icosian.routes.engine.proof.formulation import PostmanCuts, PostmanFormulation, incidence
+from icosian.routes.engine.proof.formulation import PostmanCuts, PostmanFormulation
 
 NOISE = 1e-6
 LEAST_VIOLATION = 1e-3
@@ -45,7 +45,7 @@ class PostmanSeparator:
     def __init__(self, formulation: PostmanFormulation, meter: Meter) -> None:
         self._formulation, self._graph, self._meter = formulation, formulation.graph, meter
         self._light_sets = partial(light_sets, formulation.graph, meter)
-        self._incidence = incidence(formulation.graph)
+        self._incidence = formulation.graph.incidence()
         self._is_required = np.bincount(formulation.required_vertices, minlength=self._graph.size)
         columns = formulation.traversals.shape[1]
         self._hash_weights = np.random.default_rng(0).integers(2**40, size=columns)

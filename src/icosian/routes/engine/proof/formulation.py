@@ -90,7 +90,7 @@ class PostmanFormulation:
         self.program = self._make_program(costs, lower, upper)
         self.fixed_cost = 0
         net = hstack([self._columns(), -self._columns(self._second)], format="csr")
-        self.program.add_rows(incidence(graph) @ net, np.zeros(graph.size, np.int64), equal=True)
+        self.program.add_rows(graph.incidence() @ net, np.zeros(graph.size, np.int64), equal=True)
         either_way = self.required & ~graph.oneway
         self.program.add_rows(self.traversals[either_way], np.ones(either_way.sum(), np.int64))
 
@@ -163,16 +163,6 @@ def formulate(
     if reduction is None or reduction.graph.is_undirected != graph.is_undirected:
         return PostmanFormulation(instance, costs) if len(graph) <= most_edges else None
     return ReducedFormulation(instance, reduction)
-
-
-def incidence(graph: Graph) -> csr_array:
-    """A row for each vertex: 1 for the edges that leave it, and -1 for those that arrive."""
-    edges = np.arange(len(graph), dtype=np.int32)
-    entries = np.repeat(np.array([1, -1], dtype=np.int64), len(graph))
-    where = (np.append(graph.tails, graph.heads), np.append(edges, edges))
-    matrix = csr_array((entries, where), shape=(graph.size, len(graph)))
-    matrix.eliminate_zeros()
-    return matrix
 
 
 def _worth_doubling(instance: PostmanInstance, costs: Integers) -> Integers:

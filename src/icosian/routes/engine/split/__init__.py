@@ -2,18 +2,15 @@
 
 from collections.abc import Callable
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
-from icosian.core.answer import Status, proves_optimal
 from icosian.core.limits import Budget
 from icosian.core.meter import Meter
-from icosian.core.solver import Progress
 from icosian.core.workers import Workers
 from icosian.routes.check.duals import REAL_MARGIN
 from icosian.routes.check.trip_cuts import TripCuts, tick_exponent, value_bound
-from icosian.routes.engine.route_solver import refuse_too_long
+from icosian.routes.engine.route_solver import PostmanSolver, refuse_too_long
 from icosian.routes.engine.split.arcs import TripGraph
 from icosian.routes.engine.split.best import BestTrips, MeasuredTrip
 from icosian.routes.engine.split.bound import TripProver
@@ -37,33 +34,12 @@ MOST_WITHOUT_DISTRICTS = 800  # required edges. With fewer, annealing forgets wh
 PROOF_UNTIL = 0.6  # The part of the budget after which the search has all threads.
 
 
-class SplitSolver:
-    """One solve. It has the same attributes as a `RouteSolver`."""
-
+class SplitSolver(PostmanSolver):
     def __init__(
         self, network: NetworkData, instance: PostmanInstance, split: Split, budget: Budget
     ) -> None:
-        self.budget = budget
-        self.value: float | None = None
-        self.bound: float = 0 if network.is_whole else 0.0
-        self.solution: NetworkSolution | None = None
-        self.reason: str | None = None
-        self.witness: dict[str, Any] | None = None
-        self._network, self._instance, self._split = network, instance, split
-
-    @property
-    def status(self) -> Status:
-        if self.value is None:
-            return Status.INFEASIBLE if self.reason else Status.UNKNOWN
-        return Status.OPTIMAL if proves_optimal(self.value, self.bound) else Status.FEASIBLE
-
-    @property
-    def is_finished(self) -> bool:
-        return self.status in (Status.OPTIMAL, Status.INFEASIBLE)
-
-    def progress(self) -> Progress:
-        bound = self.bound  # Read first, so that it is never above a value that is falling.
-        return Progress(self.budget.clock.seconds, self.value, bound)
+        super().__init__(network, instance, budget)
+        self._split = split
 
     def run(self) -> None:
         network, instance = self._network, self._instance

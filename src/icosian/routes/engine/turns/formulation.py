@@ -17,7 +17,6 @@ from icosian.routes.engine.proof.cuts import NOISE
 from icosian.routes.engine.proof.formulation import (
     PostmanCuts,
     PostmanFormulation,
-    incidence,
 )
 from icosian.routes.engine.proof.reduction import Reduction, reduce_graph
 from icosian.routes.engine.turns.states import RouteStates
@@ -78,7 +77,7 @@ class LegalFormulation(PostmanFormulation):
         upper = np.where(is_last, 1, self.required.sum() + 2)
         self.program = self._make_program(costs, lower, upper)
         self.fixed_cost, self.counts_parity = 0, False
-        self.program.add_rows(incidence(exits), np.zeros(exits.size, np.int64), equal=True)
+        self.program.add_rows(exits.incidence(), np.zeros(exits.size, np.int64), equal=True)
         either = np.flatnonzero(instance.required & has_choice[: len(instance.edges)])
         self.program.add_rows(self.traversals[either], np.ones(len(either), np.int64))
         if is_last.any():
