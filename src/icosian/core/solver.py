@@ -123,16 +123,12 @@ def run_solver(
         finally:  # A cycle of references would keep the solver's memory until the next collection.
             solver.budget.open_gap = lambda: None
 
-    def report() -> None:
-        if progress is not None and (state := solver.progress()) is not None:
-            progress(state)
-
     is_interrupted = False
     with ThreadPoolExecutor(1, thread_name_prefix="icosian") as thread:
         running = thread.submit(copy_context().run, run)  # Its messages name options as ours do.
         try:
             while wait([running], timeout=REPORT_EVERY).not_done:
-                report()
+                _report(solver, progress)
         except KeyboardInterrupt:
             is_interrupted = True
         finally:
@@ -140,9 +136,18 @@ def run_solver(
     stopped = running.result()
     if is_interrupted:
         raise Interrupted(make_answer("interrupt"))
-    answer = make_answer(stopped)
-    report()
+    return final_answer(solver, make_answer(stopped), progress)
+
+
+def final_answer(solver: Solver, answer: AnyAnswer, progress: ProgressCallback | None) -> AnyAnswer:
+    """Report progress for the last time, and return the answer."""
+    _report(solver, progress)
     return answer
+
+
+def _report(solver: Solver, progress: ProgressCallback | None) -> None:
+    if progress is not None and (state := solver.progress()) is not None:
+        progress(state)
 
 
 def why_stopped(solver: Solver) -> Stopped:

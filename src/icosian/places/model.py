@@ -266,6 +266,8 @@ def _symmetrise(costs: Floats) -> bool:
 def _checked_edges(edges: ArrayLike, size: int, *, symmetric: bool) -> Indices:
     """The fixed edges, each once and sorted. The solver says whether a tour can hold them all."""
     ends = np.array(edges, dtype=np.int64).reshape(-1, 2)
+    if not len(ends):
+        return ends.astype(np.int32)
     if at := first((ends < 0) | (ends >= size) | (ends == ends[:, ::-1])):
         raise InputError(f"a fixed edge must join two of the {size:,} places", row=at[0])
     return np.unique(np.sort(ends, axis=1) if symmetric else ends, axis=0).astype(np.int32)

@@ -151,7 +151,8 @@ class SymmetricTsp:
     @cached_property
     def special(self) -> Indices:
         """The nodes that have a pin, and the dummy."""
-        return np.setdiff1d(np.append(self.pins, self.dummy), [NO_DUMMY]).astype(np.int32)
+        nodes = {*self.pins.ravel().tolist(), self.dummy} - {NO_DUMMY}
+        return np.array(sorted(nodes), dtype=np.int32)
 
     @cached_property
     def length_limit(self) -> float:

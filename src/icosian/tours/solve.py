@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from icosian.core.answer import Status, Stopped
 from icosian.core.errors import InputError, argument
 from icosian.core.limits import Budget, refuse_gap_without_bound
-from icosian.core.solver import Progress, run_solver
+from icosian.core.solver import Progress, final_answer, run_solver
 from icosian.files.text import FilePath
 from icosian.places.problem import Places, places_data
 from icosian.tours.answer import Tour
@@ -141,6 +141,8 @@ def shortest_tour(
             seconds=budget.clock.seconds,
         )
 
+    if solver.finishes_at_once():
+        return final_answer(solver, make_answer("done"), progress)
     return run_solver(solver, make_answer, progress)
 
 

@@ -6,9 +6,10 @@ them: the prover gets one, or half of the only one.
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from functools import partial
+from itertools import islice
 from typing import Self
 
 from icosian.core.answer import proves_optimal
@@ -36,6 +37,7 @@ from icosian.tours.model import Proof, SymmetricTsp
 SHORTEST_SLICE, LONGEST_SLICE = 0.01, 3
 SLICE_PER_SITE = 1e-5
 STEPS_PER_SECOND = 50_000_000  # Under a work limit, this converts a slice's seconds to steps.
+MOST_NODES_AT_ONCE = 60  # Their first step takes milliseconds, so Ctrl-C and progress can wait.
 BUSY = 0.9  # The part of its time that a thread of the search does not spend waiting.
 
 
@@ -62,8 +64,11 @@ class TourSolver:
         self.no_tour_reason: NoTourReason | None = None
         self.proof: Proof | None = None
         self._make_proof: Callable[[], Proof] = partial(prove_nothing, tsp)
+        self._small: Iterator[tuple[Indices, float]] | None = None
         if tsp.pin_conflict() is None:
             self._offer(start)
+            if with_bound and not with_proof and is_small(tsp):
+                self._small = solve_small(tsp, start, budget)
             if tsp.size <= 3:
                 self._take_exact(start, margin=0)
 
@@ -85,8 +90,8 @@ class TourSolver:
         small = subsets.fits(self._tsp, self._tsp.size)
         if self.value == math.inf and (small or not self.budget.clock.is_over):
             self.no_tour_reason = find_no_tour_reason(self._tsp) or self.no_tour_reason
-        if is_small(self._tsp) and self._with_bound and not self._with_proof:
-            self._run_small()
+        if self._small is not None:
+            self._run_small(self._small)
             if self.budget.is_within_gap:
                 return
         while not self.is_finished and (small or not self.budget.clock.is_over):
@@ -97,10 +102,17 @@ class TourSolver:
         if self._with_proof:
             self.proof = self._make_proof()
 
-    def _run_small(self) -> None:
+    def finishes_at_once(self) -> bool:
+        """Try the first step on a tour so small that starting a thread would take as long."""
+        if self._small is None or self._tsp.size > MOST_NODES_AT_ONCE:
+            return False
+        self._run_small(islice(self._small, 1))
+        return self.is_finished
+
+    def _run_small(self, steps: Iterator[tuple[Indices, float]]) -> None:
         """Most small tours are proved here. The others keep the cycle and the bound."""
         if not (self.is_finished or self.budget.clock.is_over):
-            for cycle, bound in solve_small(self._tsp, self.cycle, self.budget):
+            for cycle, bound in steps:
                 self._offer(cycle)
                 self._raise_bound(bound, self._make_proof)
 
