@@ -14,7 +14,7 @@ from itertools import chain, count, repeat
 
 import numpy as np
 
-from icosian.core.arrays import Indices, Integers
+from icosian.core.arrays import Floats, Indices, Integers
 from icosian.core.limits import Budget
 from icosian.core.meter import Clock, Meter
 from icosian.tours.engine.proof import certificate, warm_start
@@ -26,7 +26,7 @@ from icosian.tours.engine.proof.ascent import (
     SparseRelaxation,
 )
 from icosian.tours.engine.proof.boruvka import complete_one_tree
-from icosian.tours.engine.space.candidates import CandidateLists, Guide, find_candidates
+from icosian.tours.engine.space.candidates import CandidateLists, find_candidates
 from icosian.tours.engine.space.costs import ScaledCosts
 from icosian.tours.engine.space.kdtree import SiteSpace
 from icosian.tours.model import Proof, SymmetricTsp
@@ -78,7 +78,7 @@ class TourProver:
         # On a clustered matrix, `guide` will have the edges of the ascent's 1-trees, and each one's
         # share of those. Whether a large matrix is clustered shows only in the first steps.
         self.will_guide = potentials is None and warm_start.is_large_matrix(space)
-        self.guide: Guide | None = None
+        self.guide: tuple[Indices, Floats] | None = None
         self._is_directed = False  # whether the ascent uses arborescences
         self._space, self._with_proof = space, with_proof
         self._known = space.length(tour), tour
@@ -207,7 +207,7 @@ class TourProver:
             mean.add(self._edges, graph.edge_uses())
             support = mean.support()
             if self.will_guide and climbs >= len(MATRIX_CLIMBS) - 1:
-                self.guide = Guide(*support, dual[0])
+                self.guide = support
             yield
             if self.bound >= self.cutoff:
                 return None

@@ -62,7 +62,8 @@ def _repair_long_edges(search: TourSearch) -> Stage:
     before = math.inf
     while search.length < (1 - WORTHWHILE) * before:
         before = search.length
-        yield from by_long_edges(search, partial(_kick_region, kicks=KICKS_PER_LONG_EDGE))
+        if search.guide is None:  # A guide has the edges between clusters.
+            yield from by_long_edges(search, partial(_kick_region, kicks=KICKS_PER_LONG_EDGE))
         yield from run_kicks(search, min(FEW_KICKS, search.space.size))
 
 

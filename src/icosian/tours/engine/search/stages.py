@@ -4,19 +4,13 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from icosian.core.arrays import Indices
+from icosian.core.arrays import Floats, Indices
 from icosian.core.meter import Clock, Meter
 from icosian.tours.engine.search.kicks import ChainedLinKernighan
 from icosian.tours.engine.search.lin_kernighan import LinKernighan
 from icosian.tours.engine.search.partition_crossover import cross
 from icosian.tours.engine.search.tour import ArrayTour
-from icosian.tours.engine.space.assignment import reduced_space
-from icosian.tours.engine.space.candidates import (
-    CandidateLists,
-    Guide,
-    find_candidates,
-    guided_candidates,
-)
+from icosian.tours.engine.space.candidates import CandidateLists, guided_candidates
 from icosian.tours.engine.space.kdtree import SiteSpace
 
 # What one thread does in a time slice, given its number, how many threads take part, and its meter.
@@ -48,24 +42,13 @@ class TourSearch:
         self.random = np.random.default_rng(seed)
         self.spent = self.left = 0.0
         self.awaits_guide = False  # whether populations should wait for a call of `follow`
-        self.guide: Guide | None = None
+        self.guide: tuple[Indices, Floats] | None = None
         self._nearest = candidates
 
-    def follow(self, guide: Guide) -> None:
-        """Take the candidates from a fractional tour.
-
-        The first guide's penalties also go into one-way costs. They change all tours alike, but let
-        a chain of moves pass a place that is dear to reach.
-        """
-        costs = self.space.costs
-        if self.awaits_guide and costs.tsp.is_one_way:
-            prices = guide.penalties[len(costs.table) :] / costs.scale
-            reduced = reduced_space(costs, prices, self.clock)
-            if reduced and (nearest := find_candidates(reduced[0], self.clock)):
-                self.space, self._nearest = reduced[0], nearest
-                self.length = self.space.length(self.best)
+    def follow(self, guide: tuple[Indices, Floats]) -> None:
+        """Take the candidates from a fractional tour, given as its edges and their values."""
         self.guide, self.awaits_guide = guide, False
-        self.candidates = guided_candidates(self.space, self._nearest, guide.edges, guide.values)
+        self.candidates = guided_candidates(self.space, self._nearest, *guide)
 
     def seeds(self) -> list[int]:
         """A new seed for each thread."""

@@ -65,7 +65,7 @@ def find_assignment(
 
     (nexts, prices), places = found, np.arange(size)
     count, cycles = connected_components(csr_array((places + 1, (places, nexts))), directed=False)
-    if (reduced := reduced_space(costs, prices, budget.clock)) is None:
+    if (reduced := _reduced_space(costs, prices, budget.clock)) is None:
         return None
     if count > MOST_CYCLES * size:
         return Assignment(*reduced, None)
@@ -73,7 +73,7 @@ def find_assignment(
     return None if order is None else Assignment(*reduced, costs.tsp.doubled(order))
 
 
-def reduced_space(
+def _reduced_space(
     costs: ScaledCosts, prices: Floats, clock: Clock
 ) -> tuple[SiteSpace, Integers] | None:
     """One-way costs with a price for arriving at each place, less the cheapest way to leave each.

@@ -35,14 +35,6 @@ class CandidateLists(NamedTuple):
         return tails, self.sites[present], self.costs[present]
 
 
-class Guide(NamedTuple):
-    """What an ascent has learnt: a fractional tour, and the penalty of each site."""
-
-    edges: Indices
-    values: Floats
-    penalties: Integers
-
-
 def find_candidates(
     space: SiteSpace, clock: Clock, *, nearest: int = NEAREST, per_quadrant: int = PER_QUADRANT
 ) -> CandidateLists | None:
