@@ -20,7 +20,8 @@ from icosian.tours.engine.small.three_opt import ThreeOpt
 from icosian.tours.engine.space.costs import PRUNING_TOLERANCE, REAL_MARGIN
 from icosian.tours.model import SymmetricTsp
 
-MOST_NODES = 210  # With more, the general prover is as quick.
+# The search needs more nodes than each has neighbours. With many, the general prover is as quick.
+FEWEST_NODES, MOST_NODES = 17, 210
 TICK_BITS = 44  # A known tour has fewer bits of ticks, as `SmallBranchAndCut` needs.
 PIN = -(2**54)  # The cost of a pin, which outweighs any tour.
 FIRST_KICKS, GUIDED_KICKS, LATER_KICKS = 0.3, 0.5, 1  # for each node
@@ -34,7 +35,8 @@ LEAST_DISTINCT = 0.75  # With a smaller part of distinct positions, merging them
 
 def is_small(tsp: SymmetricTsp) -> bool:
     """Whether it is for `solve_small`. The smallest tours are for dynamic programming."""
-    if not tsp.is_complete or tsp.size > MOST_NODES or subsets.fits(tsp, tsp.size):
+    is_in_range = FEWEST_NODES <= tsp.size <= MOST_NODES and not subsets.fits(tsp, tsp.size)
+    if not (tsp.is_complete and is_in_range):
         return False
     if tsp.metric not in TRUE_METRICS:
         return True
