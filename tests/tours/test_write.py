@@ -105,10 +105,11 @@ def test_csv_reads_back_as_the_same_problem(kind, tmp_path):
     assert shortest_tour(read_places(tmp_path / "tour.csv")).value == tour.value
 
 
-def test_json_is_the_answer(tmp_path):
-    tour = shortest_tour(make("whole matrix", 9, 0))
+@pytest.mark.parametrize(("kind", "n"), [("whole matrix", 9), ("town", 1), ("town", 25_000)])
+def test_json_is_the_answer(kind, n, tmp_path):
+    tour = shortest_tour(make(kind, n, 0), open=n == 1, time_limit=0)
     tour.save(tmp_path / "tour.json")
-    assert json.loads((tmp_path / "tour.json").read_text()) == tour.to_dict()
+    assert (tmp_path / "tour.json").read_text() == f"{json.dumps(tour.to_dict())}\n"
 
 
 @pytest.mark.slow

@@ -2,6 +2,8 @@
 
 import json
 import re
+from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from icosian.core.answer import Answer, JsonText
@@ -15,6 +17,8 @@ DEEPEST = 100  # levels of lists and objects, or of XML elements
 _START = re.compile(r"\s*(\{|\[\s*[\[{\]])")
 _GAP = re.compile(r"\s*")
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+# An answer has no cycles, and looking for them among a million legs takes a third of the time.
+_encode = json.JSONEncoder(allow_nan=False, check_circular=False).encode
 
 
 def is_json(text: str) -> bool:
@@ -72,13 +76,17 @@ def too_deep(line: int | None = None) -> InputError:
 
 def answer_json(answer: Answer) -> str:
     """One line of ASCII, so that it survives any console and any pipe."""
-    # An answer has no cycles, and looking for them among a million legs takes a third of the time.
-    encode = json.JSONEncoder(allow_nan=False, check_circular=False).encode
     parts: list[str] = []
     for key, value in answer._json_items().items():
-        text = value if isinstance(value, JsonText) else encode(value)
-        parts += ", ", encode(key), ": ", text
+        text = value if isinstance(value, JsonText) else _encode(value)
+        parts += ", ", _encode(key), ": ", text
     return "".join(["{", *parts[1:], "}\n"])
+
+
+def list_json(items: Iterator[object]) -> JsonText:
+    """The JSON of a long list, of which only a few items are in memory at a time."""
+    batches = iter(lambda: list(islice(items, 10_000)), [])
+    return JsonText(f"[{', '.join(_encode(batch)[1:-1] for batch in batches)}]")
 
 
 def read_answer(path: FilePath) -> Claims:

@@ -1,6 +1,6 @@
 """`Tour`: a trip through every place, and how good it is."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import repeat
@@ -103,11 +103,20 @@ class Tour(Answer):
         >>> tour.to_dict()["order"]
         [0, 1]
         """
+        return self._items(list)
+
+    def _json_items(self) -> dict[str, Any]:
+        from icosian.files.json import list_json
+
+        return self._items(list_json)
+
+    def _items(self, write_legs: Callable[[Iterator[object]], object]) -> dict[str, Any]:
         if self.order is None:
             return super().to_dict() | dict.fromkeys(("order", "legs", "arrivals"))
+        legs = ({"distance": far, "duration": long} for far, long in self._leg_pairs())
         return super().to_dict() | {
             "order": list(self.order),
-            "legs": [{"distance": far, "duration": long} for far, long in self._leg_pairs()],
+            "legs": write_legs(legs),
             "arrivals": None if self.arrivals is None else list(self.arrivals),
         }
 
