@@ -10,7 +10,6 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterable, Iterator
-from itertools import count
 from multiprocessing import Pool
 from multiprocessing import TimeoutError as PoolTimeout
 from pathlib import Path
@@ -28,7 +27,9 @@ PEER_SECONDS = 60
 COUNTS = {"drive_ya_nuts": 1, "circus_puzzler": 2, "one_tough_puzzle": 1, "scramble_cowboys": 1}
 COUNTS |= {"scramble_insects": 1, "scramble_wizards": 1, "macmahon24": 53_312}
 COUNTS |= {"owen_4x4": 9, "owen_5x5": 4, "owen_6x6": 65, "owen_7x7": 6297}
-SEEDS = (204, 248, 880, 1092, 1843, 2365, 2462, 2607)  # Those that `generated` usually selects.
+# The first framed puzzles that took the row scan 3 to 15 s. None has tiles that are alike, or the
+# same after half a turn, as it would count their pictures twice.
+SEEDS = (204, 248, 880, 1092, 1843, 2365, 2462, 2607)
 
 
 def row_scan(program: Path, path: Path, limit: float) -> dict[str, float] | None:
@@ -111,23 +112,18 @@ def framed_file(seed: int) -> Path:
 
 
 def generated(data: Path, runs: int) -> Iterator[list[object]]:
-    """The first eight framed 7x7 puzzles that take the row scan 3 to 15 s, in seconds."""
+    """Counts of generated framed 7x7 puzzles, in seconds."""
     program, ratios = compiled(data.parent / "baselines/row_scan.cpp"), []
     yield ["Seed", "Count", "icosian", "Row scan", "Times as fast"]
-    for seed in count():
-        tiles = framed(seed)
-        if len(set(tiles)) < len(tiles) or any(tile[:2] == tile[2:] for tile in tiles):
-            continue  # The row scan would count its pictures twice.
+    for seed in SEEDS:
         path = framed_file(seed)
-        if not (scan := row_scan(program, path, 15)) or scan["seconds"] < 3:
-            continue
+        if not (scan := row_scan(program, path, PEER_SECONDS)):
+            sys.exit(f"seed {seed}: the row scan took over {PEER_SECONDS} s")
         answer, seconds = timed(icosian.count_tilings, icosian.read_puzzle(path), runs=runs)
         if answer.count != scan["count"]:
             sys.exit(f"seed {seed}: the row scan counts {scan['count']}, not {answer.count}")
         ratios.append(scan["seconds"] / seconds)
         yield [seed, answer.count, f"{seconds:.2f}", f"{scan['seconds']:.2f}", f"{ratios[-1]:.1f}"]
-        if len(ratios) == 8:
-            break
     yield ["median", "", "", "", f"{median(ratios):.1f}"]
 
 
