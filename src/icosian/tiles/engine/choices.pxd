@@ -130,6 +130,30 @@ ctypedef fused Item:
     Choice
 
 
+cdef inline uint32_t free_of_eight(
+    Py_ssize_t first, Py_ssize_t parent, OptionFlags flags, Counters counters
+) noexcept nogil:
+    """A bit for each of eight options, which is set if the parent has the tiles that it needs."""
+    cdef const uint64_t* words = counters.first + parent
+    cdef const uint64_t* masks = flags.masks + 2 * first
+    cdef uint64_t used
+    cdef uint32_t free = 0
+    cdef Py_ssize_t place, byte
+    if counters.words == 1:
+        for place in range(7, -1, -1):
+            free = 2 * free + (masks[2 * place] & words[0] == 0)
+    elif counters.words == 2:
+        for place in range(7, -1, -1):
+            used = masks[2 * place] & words[0] | masks[2 * place + 1] & words[counters.stride]
+            free = 2 * free + (used == 0)
+    else:
+        for place in range(7, -1, -1):
+            byte = flags.bytes[first + place]
+            used = words[(byte >> 3) * counters.stride] >> 8 * (byte & 7)
+            free = 2 * free + (used & flags.bits[first + place] == 0)
+    return free
+
+
 cdef inline void strike_used(
     Choice* choices, uint8_t* marks, Py_ssize_t count, OptionFlags flags, Counters counters
 ) noexcept nogil:
@@ -138,27 +162,13 @@ cdef inline void strike_used(
     A block has up to three cells if the counters lie in two words, and otherwise one.
     """
     cdef Choice choice
-    cdef const uint64_t* words
-    cdef uint64_t low, high, used
-    cdef uint32_t free, four
-    cdef Py_ssize_t index, start, place, option, byte
+    cdef uint32_t free
+    cdef Py_ssize_t index, start
     for index in range(count):
         choice, free = choices[index], 0
-        words = counters.first + choice.parent
-        low, high = words[0], words[(counters.words - 1) * counters.stride]
-        for start in range(0, OPTIONS_PER_CHOICE, 4):  # In fours, its end is easier to predict.
-            four = 0
-            for place in range(4):
-                option = choice.first + start + 3 - place
-                if counters.words <= 2:
-                    used = flags.masks[2 * option] & low | flags.masks[2 * option + 1] & high
-                else:
-                    byte = flags.bytes[option]
-                    used = words[(byte >> 3) * counters.stride] >> 8 * (byte & 7)
-                    used &= flags.bits[option]
-                four = 2 * four + (used == 0)
-            free |= four << start
-            if choice.options >> start < 16:
+        for start in range(0, OPTIONS_PER_CHOICE, 8):  # In eights, its end is easier to predict.
+            free |= free_of_eight(choice.first + start, choice.parent, flags, counters) << start
+            if choice.options >> start < 256:
                 break
         choices[index].options = free = free & choice.options
         marks[index] = free != 0
