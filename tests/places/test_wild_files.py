@@ -172,6 +172,13 @@ def test_a_tour_says_that_it_ignores_loads_and_hours(file):
     assert "does not use 'demand' and 'Time window'" in told
 
 
+def test_a_tour_says_that_it_ignores_service_only_where_that_is_a_time(file):
+    timed = file("x,y,Service (min)\n0,0,\n3,4,5\n")
+    (told,) = shortest_tour(read_places(timed)).warnings
+    assert "does not use 'Service (min)'" in told
+    assert not shortest_tour(read_places(file("x,y,Service\n0,0,bakery\n3,4,bank\n"))).warnings
+
+
 COSTS = [[0, 4, 7], [5, 0, 2], [9, 3, 0]]
 PAIRS = [("ABC"[a], "ABC"[b], COSTS[a][b]) for a in range(3) for b in range(3) if a != b]
 PAIR_ROWS = "".join("{},{},{}\n".format(*pair) for pair in PAIRS)

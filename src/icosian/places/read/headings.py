@@ -100,8 +100,14 @@ def fleet_column_warnings(table: Table | None) -> Iterator[str]:
     unused = [
         excerpt(heading)
         for column, heading in enumerate(table.headings)
-        if heading_key(heading.removesuffix("_min")) in _FOR_FLEETS
-        and any(row[column] for row in table.rows)
+        if _is_for_fleets(heading, (row[column] for row in table.rows))
     ]
     if unused:
         yield f"a tour does not use {some_of(unused)}: loads and hours are for {command('fleet')}"
+
+
+def _is_for_fleets(heading: str, cells: Iterator[str]) -> bool:
+    key = heading_key(heading.removesuffix("_min"))
+    if key == "service":  # It may hold the time at a stop, or the kind of a shop.
+        return any(cell[:1].isdecimal() for cell in cells)
+    return key in _FOR_FLEETS and any(cells)
